@@ -13,13 +13,13 @@ import (
 	"strings"
 	"syscall"
 
-	"audit/agent/internal/chat"
-	"audit/agent/internal/consent"
-	"audit/agent/internal/host"
-	"audit/agent/internal/replay"
+	"audit/agent/internal/core/chat"
+	"audit/agent/internal/core/consent"
+	"audit/agent/internal/core/host"
+	"audit/agent/internal/hosts/replay"
+	"audit/internal/app/pipeline"
 	"audit/internal/config"
 	"audit/internal/llm"
-	"audit/internal/pipeline"
 )
 
 // Options are the command line of a chat.

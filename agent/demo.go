@@ -8,10 +8,10 @@ import (
 	"path/filepath"
 	"time"
 
-	"audit/agent/internal/demo"
+	"audit/agent/internal/hosts/demo"
+	"audit/internal/app/pipeline"
 	"audit/internal/config"
 	"audit/internal/llm"
-	"audit/internal/pipeline"
 )
 
 // Demo runs a session with a scripted model, in a sample repository that it removes afterwards.

@@ -11,8 +11,8 @@ import (
 
 	"golang.org/x/term"
 
+	"audit/agent/internal/core/host"
 	"audit/agent/internal/evals"
-	"audit/agent/internal/host"
 	"audit/internal/inert"
 )
 

@@ -11,8 +11,8 @@ import (
 
 	"golang.org/x/term"
 
-	"audit/agent/internal/chat"
-	"audit/agent/internal/terminal"
+	"audit/agent/internal/core/chat"
+	"audit/agent/internal/hosts/terminal"
 	"audit/internal/secret"
 )
 

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"context"
 
-	"audit/agent/internal/chat"
-	"audit/agent/internal/commands"
-	"audit/agent/internal/replay"
-	"audit/agent/internal/tool"
+	"audit/agent/internal/core/chat"
+	"audit/agent/internal/core/tool"
+	"audit/agent/internal/hosts/replay"
+	"audit/agent/internal/tools/commands"
 	"audit/internal/config"
 )
 

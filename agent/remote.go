@@ -7,11 +7,11 @@ import (
 	"os"
 	"path/filepath"
 
-	"audit/agent/internal/chat"
-	"audit/agent/internal/host"
-	"audit/agent/internal/relay"
-	"audit/agent/internal/telegram"
-	"audit/agent/internal/webview"
+	"audit/agent/internal/core/chat"
+	"audit/agent/internal/core/host"
+	"audit/agent/internal/hosts/relay"
+	"audit/agent/internal/hosts/telegram"
+	"audit/agent/internal/hosts/webview"
 	"audit/internal/config"
 )
 

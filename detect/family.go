@@ -15,6 +15,7 @@ type Family struct {
 	Name    string
 	Summary string // one sentence, for help and for SARIF
 	Options []Option
+	Rules   []Rule
 
 	// Detect reads only its input: it opens no file, prints nothing and calls no
 	// model. Its seeds must not depend on scheduling or on the state of the cache.
@@ -39,6 +40,8 @@ type Input struct {
 	// Numbers and Choices hold the options that the user has set.
 	Numbers map[string]int
 	Choices map[string]string
+	// Overrides returns the numbers that the user has set for one file. It may be nil.
+	Overrides func(name string) map[string]int
 }
 
 // Number returns the value of a numeric option.
@@ -47,6 +50,17 @@ func (in *Input) Number(o Option) int {
 		return n
 	}
 	return o.Default
+}
+
+// NumberAt returns the value of a numeric option for one file, and whether the user set it.
+func (in *Input) NumberAt(o Option, name string) (n int, set bool) {
+	if in.Overrides != nil {
+		if n, ok := in.Overrides(name)[o.Name]; ok {
+			return n, true
+		}
+	}
+	_, set = in.Numbers[o.Name]
+	return in.Number(o), set
 }
 
 // Choice returns the value of an option that has choices.
@@ -78,6 +92,11 @@ type Result struct {
 	Examined []string
 	Warnings []string
 	Tables   []Table
+
+	// Claims are what the documents were found to say, each with its outcome.
+	Claims []Claim
+	// PassedOver are the pages of which no claim was judged.
+	PassedOver []PassedOver
 }
 
 // Table is an overview for the longer reports, such as a translation's grades.

@@ -71,6 +71,11 @@ type Location struct {
 	StartLine int    `json:"startLine"`
 	EndLine   int    `json:"endLine"`
 	Symbol    string `json:"symbol"` // the enclosing function or heading
+
+	// The columns count bytes of the decoded line from 1, and the end is exclusive.
+	// They are 0 where only the lines are known.
+	StartColumn int `json:"startColumn,omitempty"`
+	EndColumn   int `json:"endColumn,omitempty"`
 }
 
 // String returns "path:line".

@@ -4,6 +4,7 @@ package detect
 // which each report format escapes in its own way.
 type Verdict struct {
 	Category   string   `json:"category"`
+	Rule       string   `json:"rule"`       // the name of one of the family's rules
 	Actionable bool     `json:"actionable"` // a maintainer would act on it
 	Severity   Severity `json:"severity"`
 	Summary    string   `json:"summary"` // one line with no line numbers, as the ledger stores it

@@ -12,7 +12,6 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"audit/detect/index"
-	"audit/internal/syntax"
 )
 
 // dirVariable stands for the document's folder in paths and artifacts.
@@ -256,7 +255,7 @@ func findDocuments(x *index.Index, names []string) (map[string]bool, error) {
 			return nil, fmt.Errorf("--doc %s does not exist in the workspace; give a document's path or basename", name)
 		}
 		for _, f := range files {
-			if f.Language != syntax.Markdown {
+			if !f.Language.IsDocument() {
 				return nil, fmt.Errorf("--doc %s is not Markdown; name a .md, .mdx or .markdown file", name)
 			}
 			found[f.Path] = true
@@ -265,4 +264,4 @@ func findDocuments(x *index.Index, names []string) (map[string]bool, error) {
 	return found, nil
 }
 
-func isDocument(f *index.File) bool { return f != nil && f.Language == syntax.Markdown && !f.Opaque() }
+func isDocument(f *index.File) bool { return f != nil && f.Language.IsDocument() && !f.Opaque() }

@@ -48,6 +48,9 @@ type Family struct {
 	Seeds      int            `json:"seeds"`
 	Actionable int            `json:"actionable"` // and open
 	Tables     []detect.Table `json:"-"`
+
+	Claims     []detect.Claim      `json:"-"`
+	PassedOver []detect.PassedOver `json:"-"`
 }
 
 // History is what git knows of the workspace.

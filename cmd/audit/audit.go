@@ -11,9 +11,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"audit/detect/index"
+	"audit/internal/app/pipeline"
 	"audit/internal/config"
 	"audit/internal/git"
-	"audit/internal/pipeline"
 	"audit/report"
 )
 

@@ -11,7 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"audit/internal/pipeline"
+	"audit/internal/app/pipeline"
 	"audit/ledger"
 	"audit/report"
 )

@@ -10,9 +10,9 @@ import (
 
 	"audit/detect/index"
 	"audit/evaluate"
+	"audit/internal/app/pipeline"
 	"audit/internal/cache"
 	"audit/internal/llm"
-	"audit/internal/pipeline"
 	"audit/ledger"
 )
 

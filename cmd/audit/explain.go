@@ -11,19 +11,21 @@ import (
 
 	"audit/detect/index"
 	"audit/docs"
-	"audit/internal/pipeline"
+	"audit/internal/app/pipeline"
 	"audit/ledger"
 	"audit/report"
 )
 
 func explainCommand(place *place) *cobra.Command {
 	return &cobra.Command{
-		Use:   "explain ID|FAMILY",
-		Short: "Show a finding in full, or describe a family",
-		Long:  "Show a finding with all its evidence, or describe a family. Any unique start of an id will do.",
+		Use:   "explain ID|FAMILY|RULE|PATH:LINE",
+		Short: "Show a finding in full, describe a family or rule, or trace a line",
+		Long: `Show a finding with all its evidence; any unique start of an id will do.
+Or describe a family or a rule, or show what became of each claim on a line of a document.`,
 		Example: `  audit explain clone
   audit explain doc-drift:5b1c
-  audit explain 5b1c`,
+  audit explain 5b1c
+  audit explain README.md:12`,
 		Args:      cobra.ExactArgs(1),
 		ValidArgs: pipeline.FamilyNames(),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -31,9 +33,15 @@ func explainCommand(place *place) *cobra.Command {
 				_, err := fmt.Print(docs.Family(args[0]))
 				return err
 			}
+			if family, rule, ok := ruleNamed(args[0]); ok {
+				return explainRule(os.Stdout, family, rule)
+			}
 			w, err := place.open(cmd.Context())
 			if err != nil {
 				return err
+			}
+			if name, line, ok := parsePlace(args[0]); ok {
+				return explainLine(cmd.Context(), w, name, line)
 			}
 			return explainFinding(cmd.Context(), w, args[0])
 		},

@@ -11,7 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"audit/internal/pipeline"
+	"audit/internal/app/pipeline"
 )
 
 // hookHeader opens the hook that we write. Any other hook is not ours to touch.

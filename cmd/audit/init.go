@@ -14,11 +14,11 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"audit/internal/app/pipeline"
+	"audit/internal/app/starter"
 	"audit/internal/config"
 	"audit/internal/inert"
 	"audit/internal/llm"
-	"audit/internal/pipeline"
-	"audit/internal/starter"
 )
 
 type initFlags struct {

@@ -17,8 +17,8 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"audit/internal/app/pipeline"
 	"audit/internal/inert"
-	"audit/internal/pipeline"
 )
 
 // Exit codes.
@@ -77,6 +77,7 @@ func rootCommand() *cobra.Command {
 	_ = root.MarkPersistentFlagDirname("workspace")
 	root.AddCommand(
 		explainCommand(place),
+		rulesCommand(),
 		ledgerCommand(place),
 		initCommand(place),
 		doctorCommand(place),

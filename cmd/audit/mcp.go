@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"audit/internal/mcpserver"
+	"audit/internal/app/mcpserver"
 )
 
 func mcpCommand(place *place) *cobra.Command {

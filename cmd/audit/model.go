@@ -7,9 +7,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"audit/evaluate"
+	"audit/internal/app/pipeline"
 	"audit/internal/config"
 	"audit/internal/llm"
-	"audit/internal/pipeline"
 )
 
 // endpointFlags choose a model, for every command that uses one.

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"audit/internal/pipeline"
+	"audit/internal/app/pipeline"
 	"audit/report"
 )
 

@@ -13,7 +13,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
-	"audit/internal/pipeline"
+	"audit/internal/app/pipeline"
 	"audit/ledger"
 )
 

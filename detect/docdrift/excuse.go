@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"audit/detect/docdrift/internal/claim"
+	"audit/internal/document"
 	"audit/internal/pattern"
-	"audit/internal/syntax/markdown"
 )
 
 var (
@@ -36,9 +36,9 @@ var (
 
 // excuses reports whether the false claim is not meant as a claim about today's code.
 func (t tenses) excuses(f claim.Fault) bool {
-	doc := f.Page.Markdown()
+	doc := f.Page.Document()
 	at := doc.At(f.Line)
-	if t.superseded(f.Page) || slices.ContainsFunc(doc.Comments, func(c markdown.Comment) bool { return hides(c, f) }) {
+	if t.superseded(f.Page) || slices.ContainsFunc(doc.Comments, func(c document.Comment) bool { return hides(c, f) }) {
 		return true
 	}
 	if f.Category == claim.BrokenLink || at < 0 {
@@ -52,7 +52,7 @@ func (t tenses) excuses(f claim.Fault) bool {
 	if v := newest(strings.Join(names, "\n")); guide && v > 0 && v < t.guides {
 		return true
 	}
-	if block := &doc.Blocks[at]; block.Kind != markdown.Code {
+	if block := &doc.Blocks[at]; block.Kind != document.Code {
 		before, sentence := sentenceAround(f, block)
 		return !replacement().MatchString(before) && (guide || retired || absence().MatchString(withoutCode(sentence)) || denial().MatchString(before))
 	}
@@ -67,18 +67,18 @@ func (t tenses) excuses(f claim.Fault) bool {
 var errorOutput = pattern.Lazy(`^(?:\w*(?:Error|Exception): |Traceback |panic: )`)
 
 // showsFailure reports whether the blocks after an example go on to show the error that it causes.
-func showsFailure(after []markdown.Block) bool {
+func showsFailure(after []document.Block) bool {
 	for _, b := range after[:min(len(after), 2)] {
-		if b.Kind != markdown.Paragraph {
-			return b.Kind == markdown.Code && errorOutput().MatchString(b.Text)
+		if b.Kind != document.Paragraph {
+			return b.Kind == document.Code && errorOutput().MatchString(b.Text)
 		}
 	}
 	return false
 }
 
-func hasNotice(doc *markdown.Document, heading *markdown.Block) bool {
+func hasNotice(doc *document.Document, heading *document.Block) bool {
 	next := doc.At(heading.Line) + 1
-	return next < len(doc.Blocks) && doc.Blocks[next].Kind != markdown.Code && retirement().MatchString(doc.Blocks[next].Text) &&
+	return next < len(doc.Blocks) && doc.Blocks[next].Kind != document.Code && retirement().MatchString(doc.Blocks[next].Text) &&
 		!strings.Contains(doc.Blocks[next].Text, "will be removed")
 }
 
@@ -88,14 +88,14 @@ var codeSpan = pattern.Lazy("`[^`]*`")
 func withoutCode(text string) string { return codeSpan().ReplaceAllString(text, "``") }
 
 // hides reports whether the claim stands inside the comment.
-func hides(c markdown.Comment, f claim.Fault) bool {
+func hides(c document.Comment, f claim.Fault) bool {
 	return c.Line <= f.Line && f.Line <= c.EndLine && f.Old != "" && strings.Contains(c.Text, f.Old)
 }
 
 // sentenceAround returns the sentence or table row that holds the claim, and the part of it before the claim.
-func sentenceAround(f claim.Fault, block *markdown.Block) (before, sentence string) {
+func sentenceAround(f claim.Fault, block *document.Block) (before, sentence string) {
 	text, from := block.Text, 0
-	if block.Kind == markdown.Table {
+	if block.Kind == document.Table {
 		text = block.Rows[0].Cells[0].Text + " | " + f.Page.File.Lines(f.Line, f.Line)
 		// A long description may mention the past without the row being about it.
 		return "", describedRow().ReplaceAllString(text, "|")
@@ -132,7 +132,7 @@ const (
 // above it, the fence's title, and the text that leads into the fence.
 func sideOf(page *claim.Page, at, line int) side {
 	const reach = 60 // lines, for a label's sake
-	doc := page.Markdown()
+	doc := page.Document()
 	fence := &doc.Blocks[at]
 	var labels []string
 	for _, code := range slices.Backward(strings.Split(page.File.Lines(max(fence.TextLine(0), line-reach), line), "\n")) {
@@ -145,7 +145,7 @@ func sideOf(page *claim.Page, at, line int) side {
 	}
 	_, info, _ := strings.Cut(strings.ReplaceAll(fence.Info, ",", " "), " ")
 	labels = append(labels, strings.Trim(strings.TrimPrefix(info, "title="), `"'[]`))
-	if at > 0 && doc.Blocks[at-1].Kind != markdown.Code {
+	if at > 0 && doc.Blocks[at-1].Kind != document.Code {
 		labels = append(labels, leadIn(&doc.Blocks[at-1]))
 	}
 	for _, label := range labels {
@@ -162,7 +162,7 @@ func sideOf(page *claim.Page, at, line int) side {
 var tagLabel = pattern.Lazy(`(?:label|title|value)="([^"]*)"|<summary>([^<]*)|^(?:!!!|\?\?\?\+?|===|:::+) ?\w* ?["\[]([^"\]]*)`)
 
 // leadIn returns the last sentence of a block, or the label of a tab or an admonition.
-func leadIn(b *markdown.Block) string {
+func leadIn(b *document.Block) string {
 	if tabs := tagLabel().FindAllStringSubmatch(b.Text, -1); len(tabs) > 0 {
 		return strings.Join(tabs[len(tabs)-1][1:], "")
 	}

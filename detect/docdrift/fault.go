@@ -15,11 +15,32 @@ import (
 const maxSpan = 5
 
 // proved is the case of a claim that a check has shown to be false.
-type proved struct{ claim.Fault }
+type proved struct {
+	claim.Fault
+	rule *claim.Rule
+}
 
-func seedOf(f claim.Fault) detect.Seed {
+func claimOf(j claim.Judged) detect.Claim {
+	c := detect.Claim{
+		At:   detect.Location{Path: j.Page.Path, StartLine: j.Line, EndLine: j.Line},
+		Text: j.Text, Rule: j.Rule.Name, Outcome: j.Outcome, Reason: j.Reason,
+	}
+	if j.Column > 0 {
+		c.At.StartColumn, c.At.EndColumn = j.Column, j.Column+len(j.Text)
+	}
+	if j.Fault != nil {
+		c.Key = seedOf(j).Key
+	}
+	if j.About.Path != "" {
+		c.Declaration = &detect.Location{Path: j.About.Path, StartLine: max(1, j.About.Line), EndLine: max(1, j.About.Line)}
+	}
+	return c
+}
+
+func seedOf(j claim.Judged) detect.Seed {
+	f := *j.Fault
 	at := detect.Location{Path: f.Page.Path, StartLine: f.Line, EndLine: min(max(f.Line, f.EndLine), f.Line+maxSpan-1)}
-	if trail := f.Page.Markdown().Trail(f.Line); len(trail) > 0 {
+	if trail := f.Page.Document().Trail(f.Line); len(trail) > 0 {
 		at.Symbol = trail[0].Plain()
 	}
 	what := string(f.Category) + " " + f.Subject
@@ -29,14 +50,14 @@ func seedOf(f claim.Fault) detect.Seed {
 		Marks:     []string{what + line, what + at.Path, what + path.Base(at.Path) + at.Symbol},
 		Locations: []detect.Location{at},
 		Review:    detect.Proved,
-		Case:      proved{f},
+		Case:      proved{f, j.Rule},
 	}
 }
 
 func (p proved) Brief() detect.Brief { return detect.Brief{} }
 
 func (p proved) Judge() detect.Verdict {
-	v := detect.Verdict{Category: string(p.Category), Actionable: true, Summary: p.Summary, Proposal: p.Proposal, Fix: p.fix()}
+	v := detect.Verdict{Category: string(p.Category), Rule: p.rule.Name, Actionable: true, Summary: p.Summary, Proposal: p.Proposal, Fix: p.fix()}
 	var otherwise string
 	switch v.Severity = detect.Medium; p.Category {
 	case claim.MissingSymbol:
@@ -49,6 +70,9 @@ func (p proved) Judge() detect.Verdict {
 		v.Rationale, otherwise = "A reader who relies on this value gets another.", "State the value that the code has."
 	case claim.BrokenLink:
 		v.Rationale, otherwise = "A reader who follows this link does not reach what it names.", "Point the link at its new target, or remove it."
+	}
+	if p.rule.Doc != "" {
+		v.Severity = cmp.Or(p.Severity, p.rule.Severity)
 	}
 	if p.New != "" {
 		otherwise = "Write " + p.New + "."

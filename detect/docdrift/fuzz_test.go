@@ -3,11 +3,11 @@ package docdrift
 import (
 	"testing"
 
-	"audit/detect/docdrift/internal/chains"
 	"audit/detect/docdrift/internal/claim"
-	"audit/detect/docdrift/internal/commands"
-	"audit/detect/docdrift/internal/links"
-	"audit/detect/docdrift/internal/schema"
+	"audit/detect/docdrift/internal/rules/chains"
+	"audit/detect/docdrift/internal/rules/commands"
+	"audit/detect/docdrift/internal/rules/links"
+	"audit/detect/docdrift/internal/rules/schema"
 	"audit/docmap"
 	"audit/internal/indextest"
 )

@@ -8,8 +8,8 @@ import (
 
 	"audit/detect/docdrift/internal/claim"
 	"audit/detect/index"
+	"audit/internal/document"
 	"audit/internal/pattern"
-	"audit/internal/syntax/markdown"
 )
 
 var (
@@ -38,8 +38,8 @@ func isHistoric(page *claim.Page) bool {
 }
 
 func title(page *claim.Page) string {
-	doc := page.Markdown()
-	if len(doc.Blocks) > 0 && doc.Blocks[0].Kind == markdown.Heading {
+	doc := page.Document()
+	if len(doc.Blocks) > 0 && doc.Blocks[0].Kind == document.Heading {
 		return doc.Blocks[0].Plain()
 	}
 	return doc.Meta["title"]
@@ -80,8 +80,8 @@ func newTenses(x *index.Index, pages []*claim.Page) tenses {
 		} else if base := strings.ToLower(path.Base(page.Path)); !strings.HasPrefix(base, "readme.") && !strings.HasPrefix(base, "index.") {
 			t.plain[path.Dir(page.Path)] = true
 		}
-		for _, b := range page.Markdown().Blocks {
-			if b.Kind == markdown.Heading && b.Level <= 2 && (isGuide(page.Path) || isGuide(b.Text)) {
+		for _, b := range page.Document().Blocks {
+			if b.Kind == document.Heading && b.Level <= 2 && (isGuide(page.Path) || isGuide(b.Text)) {
 				t.guides = max(t.guides, newest(page.Path), newest(b.Text))
 			}
 		}

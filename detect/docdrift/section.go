@@ -6,10 +6,10 @@ import (
 
 	"audit/detect"
 	"audit/detect/docdrift/internal/claim"
-	"audit/detect/docdrift/internal/prose"
+	"audit/detect/docdrift/internal/rules/prose"
 	"audit/detect/index"
-	"audit/internal/surface"
-	"audit/internal/syntax/markdown"
+	"audit/internal/document"
+	"audit/internal/lang"
 )
 
 // Bounds on what a model is shown beside one section.
@@ -24,14 +24,14 @@ const (
 
 // section is the case of an H1 or H2 section, against which rules have nothing.
 type section struct {
-	markdown.Section
+	document.Section
 	index *index.Index
 	page  *claim.Page
 }
 
 func sectionSeeds(x *index.Index, page *claim.Page) []detect.Seed {
 	var seeds []detect.Seed
-	for _, s := range page.Markdown().Sections(2) {
+	for _, s := range page.Document().Sections(2) {
 		if s.Heading != nil && len(s.Blocks) == 1 {
 			continue
 		}
@@ -85,7 +85,7 @@ func (s section) Brief() detect.Brief {
 }
 
 // declaration quotes a symbol. Behaviour is in bodies, so a short one is shown whole if asked for.
-func (s section) declaration(symbol *surface.Symbol, body bool) detect.Exhibit {
+func (s section) declaration(symbol *lang.Symbol, body bool) detect.Exhibit {
 	at := detect.Location{Path: symbol.Path, StartLine: symbol.Line, EndLine: max(symbol.Line, symbol.EndLine), Symbol: symbol.Name}
 	lines := []string{clip(symbol.Doc, maxDocBytes), symbol.Signature}
 	if f := s.index.File(symbol.Path); body && f != nil && at.EndLine-at.StartLine < maxBodyLines {

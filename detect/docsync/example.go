@@ -4,11 +4,11 @@ import (
 	"slices"
 	"strings"
 
+	"audit/internal/document"
 	"audit/internal/locale"
 	"audit/internal/pattern"
 	"audit/internal/syntax"
 	"audit/internal/syntax/lex"
-	"audit/internal/syntax/markdown"
 )
 
 // example is a block of code without what a translator may change in it:
@@ -24,7 +24,7 @@ func (e example) signature() string {
 	return strings.Join(mapped(slices.Concat(e.Words, e.Quoted), func(t term) string { return t.Text }), " ")
 }
 
-func readExample(b *markdown.Block) example {
+func readExample(b *document.Block) example {
 	var e example
 	code, prose := bareCode(b.Lang, b.Text)
 	e.Foreign = isForeign(code)

@@ -8,8 +8,8 @@ import (
 
 	"audit/detect"
 	"audit/detect/index"
+	"audit/internal/document"
 	"audit/internal/pattern"
-	"audit/internal/syntax/markdown"
 )
 
 // maxSections bounds alignment, which weighs every section against every other.
@@ -51,7 +51,7 @@ func (t term) isCoined() bool { return isCoined(t.Text) }
 var sectionsFact = index.Fact[[]section]{Name: "doc-sync", Compute: readSections}
 
 func readSections(f *index.File) ([]section, error) {
-	doc := f.Markdown()
+	doc := f.Document()
 	parts := doc.Sections(6)
 	if len(parts) > maxSections {
 		return nil, fmt.Errorf("%w: more than %d headings", index.ErrSkip, maxSections)
@@ -73,7 +73,7 @@ func readSections(f *index.File) ([]section, error) {
 	}
 	for _, link := range doc.Links {
 		i := sort.Search(len(sections), func(i int) bool { return sections[i].Line > link.Line }) - 1
-		if i >= 0 && link.Kind == markdown.Direct && !strings.HasPrefix(link.Target, "#") {
+		if i >= 0 && link.Kind == document.Direct && !strings.HasPrefix(link.Target, "#") {
 			sections[i].Links = append(sections[i].Links, at(link.Line, link.Target))
 		}
 	}
@@ -90,29 +90,29 @@ var (
 	proseNumber = pattern.Lazy(`[\w./:=#@-]*\d(?:[,.\x{a0}\x{202f}]\d|[\w/:-])*(\s?[万萬亿億千百만천年月日년월일])?`)
 )
 
-func (s *section) read(b *markdown.Block) {
+func (s *section) read(b *document.Block) {
 	for text := range b.Inlines() {
 		s.Names = append(s.Names, namesIn(text)...)
 		s.Statements += len(statement().FindAllStringIndex(text.Text, -1))
-		s.Worded = s.Worded || slices.ContainsFunc(text.Spans, func(span markdown.Span) bool { return isForeign(span.Text) })
+		s.Worded = s.Worded || slices.ContainsFunc(text.Spans, func(span document.Span) bool { return isForeign(span.Text) })
 	}
 	switch {
-	case b.Kind == markdown.Code:
+	case b.Kind == document.Code:
 		s.Shape += "c"
 		s.Examples = append(s.Examples, readExample(b))
-	case b.Kind == markdown.Table:
+	case b.Kind == document.Table:
 		s.Shape += "t"
 		s.Tables = append(s.Tables, readTable(b))
-	case b.Kind == markdown.HTML:
+	case b.Kind == document.HTML:
 		s.Shape += "h"
-	case b.Kind == markdown.Paragraph && strings.TrimSpace(b.Text) != "":
+	case b.Kind == document.Paragraph && strings.TrimSpace(b.Text) != "":
 		s.Shape += map[bool]string{false: "p", true: "i"}[b.Item]
 		s.readNumbers(b)
 	}
 }
 
 // namesIn returns the words in code spans, apart from those that are translated or quoted.
-func namesIn(text markdown.Inline) (names []term) {
+func namesIn(text document.Inline) (names []term) {
 	for _, span := range text.Spans {
 		wording := isForeign(span.Text) || plainWords().MatchString(span.Text)
 		for _, word := range words(quoted().ReplaceAllString(span.Text, " ")) {
@@ -129,7 +129,7 @@ var (
 	plainWords = pattern.Lazy(`^[A-Za-z]+([ |]+[A-Za-z]+)+$|(?:\b[a-z]+ ){3}[a-z]+\b`)
 )
 
-func (s *section) readNumbers(b *markdown.Block) {
+func (s *section) readNumbers(b *document.Block) {
 	if !strings.ContainsAny(b.Text, "0123456789") {
 		return
 	}

@@ -9,8 +9,8 @@ import (
 
 	"audit/detect"
 	"audit/detect/index"
+	"audit/internal/document"
 	"audit/internal/pattern"
-	"audit/internal/syntax/markdown"
 )
 
 // side is one document of a pair. Its text is read only where the sides differ.
@@ -33,13 +33,13 @@ func openSide(f *index.File) *side {
 			}
 			return signatures
 		}),
-		native: sync.OnceValue(func() vocabulary { return nativeWords(f.Markdown()) }),
+		native: sync.OnceValue(func() vocabulary { return nativeWords(f.Document()) }),
 	}
 }
 
 // nativeWords returns the words of a document's prose if it is in a language
 // other than English that shares the alphabet of code, such as Spanish.
-func nativeWords(doc *markdown.Document) vocabulary {
+func nativeWords(doc *document.Document) vocabulary {
 	var text strings.Builder
 	for i := range doc.Blocks {
 		for in := range doc.Blocks[i].Inlines() {

@@ -5,8 +5,8 @@ import (
 	"strconv"
 	"strings"
 
+	"audit/internal/document"
 	"audit/internal/pattern"
-	"audit/internal/syntax/markdown"
 )
 
 // maxTables bounds how many tables of one section are aligned with each other.
@@ -30,20 +30,20 @@ var (
 	remark     = pattern.Lazy(`[(（][^()（）]*[^\x00-\x7f][^()（）]*[)）]| \([A-Za-z]+( [A-Za-z]+)+\)|\([A-Z][a-z]+( [a-z]+)*\)$`)
 )
 
-func readTable(b *markdown.Block) table {
+func readTable(b *document.Block) table {
 	t := table{Line: b.Line}
 	for _, cell := range b.Rows[0].Cells {
 		t.Header = append(t.Header, cell.Plain())
 	}
 	for _, source := range b.Rows[1:] {
-		r := row{Line: source.Line, Cells: mapped(source.Cells, markdown.Inline.Plain)}
+		r := row{Line: source.Line, Cells: mapped(source.Cells, document.Inline.Plain)}
 		r.Key, r.Since = readKey(source.Cells[0])
 		t.Rows = append(t.Rows, r)
 	}
 	return t
 }
 
-func readKey(cell markdown.Inline) (key, since string) {
+func readKey(cell document.Inline) (key, since string) {
 	text := strings.TrimLeft(cell.Text, " ~*")
 	end := strings.IndexAny(text, " `(（")
 	if len(cell.Spans) > 0 && text[0] == '`' {

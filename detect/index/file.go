@@ -121,7 +121,7 @@ func (f *File) decode() ([]byte, error) {
 		return nil, errors.New("not a regular file")
 	}
 	limit := int64(maxSourceBytes)
-	if f.Language == syntax.Markdown {
+	if f.Language.IsDocument() {
 		limit = maxDocumentBytes
 	}
 	raw, err := f.src.Read(f.entry, limit)

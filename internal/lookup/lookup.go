@@ -20,7 +20,6 @@ import (
 	"audit/internal/llm"
 	"audit/internal/parallel"
 	"audit/internal/secret"
-	"audit/internal/syntax"
 )
 
 // Bounds on one result.
@@ -161,7 +160,7 @@ func Mentions() Tool {
 		if name == "" {
 			return "", errors.New("give the name of a symbol")
 		}
-		documents := slices.DeleteFunc(slices.Clone(x.Files()), func(f *index.File) bool { return f.Language != syntax.Markdown })
+		documents := slices.DeleteFunc(slices.Clone(x.Files()), func(f *index.File) bool { return !f.Language.IsDocument() })
 		return search(ctx, documents, regexp.MustCompile(`(^|\W)`+regexp.QuoteMeta(name)+`(\W|$)`))
 	})
 }

@@ -11,10 +11,10 @@ import (
 	"strings"
 
 	"audit/detect/index"
+	"audit/internal/lang/dynamic"
+	"audit/internal/lang/golang"
 	"audit/internal/parallel"
 	"audit/internal/secret"
-	"audit/internal/surface/dynamic"
-	"audit/internal/surface/golang"
 	"audit/internal/syntax"
 	"audit/internal/syntax/decl"
 	"audit/internal/syntax/lex"

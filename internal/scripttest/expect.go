@@ -18,10 +18,14 @@ import (
 //
 //	client.Dial() @want missing-symbol "DialContext"
 //
-// Each quoted text must occur in the summary, evidence or proposal. Marks are
-// removed before the script runs, so they suit any language.
+// It gives the category or the rule. Each quoted text must occur in the summary,
+// evidence or proposal. A line on which a rule must abstain gives the reason:
+//
+//	Call `Client.MyMethod`. @abstains placeholder
+//
+// Marks are removed before the script runs, so they suit any language.
 var (
-	markPattern   = regexp.MustCompile(` *@want ([a-z-]+)((?: "(?:[^"\\]|\\.)*")*)`)
+	markPattern   = regexp.MustCompile(` *@(want|abstains) ([a-z-]+)((?: "(?:[^"\\]|\\.)*")*)`)
 	quotedPattern = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
 )
 
@@ -30,7 +34,8 @@ type marksKey struct{}
 type mark struct {
 	file     string // absolute
 	line     int
-	category string
+	abstains bool
+	category string // or the rule, or the reason
 	texts    []string
 }
 
@@ -54,8 +59,8 @@ func takeMarks(dir string) (marks []mark, err error) {
 func marksOn(file string, number int, line string) []mark {
 	var marks []mark
 	for _, match := range markPattern.FindAllStringSubmatch(line, -1) {
-		m := mark{file: file, line: number, category: match[1]}
-		for _, quoted := range quotedPattern.FindAllString(match[2], -1) {
+		m := mark{file: file, line: number, abstains: match[1] == "abstains", category: match[2]}
+		for _, quoted := range quotedPattern.FindAllString(match[3], -1) {
 			text, _ := strconv.Unquote(quoted)
 			m.texts = append(m.texts, text)
 		}
@@ -65,9 +70,9 @@ func marksOn(file string, number int, line string) []mark {
 }
 
 type finding struct {
-	Category, Summary, Proposal string
-	Evidence                    []string
-	Locations                   []struct {
+	Category, Rule, Summary, Proposal string
+	Evidence                          []string
+	Locations                         []struct {
 		Path      string
 		StartLine int
 	}
@@ -83,7 +88,7 @@ func (f finding) takes(dir string, m mark) bool {
 	for _, at := range f.Locations {
 		placed = placed || filepath.Join(dir, at.Path) == m.file && at.StartLine == m.line
 	}
-	return placed && m.category == f.Category && !slices.ContainsFunc(m.texts, func(text string) bool { return !strings.Contains(f.text(), text) })
+	return placed && !m.abstains && (m.category == f.Category || m.category == f.Rule) && !slices.ContainsFunc(m.texts, func(text string) bool { return !strings.Contains(f.text(), text) })
 }
 
 // expect fails for each finding that no mark describes, and for each mark below
@@ -105,11 +110,22 @@ func expect(ts *testscript.TestScript, _ bool, args []string) {
 	}
 	for _, m := range marks {
 		name, below := strings.CutPrefix(m.file, dir+string(filepath.Separator))
-		if below && !slices.ContainsFunc(report.Findings, func(f finding) bool { return f.takes(dir, m) }) {
+		if below && m.abstains {
+			faults = append(faults, unexplained(ts, name, m)...)
+		} else if below && !slices.ContainsFunc(report.Findings, func(f finding) bool { return f.takes(dir, m) }) {
 			faults = append(faults, fmt.Sprintf("missing: %s:%d %s %q", name, m.line, m.category, m.texts))
 		}
 	}
 	if len(faults) > 0 {
 		ts.Fatalf("\n%s", strings.Join(faults, "\n"))
 	}
+}
+
+// unexplained returns a fault unless a rule abstains on the mark's line for the mark's reason.
+func unexplained(ts *testscript.TestScript, name string, m mark) []string {
+	ts.Check(ts.Exec("audit", "explain", fmt.Sprintf("%s:%d", name, m.line)))
+	if said := ts.ReadFile("stdout"); !strings.Contains(said, "("+m.category+")") {
+		return []string{fmt.Sprintf("no abstention: %s:%d %s, but\n%s", name, m.line, m.category, said)}
+	}
+	return nil
 }

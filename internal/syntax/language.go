@@ -72,7 +72,10 @@ func LanguageOf(name string) Language {
 func (l Language) String() string { return languages[l].name }
 
 // IsCode reports whether l is a programming language.
-func (l Language) IsCode() bool { return l != Unknown && l != Markdown }
+func (l Language) IsCode() bool { return l != Unknown && !l.IsDocument() }
+
+// IsDocument reports whether l is a format of prose. Those come last in the list.
+func (l Language) IsDocument() bool { return l >= Markdown }
 
 // IsScript reports whether l is JavaScript, TypeScript or a component format that embeds them.
 func (l Language) IsScript() bool {

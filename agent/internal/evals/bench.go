@@ -11,12 +11,12 @@ import (
 	"strings"
 	"time"
 
-	"audit/agent/internal/chat"
-	"audit/agent/internal/host"
-	"audit/agent/internal/tool"
+	"audit/agent/internal/core/chat"
+	"audit/agent/internal/core/host"
+	"audit/agent/internal/core/tool"
+	"audit/internal/app/pipeline"
 	"audit/internal/git"
 	"audit/internal/llm"
-	"audit/internal/pipeline"
 )
 
 // checkTimeout bounds the command that tests a run's work.

@@ -8,11 +8,11 @@ import (
 	"strings"
 	"sync"
 
-	"audit/agent/internal/chat"
-	"audit/agent/internal/files"
-	"audit/agent/internal/host"
-	"audit/agent/internal/shell"
-	"audit/agent/internal/tool"
+	"audit/agent/internal/core/chat"
+	"audit/agent/internal/core/files"
+	"audit/agent/internal/core/host"
+	"audit/agent/internal/core/shell"
+	"audit/agent/internal/core/tool"
 	"audit/internal/llm"
 )
 

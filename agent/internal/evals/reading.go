@@ -9,9 +9,9 @@ import (
 	"slices"
 	"strings"
 
-	"audit/agent/internal/chat"
-	"audit/agent/internal/host"
-	"audit/agent/internal/skills"
+	"audit/agent/internal/core/chat"
+	"audit/agent/internal/core/host"
+	"audit/agent/internal/tools/skills"
 	"audit/internal/inert"
 	"audit/internal/lookup"
 )

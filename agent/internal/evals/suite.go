@@ -12,9 +12,9 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"audit/agent/internal/chat"
-	"audit/agent/internal/files"
-	"audit/agent/internal/host"
+	"audit/agent/internal/core/chat"
+	"audit/agent/internal/core/files"
+	"audit/agent/internal/core/host"
 	"audit/internal/config"
 	"audit/internal/inert"
 	"audit/internal/phrase"

@@ -13,7 +13,7 @@ import (
 	"slices"
 	"strings"
 
-	"audit/agent/internal/chat"
+	"audit/agent/internal/core/chat"
 	"audit/internal/git"
 	"audit/internal/inert"
 	"audit/internal/syntax"

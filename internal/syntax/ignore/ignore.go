@@ -6,9 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"audit/internal/document"
+	"audit/internal/document/markdown"
 	"audit/internal/syntax"
 	"audit/internal/syntax/lex"
-	"audit/internal/syntax/markdown"
 )
 
 const marker = "audit:ignore"
@@ -62,9 +63,9 @@ func inDocument(text []byte) (directives []Directive) {
 }
 
 // listEnd returns the last line of the first block or, if a list opens after the comment, of that list.
-func listEnd(blocks []markdown.Block, comment int) int {
+func listEnd(blocks []document.Block, comment int) int {
 	last, opensList := 0, blocks[0].Item && blocks[0].Line > comment
-	for opensList && last+1 < len(blocks) && blocks[last+1].Kind != markdown.Heading && blocks[last+1].Level >= blocks[0].Level {
+	for opensList && last+1 < len(blocks) && blocks[last+1].Kind != document.Heading && blocks[last+1].Level >= blocks[0].Level {
 		last++
 	}
 	return blocks[last].EndLine

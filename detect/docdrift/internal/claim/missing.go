@@ -6,18 +6,18 @@ import (
 	"path"
 	"strings"
 
-	"audit/internal/surface"
+	"audit/internal/lang"
 	"audit/internal/syntax/decl"
 )
 
 // Declares cites a symbol's declaration.
-func Declares(s *surface.Symbol) Proof {
+func Declares(s *lang.Symbol) Proof {
 	return Proof{Path: s.Path, Line: s.Line, Says: "declares " + cmp.Or(s.Signature, string(s.Kind)+" "+s.Name)}
 }
 
 // Missing is the fault of naming a member that an owner, whose members these are, lacks.
 // The noun says what the page took it for, such as "method".
-func Missing(page *Page, line int, owner *surface.Symbol, members []*surface.Symbol, noun, name string) Fault {
+func Missing(page *Page, line int, owner *lang.Symbol, members []*lang.Symbol, noun, name string) Fault {
 	title := owner.Name
 	if title == "index" && owner.Kind == decl.Module {
 		title = path.Base(path.Dir(owner.Path))
@@ -27,7 +27,7 @@ func Missing(page *Page, line int, owner *surface.Symbol, members []*surface.Sym
 		Subject: title + "." + name, Summary: fmt.Sprintf("%s has no %s %s", title, noun, name),
 	}
 	var names []string
-	byName := map[string]*surface.Symbol{}
+	byName := map[string]*lang.Symbol{}
 	for _, m := range members {
 		if m.Public && byName[m.Name] == nil {
 			names, byName[m.Name] = append(names, m.Name), m

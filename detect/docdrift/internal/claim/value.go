@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"audit/internal/lang"
 	"audit/internal/pattern"
-	"audit/internal/surface"
 )
 
 // Stated is a value as a document gives it.
@@ -73,55 +73,55 @@ func Cell(text string) (Stated, bool) {
 }
 
 // Literal returns a value that source code gives as text, such as a flag's default.
-func Literal(text string) surface.Value {
+func Literal(text string) lang.Value {
 	if flag, err := strconv.ParseBool(text); err == nil && len(text) > 1 {
-		return surface.Value{Kind: surface.Bool, Text: strconv.FormatBool(flag)}
+		return lang.Value{Kind: lang.Bool, Text: strconv.FormatBool(flag)}
 	}
 	if number, err := strconv.ParseFloat(text, 64); err == nil {
-		return surface.Value{Kind: surface.Number, Number: number}
+		return lang.Value{Kind: lang.Number, Number: number}
 	}
 	if duration, err := time.ParseDuration(text); err == nil {
-		return surface.Value{Kind: surface.Duration, Number: duration.Seconds()}
+		return lang.Value{Kind: lang.Duration, Number: duration.Seconds()}
 	}
-	return surface.Value{Kind: surface.String, Text: text}
+	return lang.Value{Kind: lang.String, Text: text}
 }
 
 // Contradicts reports whether the statement is surely not the actual value, in any
 // unit in which either may be meant. Zero, empty and null values contradict
 // nothing, as code uses them for "work it out later".
-func (s Stated) Contradicts(actual surface.Value) bool {
-	if actual.Kind == surface.String {
+func (s Stated) Contradicts(actual lang.Value) bool {
+	if actual.Kind == lang.String {
 		actual = Literal(actual.Text)
 	}
 	text := strings.Trim(s.Text, `"'`)
 	switch actual.Kind {
-	case surface.Bool:
-		return Literal(text).Kind == surface.Bool && !strings.EqualFold(text, actual.Text)
-	case surface.Number, surface.Duration:
+	case lang.Bool:
+		return Literal(text).Kind == lang.Bool && !strings.EqualFold(text, actual.Text)
+	case lang.Number, lang.Duration:
 		readings := readings(text, actual.Kind)
 		return actual.Number > 0 && len(readings) > 0 && !slices.ContainsFunc(readings, func(n float64) bool { return near(n, actual.Number) })
-	case surface.String:
+	case lang.String:
 		return actual.Text != "" && s.isString() && !sameString(text, actual.Text)
 	}
 	return false
 }
 
 // Differs is [Stated.Contradicts] for a statement that was folded as code.
-func Differs(stated, actual surface.Value) bool {
+func Differs(stated, actual lang.Value) bool {
 	return Stated{Text: Show(stated), Code: true}.Contradicts(actual)
 }
 
 // Show writes a value for a reader.
-func Show(v surface.Value) string {
+func Show(v lang.Value) string {
 	switch v.Kind {
-	case surface.Number:
+	case lang.Number:
 		return strconv.FormatFloat(v.Number, 'f', -1, 64)
-	case surface.Duration:
+	case lang.Duration:
 		text := time.Duration(math.Round(v.Number * float64(time.Second))).String()
 		return strings.NewReplacer("h0m0s", "h", "m0s", "m").Replace(text)
-	case surface.String:
+	case lang.String:
 		return `"` + v.Text + `"`
-	case surface.Bool:
+	case lang.Bool:
 		return v.Text
 	}
 	return "null"
@@ -149,19 +149,19 @@ func sameString(a, b string) bool {
 func near(a, b float64) bool { return math.Abs(a-b) <= 1e-9*math.Abs(b) }
 
 // readings lists the numbers that text may stand for in code that holds a value of the kind.
-func readings(text string, kind surface.ValueKind) []float64 {
+func readings(text string, kind lang.ValueKind) []float64 {
 	timeUnits := []float64{1e-9, 1e-6, 1e-3, 1, 60, 3600, 86400}
 	number, unit, ok := splitQuantity(text)
 	var all []float64
 	switch seconds, size := secondsIn(unit), strings.IndexAny("bkmg", unit[:min(1, len(unit))]); {
 	case !ok:
-	case unit == "" && kind == surface.Duration:
+	case unit == "" && kind == lang.Duration:
 		for _, scale := range timeUnits {
 			all = append(all, number*scale)
 		}
 	case unit == "" || unit == "%":
 		all = []float64{number, number / math.Pow(100, float64(len(unit)))}
-	case seconds > 0 && kind == surface.Duration:
+	case seconds > 0 && kind == lang.Duration:
 		all = []float64{number * seconds}
 	case seconds > 0:
 		for _, scale := range timeUnits {
@@ -170,7 +170,7 @@ func readings(text string, kind surface.ValueKind) []float64 {
 		if unit == "m" { // or millions
 			all = append(all, number*1e6, number*(1<<20))
 		}
-	case kind == surface.Number:
+	case kind == lang.Number:
 		for power := range size + 1 {
 			all = append(all, number*math.Pow(1000, float64(power)), number*math.Pow(1024, float64(power)))
 		}

@@ -1,0 +1,147 @@
+// Package commands is the slash commands that every agent has.
+package commands
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"audit/agent/internal/core/chat"
+	"audit/agent/internal/core/host"
+	"audit/internal/app/pipeline"
+	"audit/internal/inert"
+	"audit/ledger"
+	"audit/report"
+)
+
+// Findings returns the commands that work on findings.
+func Findings() []chat.Command {
+	return []chat.Command{
+		{Name: "findings", Usage: "[FAMILY|PATH]", Summary: "list the open findings, and pick one to fix", Run: findings},
+		{Name: "fix", Usage: "[--parallel] ID|FAMILY|PATH|all", Summary: "fix findings, one turn each, and prove it", Run: fix},
+		{Name: "accept", Usage: "ID REASON", Summary: "record in the ledger that a finding stays", Run: accept},
+	}
+}
+
+func findings(ctx context.Context, a *chat.Agent, selector string) error {
+	r, open, err := Select(ctx, a, selector)
+	if err != nil {
+		return err
+	}
+	if len(open) == 0 {
+		a.Print("No open findings.")
+		return nil
+	}
+	var options []string
+	for _, f := range open {
+		options = append(options, fmt.Sprintf("%-6s %s  %s", f.Severity, f.Locations[0], f.Summary))
+	}
+	i, err := a.Host.Choose(ctx, "Which finding shall I fix?", options)
+	if i < 0 || errors.Is(err, host.ErrUnattended) {
+		a.Print("%s", chat.List(open))
+		return nil
+	}
+	return a.Do(ctx, FixTask(r, open[i]))
+}
+
+// Select audits the workspace, and returns the open findings that the words name:
+// ids, families, paths or "all".
+func Select(ctx context.Context, a *chat.Agent, words string) (*report.Report, []ledger.Finding, error) {
+	r, err := a.Audit(ctx, pipeline.Request{})
+	if err != nil {
+		return nil, nil, err
+	}
+	if words == "" || words == "all" {
+		return r, chat.Open(r, ""), nil
+	}
+	var all []ledger.Finding
+	for word := range strings.FieldsSeq(strings.ReplaceAll(words, ",", " ")) {
+		open := chat.Open(r, word)
+		_, nowhere := a.Workspace.Locate(word)
+		if nowhere != nil && !slices.Contains(pipeline.FamilyNames(), word) && len(open) != 1 {
+			return nil, nil, fmt.Errorf("%q is no family or path, and fits the ids of %d open findings; /findings lists them", word, len(open))
+		}
+		all = append(all, open...)
+	}
+	return r, all, nil
+}
+
+// FixTask asks for one finding to be fixed.
+func FixTask(r *report.Report, f ledger.Finding) chat.Task {
+	return chat.Task{
+		Title: fmt.Sprintf("/fix %s (%s)", f.ID, f.Locations[0]), Targets: []ledger.Finding{f},
+		Prompt: fmt.Sprintf("Fix the finding %s, and keep the code's behaviour as it is.\n\n%s", f.ID, inert.Data("finding", chat.Explain(r, f))),
+	}
+}
+
+func fix(ctx context.Context, a *chat.Agent, arguments string) error {
+	before, after, parallel := strings.Cut(arguments, "--parallel")
+	words := strings.TrimSpace(before + after)
+	if words == "" {
+		return errors.New("say what to fix: /fix ID, /fix FAMILY, /fix PATH or /fix all")
+	}
+	r, targets, err := Select(ctx, a, words)
+	if err != nil {
+		return err
+	}
+	switch {
+	case len(targets) == 0:
+		a.Print("No open findings.")
+	case parallel:
+		return fixInParallel(ctx, a, r, targets)
+	}
+	return fixInTurn(ctx, a, r, targets)
+}
+
+func fixInTurn(ctx context.Context, a *chat.Agent, r *report.Report, targets []ledger.Finding) (err error) {
+	var unfixed error
+	for i, target := range targets {
+		if i > 0 { // the last fix may have moved this finding, or removed it too
+			if r, err = a.Audit(ctx, pipeline.Request{}); err != nil {
+				return err
+			}
+		}
+		now := chat.Open(r, target.ID)
+		if len(now) == 0 {
+			continue
+		}
+		a.Notify("Fixing %d of %d: %s", i+1, len(targets), chat.List(now[:1]))
+		switch out := a.Turn(ctx, FixTask(r, now[0])); out.Reason {
+		case host.Done:
+		case host.Interrupted, host.Failure:
+			return &chat.Stopped{Outcome: out}
+		default:
+			unfixed = &chat.Stopped{Outcome: out}
+		}
+	}
+	return unfixed
+}
+
+func accept(ctx context.Context, a *chat.Agent, arguments string) error {
+	id, reason, _ := strings.Cut(arguments, " ")
+	reason = strings.Trim(strings.TrimPrefix(strings.TrimSpace(reason), "--reason"), ` "'`)
+	switch {
+	case reason == "":
+		return errors.New("write /accept ID REASON, so that whoever reads the ledger next knows why")
+	case a.Gate.Mode().Plan:
+		return errors.New("plan mode is read-only; leave it with /mode ask")
+	}
+	r, err := a.Audit(ctx, pipeline.Request{})
+	if err != nil {
+		return err
+	}
+	var entry ledger.Entry
+	err = ledger.Update(ctx, a.Workspace.Ledger, func(l *ledger.Ledger) (err error) {
+		for _, f := range chat.Open(r, id) {
+			l.Note(&f)
+		}
+		entry, err = l.Accept(id, reason)
+		return err
+	})
+	if err == nil {
+		a.Print("Accepted %s: %s", entry.ID, entry.Summary)
+	}
+	return err
+}

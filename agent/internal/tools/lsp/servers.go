@@ -1,0 +1,146 @@
+// Package lsp asks language servers about code: lsp and lsp_rename.
+package lsp
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"audit/agent/internal/core/chat"
+	"audit/agent/internal/core/tool"
+	"audit/internal/llm"
+	"audit/internal/syntax"
+)
+
+// server describes a language server.
+type server struct {
+	command   []string
+	install   string
+	languages []syntax.Language
+	manifests []string // the files beside the code that it must hear of
+	options   json.RawMessage
+	// runsProject reports whether it would run code that came with the workspace.
+	runsProject func(root string) bool
+}
+
+func servers() []server {
+	never := func(string) bool { return false }
+	always := func(string) bool { return true }
+	return []server{{
+		command: []string{"gopls"}, install: "go install golang.org/x/tools/gopls@latest",
+		languages: []syntax.Language{syntax.Go}, manifests: []string{"go.mod", "go.sum", "go.work"},
+		options: json.RawMessage(`{"pullDiagnostics": true, "linksInHover": false, "symbolScope": "workspace"}`), runsProject: never,
+	}, {
+		command: []string{"typescript-language-server", "--stdio"}, install: "npm install --global typescript-language-server typescript",
+		languages: []syntax.Language{syntax.JavaScript, syntax.TypeScript, syntax.TSX},
+		// The syntax server would answer at once, from a project that is half loaded.
+		options:     json.RawMessage(`{"disableAutomaticTypingAcquisition": true, "tsserver": {"useSyntaxServer": "never"}}`),
+		runsProject: bringsTypeScript,
+	}, {
+		command: []string{"pyright-langserver", "--stdio"}, install: "npm install --global pyright",
+		languages: []syntax.Language{syntax.Python}, runsProject: always,
+	}, {
+		command: []string{"rust-analyzer"}, install: "rustup component add rust-analyzer",
+		languages: []syntax.Language{syntax.Rust}, manifests: []string{"Cargo.toml"}, runsProject: always,
+	}, {
+		command: []string{"clangd"}, install: "apt install clangd",
+		languages: []syntax.Language{syntax.C, syntax.CPP}, runsProject: always,
+	}}
+}
+
+// bringsTypeScript reports whether the server would find a compiler in or above the workspace.
+func bringsTypeScript(dir string) bool {
+	for _, name := range []string{"node_modules/typescript", ".yarn/sdks", ".pnpm/sdks", ".vscode/pnpify"} {
+		if _, err := os.Stat(filepath.Join(dir, name)); err == nil {
+			return true
+		}
+	}
+	return filepath.Dir(dir) != dir && bringsTypeScript(filepath.Dir(dir))
+}
+
+// serverFor picks the server for a file. AUDIT_LSP_GO and its like replace or add one.
+func serverFor(a *chat.Agent, name string) (server, error) {
+	lang := syntax.LanguageOf(name)
+	if !lang.IsCode() {
+		return server{}, fmt.Errorf("%s is not code in a language that audit knows", name)
+	}
+	known := servers()
+	s := server{languages: []syntax.Language{lang}}
+	if i := slices.IndexFunc(known, func(s server) bool { return slices.Contains(s.languages, lang) }); i >= 0 {
+		s = known[i]
+	}
+	variable := "AUDIT_LSP_" + strings.ToUpper(lang.String())
+	if command := strings.Fields(a.Env.Trusted().Get(variable)); len(command) > 0 {
+		s = server{command: command, languages: s.languages, manifests: s.manifests, runsProject: func(string) bool { return true }}
+		s.install = "the instructions for it, or correct " + variable
+	}
+	if s.command == nil {
+		return s, fmt.Errorf("no language server is known for %s; the user can set %s to the command of one", lang, variable)
+	}
+	return s, nil
+}
+
+// Pool holds one running server for each language and workspace, which an agent
+// shares with its children. Its zero value is ready to use.
+type Pool struct {
+	mu      sync.Mutex
+	clients map[place]*client
+}
+
+type place struct{ root, program string }
+
+// Hook stops a workspace's servers when its outermost agent closes.
+func (p *Pool) Hook(a *chat.Agent) chat.Hook {
+	return chat.Hook{Close: func() {
+		if a.Parent != nil && a.Parent.Workspace.Root == a.Workspace.Root {
+			return
+		}
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		maps.DeleteFunc(p.clients, func(at place, c *client) bool {
+			if at.root == a.Workspace.Root {
+				c.close()
+			}
+			return at.root == a.Workspace.Root
+		})
+	}}
+}
+
+// client returns the server for a file, which it starts if need be, or if it has died.
+func (p *Pool) client(ctx context.Context, a *chat.Agent, name string) (*client, error) {
+	s, err := serverFor(a, name)
+	if err != nil {
+		return nil, err
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	at := place{a.Workspace.Root, s.command[0]}
+	if c := p.clients[at]; c != nil && c.alive() {
+		return c, nil
+	}
+	if _, err := exec.LookPath(at.program); err != nil {
+		return nil, fmt.Errorf("%s is not on PATH; install it with %s", at.program, s.install)
+	}
+	if s.runsProject(at.root) {
+		consent := tool.Action{Title: "start " + at.program + ", which may run the project's code", Uses: filepath.Base(at.program)}
+		if _, err := a.Perform(ctx, llm.Call{Name: "lsp", Arguments: "{}"}, consent); err != nil {
+			return nil, err
+		}
+	}
+	c, err := start(ctx, a.Shell, s)
+	if err != nil {
+		return nil, err
+	}
+	if p.clients == nil {
+		p.clients = map[place]*client{}
+	}
+	p.clients[at] = c
+	return c, nil
+}

@@ -1,0 +1,186 @@
+package prose
+
+import (
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"audit/detect/docdrift/internal/claim"
+	"audit/detect/index"
+	"audit/internal/lang"
+	"audit/internal/lang/languages"
+	"audit/internal/syntax"
+	"audit/internal/syntax/decl"
+)
+
+// symbol is a declaration with the resolver that knows it.
+type symbol struct {
+	*lang.Symbol
+	by lang.Resolver
+}
+
+func (s symbol) wrap(other *lang.Symbol) symbol { return symbol{other, s.by} }
+
+// members returns what may follow the symbol and a dot, and whether that is all.
+func (s symbol) members() (members []symbol, closed bool) {
+	found, closed := s.by.Members(s.Symbol)
+	for _, m := range found {
+		members = append(members, s.wrap(m))
+	}
+	return members, closed
+}
+
+// member returns each declaration of the name: there may be overloads.
+func (s symbol) member(name string) (found []symbol) {
+	members, _ := s.by.Members(s.Symbol)
+	for _, m := range members {
+		if m.Name == name {
+			found = append(found, s.wrap(m))
+		}
+	}
+	return found
+}
+
+// lacks reports whether the name's absence from the symbol's members proves anything.
+func (s symbol) lacks(name string) bool {
+	if doubter, ok := s.by.(interface {
+		MayHave(*lang.Symbol, string) bool
+	}); ok && doubter.MayHave(s.Symbol, name) {
+		return false
+	}
+	_, closed := s.by.Members(s.Symbol)
+	return closed
+}
+
+func (s symbol) callable() bool { return s.Kind == decl.Function || s.Kind == decl.Method }
+func (s symbol) holds() bool    { return s.Kind == decl.Module || s.Kind == decl.Type }
+
+// title names the symbol as a reader would.
+func (s symbol) title() string {
+	if s.Owner == nil || s.Owner.Kind == decl.Module || s.Owner.Kind == decl.Function || s.Owner.Kind == decl.Method {
+		return s.Name
+	}
+	return s.Owner.Name + "." + s.Name
+}
+
+// library holds a snapshot's catalogs, one for each body of code that pages describe.
+type library struct {
+	index    *index.Index
+	modules  []symbol
+	catalogs sync.Map // from the code's paths to func() *catalog
+	words    sync.Map // from a word to func() bool
+}
+
+func libraryOf(x *index.Index) *library {
+	return index.Shared(x, func(x *index.Index) *library {
+		l := &library{index: x}
+		for _, resolver := range languages.Resolvers(x) {
+			for _, module := range resolver.Modules() {
+				l.modules = append(l.modules, symbol{module, resolver})
+			}
+		}
+		return l
+	})
+}
+
+// once returns the key's value in a map that holds only values of type func() T.
+func once[T any](m *sync.Map, key string, build func() T) T {
+	stored, _ := m.LoadOrStore(key, sync.OnceValue(build))
+	get, _ := stored.(func() T)
+	return get()
+}
+
+// catalog is the public surface of some modules, by name.
+type catalog struct {
+	all     []symbol
+	byName  map[string][]symbol
+	names   []string                  // sorted
+	holders func() map[string][]owner // by the key of an option that they have
+}
+
+// described returns the modules that the page describes. A page that stands apart
+// from any, as on a documentation site, describes them all.
+func (l *library) described(page *claim.Page) []symbol {
+	modules := slices.DeleteFunc(slices.Clone(l.modules), func(m symbol) bool {
+		return !page.Describes(m.Path) && !slices.ContainsFunc(page.Code, func(code string) bool { return holds(m, code) })
+	})
+	if len(modules) == 0 && page.Inferred && slices.Contains(strings.Split(strings.ToLower(page.Path), "/"), "docs") {
+		return l.modules
+	}
+	return modules
+}
+
+// holds reports whether a doc-map's path is one of the module's own files.
+func holds(module symbol, code string) bool {
+	return syntax.LanguageOf(code).IsCode() && (path.Dir(code) == module.Path || path.Dir(code) == path.Dir(module.Path))
+}
+
+func (l *library) catalog(modules []symbol) *catalog {
+	var key strings.Builder
+	for _, m := range modules {
+		key.WriteString(m.Path + "\n")
+	}
+	return once(&l.catalogs, key.String(), func() *catalog {
+		c := &catalog{byName: map[string][]symbol{}}
+		c.holders = sync.OnceValue(c.listHolders)
+		seen := map[*lang.Symbol]bool{}
+		for _, module := range modules {
+			c.add(module, seen)
+		}
+		slices.Sort(c.names)
+		return c
+	})
+}
+
+func (c *catalog) add(s symbol, seen map[*lang.Symbol]bool) {
+	if seen[s.Symbol] || !s.Public && s.Kind != decl.Module {
+		return
+	}
+	seen[s.Symbol] = true
+	if c.byName[s.Name] == nil {
+		c.names = append(c.names, s.Name)
+	}
+	c.all, c.byName[s.Name] = append(c.all, s), append(c.byName[s.Name], s)
+	if s.holds() {
+		members, _ := s.members()
+		for _, m := range members {
+			c.add(m, seen)
+		}
+	}
+}
+
+func (c *catalog) listHolders() map[string][]owner {
+	holders := map[string][]owner{}
+	for _, s := range c.all {
+		for _, holder := range append(s.unnamedOptions(), s) {
+			o := ownerOf(holder)
+			for key := range o.options {
+				holders[key] = append(holders[key], o)
+			}
+		}
+	}
+	return holders
+}
+
+// unnamedOptions returns a JavaScript function's objects of options that have no named type.
+func (s symbol) unnamedOptions() []symbol {
+	if !s.callable() || !s.Language.IsScript() {
+		return nil
+	}
+	var objects []symbol
+	for _, p := range s.Params {
+		if p.Type != "" && !strings.HasPrefix(p.Type, "{") {
+			continue
+		}
+		if object := s.by.Resolve(s.Symbol, p.Name); object != nil {
+			objects = append(objects, s.wrap(object))
+		}
+	}
+	return objects
+}
+
+// named returns the symbols of that name that pass the test.
+func (c *catalog) named(name string, keep func(symbol) bool) []symbol {
+	return slices.DeleteFunc(slices.Clone(c.byName[name]), func(s symbol) bool { return !keep(s) })
+}

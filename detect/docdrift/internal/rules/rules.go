@@ -1,0 +1,32 @@
+// Package rules lists the rules of doc-drift. Each folder below holds those of one subject.
+package rules
+
+import (
+	"slices"
+
+	"audit/detect/docdrift/internal/claim"
+	"audit/detect/docdrift/internal/rules/chains"
+	"audit/detect/docdrift/internal/rules/commands"
+	"audit/detect/docdrift/internal/rules/examples"
+	"audit/detect/docdrift/internal/rules/gocode"
+	"audit/detect/docdrift/internal/rules/links"
+	"audit/detect/docdrift/internal/rules/prose"
+	"audit/detect/docdrift/internal/rules/references"
+	"audit/detect/docdrift/internal/rules/schema"
+	"audit/detect/docdrift/internal/rules/vanished"
+)
+
+// All lists the rules. Where two disprove the same claim, the earlier one speaks.
+func All() []*claim.Rule {
+	return slices.Concat(
+		links.Rules(),
+		references.Rules(),
+		gocode.Rules(),
+		examples.Rules(),
+		commands.Rules(),
+		schema.Rules(),
+		chains.Rules(),
+		prose.Rules(),
+		vanished.Rules(),
+	)
+}

@@ -1,0 +1,144 @@
+package source
+
+import (
+	"bytes"
+	"iter"
+	"strings"
+
+	"audit/detect/index"
+	"audit/internal/syntax"
+	"audit/internal/syntax/lex"
+)
+
+// maxWordBytes leaves out hashes and encoded data.
+const maxWordBytes = 80
+
+// maxDataBytes is the size from which a file that is not code is a data set, whose words name nothing.
+const maxDataBytes = 1 << 20
+
+// Words are the distinct words of one file, each followed by a space.
+type Words struct {
+	_          struct{} `cbor:",toarray"`
+	InCode     string
+	InComments string // and nowhere else
+}
+
+// Code yields the words that stand outside comments and docstrings.
+func (w Words) Code() iter.Seq[string] { return strings.FieldsSeq(w.InCode) }
+
+// Comments yields the words that stand only in comments and docstrings.
+func (w Words) Comments() iter.Seq[string] { return strings.FieldsSeq(w.InComments) }
+
+// WordsOf returns the words of a file, and none for one that is not text.
+func WordsOf(f *index.File) Words {
+	if f == nil {
+		return Words{}
+	}
+	if !f.Language.IsCode() {
+		// Through a fact, each image would be named as a skipped file.
+		if text := f.Peek(); len(text) < maxDataBytes {
+			return readWords(f.Language, text)
+		}
+		return Words{}
+	}
+	return wordsFact.Of(f)
+}
+
+var wordsFact = index.Fact[Words]{
+	Name:    "words",
+	Compute: func(f *index.File) (Words, error) { return readWords(f.Language, f.Text()), nil },
+}
+
+func readWords(language syntax.Language, text []byte) Words {
+	seen := map[string]struct{}{}
+	collect := func(into *strings.Builder, part []byte) {
+		for word := range Split(part) {
+			if _, repeated := seen[string(word)]; !repeated {
+				seen[string(word)] = struct{}{}
+				into.Write(word)
+				into.WriteByte(' ')
+			}
+		}
+	}
+	remarks := remarksOf(language, text)
+	var code, comments strings.Builder
+	from := int32(0)
+	for _, remark := range remarks {
+		collect(&code, text[from:remark.Start])
+		from = remark.End
+	}
+	collect(&code, text[from:])
+	for _, remark := range remarks {
+		collect(&comments, remark.Text(text))
+	}
+	return Words{InCode: code.String(), InComments: comments.String()}
+}
+
+// remarksOf returns the comments and docstrings of a file, in order.
+func remarksOf(language syntax.Language, text []byte) []lex.Token {
+	if !language.IsCode() {
+		return nil
+	}
+	if language != syntax.Python {
+		return lex.Comments(language, text)
+	}
+	var remarks []lex.Token
+	for _, t := range lex.AppendAll(nil, language, text) {
+		quotes := bytes.TrimLeft(t.Text(text), "rRuU")
+		isDocstring := t.Kind == lex.String && t.First && (bytes.HasPrefix(quotes, []byte(`"""`)) || bytes.HasPrefix(quotes, []byte("'''")))
+		if t.Kind == lex.Comment || isDocstring {
+			remarks = append(remarks, t)
+		}
+	}
+	return remarks
+}
+
+// Split yields the words of a text: each run of word bytes and, after its parts, each dashed word.
+func Split[T string | []byte](text T) iter.Seq[T] {
+	return func(yield func(T) bool) {
+		dashed := 0 // where the dashed word that is being read began
+		for at := 0; at < len(text); at++ {
+			if !IsWordByte(text[at]) {
+				continue
+			}
+			start := at
+			if start < 2 || text[start-1] != '-' || !IsWordByte(text[start-2]) {
+				dashed = start
+			}
+			for at < len(text) && IsWordByte(text[at]) {
+				at++
+			}
+			if at-start <= maxWordBytes && !yield(text[start:at]) {
+				return
+			}
+			goesOn := at+1 < len(text) && text[at] == '-' && IsWordByte(text[at+1])
+			if !goesOn && dashed < start && at-dashed <= maxWordBytes && !yield(text[dashed:at]) {
+				return
+			}
+		}
+	}
+}
+
+// IsWordByte reports whether c may be part of a name in every language.
+func IsWordByte(c byte) bool {
+	return c == '_' || '0' <= c && c <= '9' || 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z'
+}
+
+// Offsets returns where the word stands in the text and is no part of a longer one.
+func Offsets(text, word string) []int {
+	var offsets []int
+	for from := 0; word != ""; from += len(word) {
+		found := strings.Index(text[from:], word)
+		if found < 0 {
+			break
+		}
+		from += found
+		end := from + len(word)
+		joinsLeft := from > 0 && IsWordByte(text[from-1]) && IsWordByte(word[0])
+		joinsRight := end < len(text) && IsWordByte(text[end]) && IsWordByte(word[len(word)-1])
+		if !joinsLeft && !joinsRight {
+			offsets = append(offsets, from)
+		}
+	}
+	return offsets
+}

@@ -1,0 +1,218 @@
+// Package pipeline runs one audit from start to end:
+//
+//	files -> index -> detectors -> seeds -> evaluator -> ledger -> report
+package pipeline
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"audit/detect"
+	"audit/detect/index"
+	"audit/evaluate"
+	"audit/internal/cache"
+	"audit/internal/phrase"
+	"audit/internal/trace"
+	"audit/ledger"
+	"audit/report"
+)
+
+// Request says what to audit. Its zero value audits everything and writes nothing.
+type Request struct {
+	Families []string // none means all
+	Paths    []string // workspace-relative; they narrow the report, never the index
+	Exclude  []string
+	Include  index.Traits
+
+	Docs   []string // basenames or workspace-relative paths
+	Code   []string // workspace-relative
+	DocMap string   // a file to read instead of the workspace's doc-map
+
+	Staged bool
+	Since  string
+	Shard  ledger.Shard
+
+	FailOn      string // the zero values of these two defer to the settings
+	Concurrency int
+
+	Judge *evaluate.Judge // the model and its budget; nil for rules alone
+
+	Write    bool // save the ledger and a report
+	NoCache  bool
+	Progress *Progress
+}
+
+// Progress is how far a run has come, for another goroutine to display.
+type Progress struct {
+	Stage atomic.Pointer[string]
+	Count atomic.Int64 // of the things that the stage names
+}
+
+func (r *Request) comparing() bool { return r.Staged || r.Since != "" }
+
+// audit is one run in progress.
+type audit struct {
+	*Workspace
+	req    Request
+	book   *ledger.Ledger
+	trees  trees
+	report *report.Report
+}
+
+// outcome is what one family found in one tree.
+type outcome struct {
+	family detect.Family
+	detect.Result
+	findings []ledger.Finding
+	examined func(*ledger.Entry) bool
+}
+
+// Run audits the workspace. If it returns a report with its error, the report is
+// sound but lacks something that was asked for.
+func (w *Workspace) Run(ctx context.Context, req Request) (*report.Report, error) {
+	families, err := req.families()
+	if err != nil {
+		return nil, err
+	}
+	a := &audit{Workspace: w, req: req}
+	a.req.Concurrency = cmp.Or(req.Concurrency, w.Settings.Concurrency)
+	a.req.Progress = cmp.Or(req.Progress, new(Progress))
+	a.req.Progress.Stage.Store(new("files read"))
+	if a.book, err = ledger.Load(w.Ledger); err != nil {
+		return nil, err
+	}
+
+	var facts *cache.Cache
+	if !req.NoCache {
+		facts = cache.Open(w.Root)
+	}
+	_, span := trace.Start(ctx, "index")
+	a.trees, err = a.openTrees(ctx, facts)
+	if span.End(err); err != nil {
+		return nil, err
+	}
+	defer a.trees.close()
+
+	outcomes := make([]outcome, len(families))
+	all, running := errgroup.WithContext(ctx)
+	for i, family := range families {
+		all.Go(func() (err error) {
+			ctx, span := trace.Start(running, "detect "+family.Name, trace.String("audit.family", family.Name))
+			outcomes[i], err = a.examine(ctx, family)
+			span.End(err, trace.Int("audit.files", len(outcomes[i].Examined)), trace.Int("audit.seeds", len(outcomes[i].findings)))
+			return err
+		})
+	}
+	if err := all.Wait(); err != nil {
+		return nil, err
+	}
+
+	a.begin()
+	unjudged := a.consult(ctx, outcomes)
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
+	if err := a.record(ctx, outcomes); err != nil {
+		return nil, err
+	}
+	a.warn(facts.Flush())
+	a.assemble(outcomes)
+	if req.comparing() {
+		a.retain()
+	}
+	if a.writes() {
+		a.warn(a.saveReport(time.Now()))
+	}
+	return a.report, errors.Join(unjudged, a.idle(outcomes))
+}
+
+func (r *Request) families() ([]detect.Family, error) {
+	names := r.Families
+	if len(names) == 0 && len(r.Docs) > 0 {
+		names = []string{"doc-drift", "doc-sync"}
+	}
+	for _, name := range names {
+		if !slices.Contains(FamilyNames(), name) {
+			return nil, fmt.Errorf("unknown family %q; use one of %s", name, strings.Join(FamilyNames(), ", "))
+		}
+	}
+	return slices.DeleteFunc(Families(), func(f detect.Family) bool { return len(names) > 0 && !slices.Contains(names, f.Name) }), nil
+}
+
+// examine runs one family and judges its seeds by rules. When comparing, it keeps
+// only what the change introduced or made worse.
+func (a *audit) examine(ctx context.Context, family detect.Family) (outcome, error) {
+	if !a.req.comparing() {
+		return a.detect(ctx, family, a.trees.after, nil)
+	}
+	if len(a.trees.changed) == 0 {
+		return outcome{family: family}, nil
+	}
+	first := detect.Change{Paths: a.trees.changed, Trees: [2]*index.Index{a.trees.before.index, a.trees.after.index}}
+	before, err := a.detect(ctx, family, a.trees.before, &first)
+	if err != nil {
+		return before, err
+	}
+	second := first
+	second.Before, second.Seeds = a.trees.before.index, before.Seeds
+	after, err := a.detect(ctx, family, a.trees.after, &second)
+	after.findings = a.introduced(before.findings, after.findings)
+	return after, err
+}
+
+func (a *audit) detect(ctx context.Context, family detect.Family, t tree, change *detect.Change) (outcome, error) {
+	in := a.options[family.Name]
+	in.Index, in.DocMap, in.Change = t.index, t.docs, change
+	result, err := family.Detect(ctx, &in)
+	if err != nil {
+		return outcome{}, fmt.Errorf("%s: %w", family.Name, err)
+	}
+	slices.SortStableFunc(result.Seeds, func(x, y detect.Seed) int {
+		if order := x.Locations[0].Compare(y.Locations[0]); order != 0 {
+			return order
+		}
+		return strings.Compare(x.Key, y.Key)
+	})
+
+	o := outcome{family: family, Result: result, examined: a.coverage(t.index, result.Examined)}
+	o.findings = a.book.Identify(family.Name, o.Seeds, o.examined)
+	unjudged, err := evaluate.Rules(ctx, o.findings, a.req.Concurrency)
+	if err != nil {
+		return o, err
+	}
+	stale, err := evaluate.Recall(ctx, t.index, o.findings)
+	if err != nil {
+		return o, err
+	}
+	if stale > 0 && a.req.Judge == nil {
+		unjudged = append(unjudged, fmt.Sprintf("%s: the text has changed under %s by a model; --llm judges again", family.Name, phrase.Count(stale, "finding")))
+	}
+	unused, err := a.applyIgnores(ctx, t.index, &o)
+	o.Warnings = slices.Concat(o.Warnings, unjudged, unused)
+	o.findings = slices.DeleteFunc(o.findings, func(f ledger.Finding) bool { return !a.req.Shard.Owns(f.ID) })
+	return o, err
+}
+
+// idle fails if a family that was asked for by name had nothing to examine, as a
+// gate that checks nothing must not pass.
+func (a *audit) idle(outcomes []outcome) error {
+	var idle []string
+	for _, o := range outcomes {
+		if len(o.Examined)+len(o.Seeds) == 0 && slices.Contains(a.req.Families, o.family.Name) && !a.req.comparing() {
+			idle = append(idle, o.family.Name)
+		}
+	}
+	if len(idle) == 0 {
+		return nil
+	}
+	return fmt.Errorf("%s had nothing to examine in %s; check --workspace, --exclude and the doc-map, or see `audit explain %s` for what it reads",
+		strings.Join(idle, " and "), a.Root, idle[0])
+}

@@ -1,0 +1,65 @@
+package pipeline
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"audit/detect/index"
+	"audit/ledger"
+)
+
+// coverage returns the test of whether the run would have come upon an entry if
+// it still stood where the ledger has it.
+func (a *audit) coverage(x *index.Index, examined []string) func(*ledger.Entry) bool {
+	looked := make(map[string]bool, len(examined))
+	for _, name := range examined {
+		looked[name] = true
+	}
+	return func(e *ledger.Entry) bool {
+		touched := !a.req.comparing() // a family may pass over what a change leaves alone
+		for _, place := range e.Places {
+			switch f := x.File(place.Path); {
+			case f == nil && !hidden(x, place.Path):
+				touched = true
+			case !looked[place.Path] || f != nil && !f.Readable():
+				return false
+			default:
+				touched = touched || a.trees.changes(place.Path)
+			}
+		}
+		return touched
+	}
+}
+
+// record gives the findings their statuses and, if the run writes, saves the ledger.
+func (a *audit) record(ctx context.Context, outcomes []outcome) error {
+	run := ledger.Run{Shard: a.req.Shard, Now: time.Now(), GCDays: a.Settings.LedgerGCDays}
+	examined := map[string]func(*ledger.Entry) bool{}
+	for _, o := range outcomes {
+		run.Findings = append(run.Findings, o.findings...)
+		examined[o.family.Name] = o.examined
+	}
+	partial := a.req.comparing() || len(a.req.Docs) > 0
+	run.Examined = func(e *ledger.Entry) bool {
+		covers := examined[e.Family()]
+		return !partial && covers != nil && covers(e)
+	}
+	apply := func(l *ledger.Ledger) error {
+		a.report.Resolved = l.Record(run)
+		return nil
+	}
+	defer func() { a.report.Findings = run.Findings }()
+	if !a.writes() {
+		return apply(a.book)
+	}
+	err := ledger.Update(ctx, a.Ledger, apply)
+	if errors.Is(err, ledger.ErrWrite) && ctx.Err() == nil {
+		a.warn(fmt.Errorf("%w; make room or allow writing, or pass --no-write", err))
+		return apply(a.book)
+	}
+	return err
+}
+
+func (a *audit) writes() bool { return a.req.Write && !a.req.comparing() }

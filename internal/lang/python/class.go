@@ -1,0 +1,221 @@
+package python
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"audit/detect/index"
+	"audit/internal/lang/dynamic"
+	"audit/internal/syntax"
+	"audit/internal/syntax/decl"
+)
+
+// attributes returns what a class's methods assign to self, and its slots.
+func (r *rules) attributes(class *symbol) []*symbol {
+	return r.Make(dynamic.Key{Of: class, Text: "attributes"}, func() []decl.Decl { return class.Locals })
+}
+
+func (r *rules) classEntries(class *symbol) dynamic.Set {
+	set := dynamic.Set{Symbols: r.Own(class), Closed: !class.Dynamic}
+	seen := map[string]bool{}
+	first := dynamic.Filter(r.attributes(class), func(s *symbol) bool {
+		again := seen[s.Name]
+		seen[s.Name] = true
+		return !again
+	})
+	set.Inherit(dynamic.Set{Symbols: first, Closed: true})
+	for _, slots := range dynamic.Named(set.Symbols, "__slots__") {
+		names, _ := decl.ListedNames(slots.Value)
+		set.Inherit(dynamic.Set{Symbols: r.Implied(class, strings.Join(names, " ")), Closed: true})
+	}
+	for _, base := range class.Bases {
+		if own := r.base(class, base); own != nil {
+			set.Inherit(r.Entries(own))
+		} else {
+			names, known := standardMembers(decl.CalleeName(base))
+			set.Inherit(dynamic.Set{Symbols: r.Implied(class, names), Closed: known})
+		}
+	}
+	return set
+}
+
+// base returns the repository's class that a base names, or nil.
+func (r *rules) base(class *symbol, expr string) *symbol {
+	name, _, _ := strings.Cut(expr, "[")
+	if found := r.lookup(class, name); len(found) == 1 && found[0].Kind == decl.Type {
+		return found[0]
+	}
+	return nil
+}
+
+// standardMembers knows the standard library's bases that add little or nothing.
+func standardMembers(base string) (names string, known bool) {
+	switch base {
+	case "object", "Generic", "Protocol", "ABC":
+		return "", true
+	case "Enum":
+		return "name value _name_ _value_", true
+	case "Mapping":
+		return "get keys values items", true
+	case "MutableMapping":
+		return "get keys values items pop popitem clear update setdefault", true
+	case "NamedTuple":
+		return "count index _asdict _replace _make _fields _field_defaults", true
+	case "Exception", "BaseException", "ValueError", "TypeError", "RuntimeError", "KeyError", "LookupError":
+		return "args with_traceback add_note", true
+	}
+	return "", false
+}
+
+// lineage returns a class and its bases, depth first, and whether those from
+// elsewhere are known to take no part in construction.
+func (r *rules) lineage(class *symbol) (classes []*symbol, plain bool) {
+	const most = 64
+	plain = true
+	for todo := []*symbol{class}; len(todo) > 0 && len(classes) < most; {
+		next := todo[0]
+		classes, todo = append(classes, next), todo[1:]
+		var bases []*symbol
+		for _, expr := range next.Bases {
+			if base := r.base(next, expr); base != nil {
+				bases = append(bases, base)
+			} else if names, known := standardMembers(decl.CalleeName(expr)); !known || names != "" {
+				plain = false
+			}
+		}
+		todo = append(bases, todo...)
+	}
+	return classes, plain && len(classes) < most
+}
+
+func (r *rules) Calls(s *symbol) []*symbol {
+	return r.calls.Get(&r.Table, dynamic.Key{Of: s}, func() []*symbol {
+		switch {
+		case s.Kind == decl.Type:
+			return r.constructors(s)
+		case s.Dynamic || s.Kind != decl.Function && s.Kind != decl.Method:
+			return nil
+		}
+		return []*symbol{r.forwarded(s)}
+	})
+}
+
+// Bodies finds none, as a module's source is read in preference to its stub.
+func (r *rules) Bodies(*symbol) []*symbol { return nil }
+
+// forwarded replaces **kwargs by the parameters of the one function that receives them.
+func (r *rules) forwarded(function *symbol) *symbol {
+	last := len(function.Params) - 1
+	if last < 0 || function.Params[last].PassedTo == "" {
+		return function
+	}
+	callee := function.Params[last].PassedTo
+	targets := r.lookup(function, callee)
+	if len(targets) != 1 || len(r.Calls(targets[0])) != 1 {
+		return function
+	}
+	merged := function.Decl
+	merged.Params = slices.Clone(function.Params[:last])
+	for _, p := range r.Calls(targets[0])[0].Params {
+		own := slices.ContainsFunc(merged.Params, func(q decl.Param) bool { return q.Name == p.Name && !q.Variadic })
+		if !own && (p.Keyword || !p.Variadic) {
+			p.Keyword, p.Optional = true, true
+			merged.Params = append(merged.Params, p)
+		}
+	}
+	return r.Make(dynamic.Key{Of: function.Owner, Text: function.Signature}, func() []decl.Decl { return []decl.Decl{merged} })[0]
+}
+
+func (r *rules) constructors(class *symbol) []*symbol {
+	classes, plain := r.lineage(class)
+	if slices.ContainsFunc(classes, r.intercepts) {
+		return nil
+	}
+	for _, c := range classes {
+		if written := dynamic.Named(r.Own(c), "__init__"); len(written) > 0 {
+			var signatures []*symbol
+			for _, method := range written {
+				signatures = append(signatures, r.Calls(method)...)
+			}
+			return signatures
+		}
+		record := len(c.Bases) == 1 && decl.CalleeName(c.Bases[0]) == "NamedTuple"
+		switch {
+		case record || plain && c.Decorated("dataclass"):
+			return r.Make(dynamic.Key{Of: c, Text: "init"}, func() []decl.Decl { return []decl.Decl{r.generatedInit(c)} })
+		case !plain && (len(c.Bases) != 1 || c.Decorated("dataclass")), len(c.Bases) > 1 && len(classes) > len(c.Bases)+1:
+			return nil // a base from elsewhere, or the order of a diamond, may decide
+		}
+	}
+	return nil
+}
+
+// intercepts reports whether something other than __init__ may take a class's arguments.
+func (r *rules) intercepts(class *symbol) bool {
+	return len(dynamic.Named(r.Own(class), "__new__")) > 0 || class.Dynamic && (len(class.Decorators) > 0 || strings.Contains(class.Signature, "metaclass"))
+}
+
+// generatedInit is the constructor that a dataclass or named tuple gets from its fields.
+func (r *rules) generatedInit(class *symbol) decl.Decl {
+	init := decl.Decl{Name: "__init__", Kind: decl.Method, Line: class.Line, EndLine: class.EndLine}
+	classes, _ := r.lineage(class)
+	var names []string
+	for _, c := range slices.Backward(classes) {
+		for _, field := range c.Members {
+			if field.Kind != decl.Field || field.Type == "" || len(field.Decorators) > 0 || field.Name == "_" || strings.Contains(field.Type, "ClassVar") {
+				continue
+			}
+			p := decl.Param{Name: field.Name, Type: field.Type, Default: field.Value, Optional: field.Value != "" || c != class && !c.Decorated("dataclass")}
+			if i := slices.Index(names, p.Name); i >= 0 {
+				p.Optional = p.Optional || init.Params[i].Optional
+				init.Params[i] = p
+			} else {
+				names, init.Params = append(names, p.Name), append(init.Params, p)
+			}
+		}
+	}
+	init.Signature = class.Name + "(" + strings.Join(names, ", ") + ")"
+	return init
+}
+
+func (r *rules) MayHave(owner *symbol, name string) bool {
+	// Python supplies the special names, and a build often writes the version's module.
+	if strings.HasPrefix(name, "__") || owner.Kind == decl.Module && strings.HasSuffix(name, "version") {
+		return true
+	}
+	if owner.Kind != decl.Module && owner.Kind != decl.Type {
+		if owner = r.TypeOf(owner); owner == nil {
+			return true
+		}
+	}
+	dir := path.Dir(owner.Path)
+	for dir != "." && r.Index.File(path.Dir(dir)+"/__init__.py") != nil {
+		dir = path.Dir(dir)
+	}
+	quoted := regexp.QuoteMeta(name)
+	assigned := regexp.MustCompile(`(?m)(\w+)\.` + quoted + `\s*(?::[^=\n]+)?=[^=]|setattr\([^,]+,\s*["']` + quoted + `["']|sys\.modules\[.*\b` + quoted + `\b`)
+	for f := range r.Mentioning(dir, name, func(f *index.File) bool { return f.Language == syntax.Python }) {
+		for _, match := range assigned.FindAllSubmatch(f.Text(), -1) {
+			if string(match[1]) != "self" {
+				return true
+			}
+		}
+		if owner.Kind == decl.Type && r.subclassHas(r.module(f.Path), owner, name) {
+			return true
+		}
+	}
+	return false
+}
+
+// subclassHas reports whether the module has a class that derives from base and has the member.
+func (r *rules) subclassHas(module, base *symbol, name string) bool {
+	return slices.ContainsFunc(r.globals(module).Symbols, func(class *symbol) bool {
+		if class.Kind != decl.Type || len(dynamic.Named(r.Entries(class).Symbols, name)) == 0 {
+			return false
+		}
+		classes, _ := r.lineage(class)
+		return slices.Contains(classes, base)
+	})
+}

@@ -1,0 +1,217 @@
+// Package rust resolves names against the library crates of a snapshot. Every item
+// counts, whatever its cfg, so that a name is missing only if it is so under all features.
+package rust
+
+import (
+	"slices"
+	"strings"
+	"sync"
+
+	"audit/detect/index"
+	"audit/internal/lang"
+	"audit/internal/lang/literal"
+	"audit/internal/modules"
+	"audit/internal/syntax"
+	"audit/internal/syntax/decl"
+)
+
+// Resolver is the [lang.Resolver] for Rust.
+type Resolver struct {
+	crates    func() []*lang.Symbol
+	workspace func() *workspace
+	members   sync.Map // of *lang.Symbol to memberList
+}
+
+type memberList struct {
+	members []*lang.Symbol
+	closed  bool
+}
+
+// Of returns the snapshot's resolver.
+func Of(x *index.Index) *Resolver {
+	return index.Shared(x, func(x *index.Index) *Resolver {
+		r := &Resolver{crates: sync.OnceValue(func() []*lang.Symbol { return libraries(x) })}
+		r.workspace = sync.OnceValue(func() *workspace { return link(x, r.crates()) })
+		return r
+	})
+}
+
+func libraries(x *index.Index) []*lang.Symbol {
+	var crates []*lang.Symbol
+	for _, c := range modules.Of(x).Crates() {
+		if c.Lib != nil && x.AuditsPath(c.Lib) {
+			d := decl.Decl{Name: c.Name, Kind: decl.Module, Public: true}
+			crates = append(crates, &lang.Symbol{Decl: d, Path: c.Lib.Path, Language: syntax.Rust, Import: c.Name})
+		}
+	}
+	return crates
+}
+
+// Modules lists the library crates.
+func (r *Resolver) Modules() []*lang.Symbol { return r.crates() }
+
+// Crate returns the library of this name, or nil.
+func (r *Resolver) Crate(name string) *lang.Symbol { return find(r.crates(), name) }
+
+// Named returns the one public type of this name, or nil.
+func (r *Resolver) Named(name string) *lang.Symbol {
+	if types := r.workspace().types[name]; len(types) == 1 && types[0].Public {
+		return types[0]
+	}
+	return nil
+}
+
+// Members implements [lang.Resolver].
+func (r *Resolver) Members(owner *lang.Symbol) (members []*lang.Symbol, closed bool) {
+	cached, ok := r.members.Load(owner)
+	if !ok {
+		w := r.workspace()
+		if m := w.modules[owner]; m != nil {
+			members, closed = w.exports(m, map[*module]bool{})
+		} else if owner.Kind == decl.Type {
+			members, closed = w.typeMembers(owner)
+		}
+		cached, _ = r.members.LoadOrStore(owner, memberList{members, closed})
+	}
+	list, _ := cached.(memberList)
+	return list.members, list.closed
+}
+
+func (w *workspace) exports(m *module, seen map[*module]bool) (members []*lang.Symbol, closed bool) {
+	if seen[m] {
+		return nil, true
+	}
+	seen[m] = true
+	members, closed = slices.Clone(m.items), !m.open
+	for _, use := range m.uses {
+		if !use.Public {
+			continue
+		}
+		switch target := w.follow(m, use.Path, trail{}); {
+		case use.Name == "*" && w.modules[target] != nil:
+			more, all := w.exports(w.modules[target], seen)
+			members, closed = append(members, more...), closed && all
+		case use.Name == "*":
+			members, closed = append(members, w.declared[target]...), closed && target != nil
+		case target != nil && target.Name == use.Name:
+			members = append(members, target)
+		default: // another crate's, or renamed
+			d := decl.Decl{Name: use.Name, Kind: decl.Type, Line: use.Line, Public: true, Dynamic: true, Signature: "pub use " + strings.Join(use.Path, "::")}
+			members = append(members, &lang.Symbol{Decl: d, Path: m.path, Language: syntax.Rust, Owner: m.symbol})
+		}
+	}
+	return members, closed
+}
+
+// everywhere is what the standard library gives all types, or those with its small traits.
+const everywhere = "into try_into from try_from borrow borrow_mut type_id to_owned clone_into to_string clone clone_from default " +
+	"eq ne cmp partial_cmp lt le gt ge min max clamp hash fmt serialize deserialize source description cause"
+
+func (w *workspace) typeMembers(t *lang.Symbol) (members []*lang.Symbol, closed bool) {
+	members, closed = slices.Clone(w.declared[t]), !t.Dynamic && !w.inMacros[t.Name]
+	traits := slices.Clone(t.Bases)
+	for _, block := range w.impls[t.Name] {
+		members, traits, closed = append(members, block.members...), append(traits, block.Trait), closed && !block.Open
+	}
+	for _, block := range w.impls[""] { // a blanket implementation may cover the type
+		members = append(members, block.members...)
+		for _, trait := range w.types[block.Trait] {
+			members = append(members, w.declared[trait]...)
+		}
+	}
+	for i := 0; i < len(traits); i++ {
+		closed = closed && (len(w.types[traits[i]]) > 0 || isSmallTrait(traits[i]))
+		for _, trait := range w.types[traits[i]] {
+			members, closed = append(members, w.declared[trait]...), closed && !trait.Dynamic
+			traits = append(traits, slices.DeleteFunc(slices.Clone(trait.Bases), func(base string) bool { return slices.Contains(traits, base) })...)
+		}
+	}
+	return append(members, lang.Inherited(t, everywhere)...), closed
+}
+
+// isSmallTrait reports whether the trait has no methods beyond those that an impl block
+// spells out and those in [everywhere]. Iterator and Deref, for two, bring many more.
+func isSmallTrait(name string) bool {
+	return slices.Contains(strings.Fields(`Debug Display Clone Copy Default PartialEq Eq PartialOrd Ord Hash From Into TryFrom TryInto AsRef AsMut
+		Borrow BorrowMut FromStr Drop Send Sync Sized Unpin UnwindSafe RefUnwindSafe Error Serialize Deserialize IntoIterator FromIterator Extend Index IndexMut
+		Add Sub Mul Div Rem Neg Not BitOr BitAnd BitXor AddAssign SubAssign MulAssign DivAssign BitOrAssign BitAndAssign`), name) || name == ""
+}
+
+// TypeOf implements [lang.Resolver].
+func (r *Resolver) TypeOf(s *lang.Symbol) *lang.Symbol {
+	if len(s.Results) == 0 {
+		return r.Resolve(s, s.Type)
+	}
+	if strings.Contains(s.Signature, "async fn") {
+		return nil
+	}
+	return r.Resolve(s, s.Results[0])
+}
+
+// Unwrapped returns the type of a function's result once it is awaited and taken out
+// of its Result or Option.
+func (r *Resolver) Unwrapped(s *lang.Symbol) *lang.Symbol {
+	if len(s.Results) == 0 || !slices.Contains([]string{"Result", "Option"}, decl.RustName(s.Results[0])) {
+		return nil
+	}
+	_, inner, _ := strings.Cut(s.Results[0], "<")
+	return r.Resolve(s, inner[:max(0, strings.IndexAny(inner, ",<>"))])
+}
+
+// Resolve implements [lang.Resolver].
+func (r *Resolver) Resolve(from *lang.Symbol, expr string) *lang.Symbol {
+	if expr == "" || strings.ContainsAny(expr, "([+*") || strings.Contains(expr, "impl ") || strings.Contains(expr, "dyn ") {
+		return nil
+	}
+	w, path := r.workspace(), decl.RustPath(expr)
+	t := from.Owner
+	if !slices.Equal(path, []string{"Self"}) {
+		t = w.follow(w.scopeOf(from), path, trail{})
+	} else if t != nil && strings.Contains(t.Signature, "trait ") {
+		return nil // it is whichever type implements the trait
+	}
+	if t == nil || t.Kind != decl.Type {
+		return nil
+	}
+	return t
+}
+
+func (w *workspace) scopeOf(s *lang.Symbol) *module {
+	for w.scopes[s] == nil && w.modules[s] == nil {
+		s = s.Owner
+	}
+	if m := w.scopes[s]; m != nil {
+		return m
+	}
+	return w.modules[s]
+}
+
+// Fold implements [lang.Resolver].
+func (r *Resolver) Fold(from *lang.Symbol, expr string) (lang.Value, bool) {
+	w := r.workspace()
+	return literal.Fold(expr, func(name string) string {
+		if s := w.follow(w.scopeOf(from), strings.Split(name, "::"), trail{}); s != nil && s.Kind == decl.Constant {
+			return s.Value
+		}
+		return ""
+	})
+}
+
+// Defaults implements [lang.Resolver], by the type's implementation of Default.
+func (r *Resolver) Defaults(field *lang.Symbol) []lang.Default {
+	if field.Owner == nil {
+		return nil
+	}
+	var defaults []lang.Default
+	for _, block := range r.workspace().impls[field.Owner.Name] {
+		i := slices.IndexFunc(block.Defaults, func(d decl.Decl) bool { return d.Name == field.Name })
+		if i < 0 || block.members[0].Owner != field.Owner {
+			continue
+		}
+		if value, ok := r.Fold(block.members[0], block.Defaults[i].Value); ok {
+			d := block.Defaults[i]
+			defaults = append(defaults, lang.Default{Value: value, Path: block.members[0].Path, Line: d.Line, Text: d.Name + ": " + d.Value})
+		}
+	}
+	return defaults
+}
