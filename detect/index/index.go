@@ -8,13 +8,11 @@ import (
 	"context"
 	"path"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 
-	"github.com/bmatcuk/doublestar/v4"
-
 	"audit/internal/cache"
+	"audit/internal/glob"
 	"audit/internal/syntax"
 )
 
@@ -33,6 +31,7 @@ type Index struct {
 	files  []*File
 	byPath map[string]*File
 
+	excluded   glob.Set
 	dirs       func() map[string]bool
 	attributes func() []attribute
 	shared     sync.Map // see Shared
@@ -54,6 +53,7 @@ func Open(ctx context.Context, root string, src Source, opts Options) (*Index, e
 		f.Path, f.Language, f.entry, f.src, f.opts = entry.Path, syntax.LanguageOf(entry.Path), entry, src, &x.opts
 		x.files[i], x.byPath[f.Path] = f, f
 	}
+	x.excluded = glob.NewSet(opts.Exclude...)
 	x.dirs = sync.OnceValue(x.listDirs)
 	x.attributes = sync.OnceValue(x.readAttributes)
 	return x, nil
@@ -103,16 +103,7 @@ func (x *Index) listDirs() map[string]bool {
 // Excluded reports whether the user asked for no findings in the file or folder.
 // As in .gitignore, a glob with no slash matches at any depth, and one that
 // matches a folder covers all that is in it.
-func (x *Index) Excluded(name string) bool {
-	return slices.ContainsFunc(x.opts.Exclude, func(glob string) bool {
-		glob = strings.TrimSuffix(glob, "/")
-		if !strings.Contains(glob, "/") {
-			glob = "**/" + glob
-		}
-		glob = strings.TrimPrefix(strings.TrimPrefix(glob, "./"), "/")
-		return doublestar.MatchUnvalidated(glob, name) || doublestar.MatchUnvalidated(glob+"/**", name)
-	})
-}
+func (x *Index) Excluded(name string) bool { return x.excluded.Covers(name) }
 
 // Audits reports whether f may yield findings: it is readable, not excluded, and
 // has no trait that the user did not ask to include. It may read the file, so

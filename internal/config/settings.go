@@ -11,8 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
-
+	"audit/internal/glob"
 	"audit/internal/syntax"
 )
 
@@ -111,7 +110,7 @@ func readGlobs(list Node) ([]string, error) {
 func Globs(patterns []string) ([]string, error) {
 	globs := make([]string, len(patterns))
 	for i, pattern := range patterns {
-		if globs[i] = strings.ReplaceAll(pattern, `\`, "/"); pattern == "" || !doublestar.ValidatePattern(globs[i]) {
+		if globs[i] = strings.ReplaceAll(pattern, `\`, "/"); !glob.Valid(globs[i]) {
 			return nil, fmt.Errorf("%q is not a valid glob; write one such as gen/** and close its brackets", pattern)
 		}
 	}
