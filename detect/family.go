@@ -29,6 +29,8 @@ type Option struct {
 	Doc     string
 	Default int
 	Choices []string
+
+	AllowsZero bool // the number may also be 0
 }
 
 // Input is all that a family may look at.

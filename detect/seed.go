@@ -13,13 +13,26 @@ type Seed struct {
 	// number and survives comments and reformatting. Seeds may share a key; the
 	// ledger tells them apart.
 	Key string
-	// Marks are weaker identities, the most telling first, and at most a handful.
-	// When a move or rename changes the key, the seed inherits the ledger entry
-	// with which it shares a mark.
+	// Marks are other identities, the most telling first, and at most a handful. When
+	// a move or rename changes the key, the seed inherits the ledger entry with which
+	// it shares a mark. So each rests on what the finding says, never on a name alone.
 	Marks []string
+	// Sketch, if set, tells how alike two findings are. It finds an entry after an edit
+	// and a move together, and denies one to unlike content under the same key.
+	Sketch Sketch
+	// Parts, if set, are the separate faults that the finding gathers. An acceptance
+	// covers only those that it saw, and a change answers for each that it adds.
+	Parts []string
+	// Quote is the name, target or value that a document's finding is about, as the page has it.
+	Quote string
+
 	// Score grows when the finding gets worse, which reopens an accepted one and
 	// makes old debt count against a change.
-	Score     int
+	Score int
+	// Tolerance, if set, decides that in place of Score: the finding is worse once
+	// one of these metrics has grown by more than its number.
+	Tolerance map[string]int
+
 	Locations []Location // at least one; the first is where the finding is shown
 	Metrics   map[string]int
 	Review    Review
@@ -46,6 +59,12 @@ type Case interface {
 	Judge() Verdict
 	// Brief gathers what a model needs. It is not called for a Proved seed.
 	Brief() Brief
+}
+
+// Grader is a [Case] whose severity in a change depends on what the change did.
+type Grader interface {
+	// Grade is given the finding's earlier metrics, or nil if it is new.
+	Grade(was map[string]int) Severity
 }
 
 // Brief is the material on which a model judges a seed.

@@ -31,10 +31,11 @@ type Finding struct {
 	Family string `json:"family"`
 	detect.Verdict
 	Status    Status            `json:"status"`
-	Reason    string            `json:"reason,omitempty"` // why it was accepted or ignored
+	Reason    string            `json:"reason,omitempty"` // why it is or once was accepted, or is ignored
 	JudgedBy  string            `json:"judgedBy"`         // "rules" or "model"; empty if it was not judged
 	Locations []detect.Location `json:"locations"`
 	Metrics   map[string]int    `json:"metrics"`
+	Was       map[string]int    `json:"was,omitempty"` // the earlier metrics, if it got worse
 
 	Seed   *detect.Seed `json:"-"`
 	Ruling *Ruling      `json:"-"`
@@ -51,6 +52,7 @@ type Entry struct {
 	Reason     string          `json:"reason,omitempty"`
 	ResolvedOn string          `json:"resolvedOn,omitempty"` // a date, from which ledgerGcDays counts
 	Category   string          `json:"category"`
+	Rule       string          `json:"rule,omitempty"`
 	Severity   detect.Severity `json:"severity"`
 	Summary    string          `json:"summary"`
 	Places     []Place         `json:"places"`

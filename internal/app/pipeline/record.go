@@ -10,6 +10,12 @@ import (
 	"audit/ledger"
 )
 
+// identify makes findings of an outcome's seeds, and says which entries it examined.
+func (a *audit) identify(_ context.Context, x *index.Index, o *outcome) {
+	o.examined = a.coverage(x, o.Examined)
+	o.findings = a.book.Identify(o.family.Name, o.Seeds, o.examined)
+}
+
 // coverage returns the test of whether the run would have come upon an entry if
 // it still stood where the ledger has it.
 func (a *audit) coverage(x *index.Index, examined []string) func(*ledger.Entry) bool {
