@@ -182,8 +182,8 @@ func (a *audit) detect(ctx context.Context, family detect.Family, t tree, change
 		return strings.Compare(x.Key, y.Key)
 	})
 
-	o := outcome{family: family, Result: result, examined: a.coverage(t.index, result.Examined)}
-	o.findings = a.book.Identify(family.Name, o.Seeds, o.examined)
+	o := outcome{family: family, Result: result}
+	a.identify(ctx, t.index, &o)
 	unjudged, err := evaluate.Rules(ctx, o.findings, a.req.Concurrency)
 	if err != nil {
 		return o, err
