@@ -4,16 +4,27 @@
 package document
 
 import (
+	"errors"
 	"iter"
 	"sort"
 	"strings"
 )
 
+// ErrLimit is wrapped in the error for a document that is nested too deeply to parse.
+var ErrLimit = errors.New("past the parser's limits")
+
+// MaxDepth is how deeply lists, quotes and directives may nest, in any format.
+const MaxDepth = 100
+
 // Document is one page. Lines count from 1, and so do columns, in bytes of the
 // decoded line; a column of 0 is unknown.
 type Document struct {
-	Meta     map[string]string // the front matter's top-level scalars
-	Blocks   []Block           // the leaves, in order, whichever list or quote holds them
+	// Meta holds the front matter's scalars, and MetaLists its lists of scalars. A nested
+	// key is joined with dots. Meta is not nil if the page has front matter.
+	Meta      map[string]string
+	MetaLists map[string][]string `cbor:",omitempty"`
+
+	Blocks   []Block // the leaves, in order, whichever list or quote holds them
 	Links    []Link
 	Anchors  []string // HTML ids and names, and {#id} attributes outside headings
 	Comments []Comment
@@ -21,6 +32,19 @@ type Document struct {
 	References []Reference `cbor:",omitempty"`
 	Includes   []Include   `cbor:",omitempty"`
 	Signatures []Signature `cbor:",omitempty"`
+	Labels     []Label     `cbor:",omitempty"`
+
+	NearHeadings []NearHeading `cbor:",omitempty"`
+	Generated    []Generated   `cbor:",omitempty"`
+	Parts        []Part        `cbor:",omitempty"` // in order
+}
+
+// MetaValues returns what the front matter gives for the key, be it one value or a list.
+func (d *Document) MetaValues(key string) []string {
+	if value := d.Meta[key]; value != "" {
+		return []string{value}
+	}
+	return d.MetaLists[key]
 }
 
 // Kind is the sort of a [Block].
@@ -45,15 +69,26 @@ type Block struct {
 	Item   bool `cbor:",omitempty"` // it opens a list item
 	Quoted bool `cbor:",omitempty"`
 
-	ID     string `cbor:",omitempty"` // a heading's explicit {#id}
+	// Label names the tabs, admonitions and details that the block stands in, the outermost
+	// first, and then its own title, with " / " between: "warning Old way / app.py".
+	Label string `cbor:",omitempty"`
+
+	ID     string `cbor:",omitempty"` // a heading's explicit id, in any generator's spelling
+	Source string `cbor:",omitempty"` // a Markdown heading as written, id and all, if that is not its Text
 	Fenced bool   `cbor:",omitempty"`
 	Lang   string `cbor:",omitempty"` // a fence's label in lower case, without attributes
 	Info   string `cbor:",omitempty"` // all that follows the opening marker
-	Rows   []Row  `cbor:",omitempty"` // of a table; the first is the header
+
+	// Rows are those of a table, of which the first is the header. An HTML block has one for
+	// each <tr>, and one of a single cell for any other stretch of text that holds <code>.
+	Rows []Row `cbor:",omitempty"`
 }
 
 // TextLine returns the line that holds the byte at offset in the block's Text.
 func (b *Block) TextLine(offset int) int {
+	if line, _ := b.Place(offset); line > 0 {
+		return line
+	}
 	line := b.Line + strings.Count(b.Text[:offset], "\n")
 	if b.Fenced {
 		line++
@@ -66,6 +101,7 @@ func (b *Block) TextLine(offset int) int {
 type Inline struct {
 	Text  string
 	Spans []Span `cbor:",omitempty"`
+	Marks []Mark `cbor:",omitempty"` // see [Inline.Place]
 }
 
 // Plain returns the text on one line and without backticks.
@@ -80,6 +116,11 @@ type Span struct {
 	Column int  // of the first byte of Text
 	Offset int  // of its opening backtick in the enclosing Text
 	Linked bool `cbor:",omitempty"` // it is the text of a link to another site
+
+	// Role is the markup's word for what the span names, such as "meth", "envvar" or a
+	// project's own "setting". Referenced says that a [Reference] to a symbol stands for it.
+	Role       string `cbor:",omitempty"`
+	Referenced bool   `cbor:",omitempty"`
 }
 
 // Row is one row of a table.
@@ -104,12 +145,13 @@ const (
 type Link struct {
 	Kind   LinkKind
 	Target string // as written
+	Text   string `cbor:",omitempty"` // what the reader sees, as in [Inline]; of a definition, its label
 	Line   int    // on which the target stands
 	Column int
 	Unused bool `cbor:",omitempty"` // a definition to which nothing refers
 }
 
-// Comment is an HTML comment, or its MDX form, without the markers.
+// Comment is a remark in the markup that the reader does not see, without its markers.
 type Comment struct {
 	Text          string
 	Line, EndLine int

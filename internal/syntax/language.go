@@ -30,7 +30,25 @@ const (
 	Kotlin
 	Vue
 	Svelte
+
+	// The formats of prose.
 	Markdown
+	ReStructuredText
+	AsciiDoc
+	Notebook
+
+	// These are only ever the label of a code block: no file is read with them.
+	Shell   // commands
+	Console // commands after prompts, with their output
+	PlainText
+	JSON
+	YAML
+	TOML
+	Dotenv
+	Diff
+	HTML   // and other markup with tags
+	Config // any other language of settings, styles or schemas
+	SQL
 )
 
 var languages = [...]struct {
@@ -55,6 +73,14 @@ var languages = [...]struct {
 	Vue:      {"vue", []string{".vue"}},
 	Svelte:   {"svelte", []string{".svelte"}},
 	Markdown: {"markdown", []string{".md", ".mdx", ".markdown"}},
+
+	ReStructuredText: {"rst", nil},
+	AsciiDoc:         {"asciidoc", nil},
+	Notebook:         {"notebook", nil},
+
+	Shell: {name: "shell"}, Console: {name: "console"}, PlainText: {name: "text"},
+	JSON: {name: "json"}, YAML: {name: "yaml"}, TOML: {name: "toml"}, Dotenv: {name: "dotenv"},
+	Diff: {name: "diff"}, HTML: {name: "html"}, Config: {name: "ini"}, SQL: {name: "sql"},
 }
 
 // LanguageOf picks the language by the file's extension, in any letter case.
@@ -72,22 +98,60 @@ func LanguageOf(name string) Language {
 func (l Language) String() string { return languages[l].name }
 
 // IsCode reports whether l is a programming language.
-func (l Language) IsCode() bool { return l != Unknown && !l.IsDocument() }
+func (l Language) IsCode() bool { return l != Unknown && l < Markdown }
 
-// IsDocument reports whether l is a format of prose. Those come last in the list.
-func (l Language) IsDocument() bool { return l >= Markdown }
+// IsDocument reports whether l is a format of prose.
+func (l Language) IsDocument() bool { return l >= Markdown && l <= Notebook }
 
 // IsScript reports whether l is JavaScript, TypeScript or a component format that embeds them.
 func (l Language) IsScript() bool {
 	return l == JavaScript || l == TypeScript || l == TSX || l == Vue || l == Svelte
 }
 
-// LanguageNamed returns the language that a code block's label names.
+// aliases are the labels of code blocks that are neither a language's name nor one of its extensions.
+var aliases = [...][]string{
+	Go:         {"golang"},
+	JavaScript: {"node", "nodejs", "es6"},
+	Python:     {"python3", "py3", "python2", "pycon", "pycon3", "python-repl", "python-console", "ipython", "ipython3", "doctest"},
+	CPP:        {"c++"},
+	CSharp:     {"c#"},
+	Shell:      {"sh", "bash", "zsh", "fish", "ksh", "shellscript"},
+	Console:    {"shell-session", "shellsession", "sh-session", "bash-session", "terminal"},
+	PlainText:  {"txt", "plain", "plaintext", "none"},
+	JSON:       {"jsonc", "json5"},
+	YAML:       {"yml"},
+	Dotenv:     {"env"},
+	Diff:       {"patch", "udiff"},
+	HTML:       {"vue-html", "xml", "svg", "astro", "wxml"},
+	Config:     {"cfg", "properties", "css", "scss", "less", "dockerfile", "nginx", "graphql", "proto", "protobuf"},
+}
+
+// LanguageNamed returns the language that a code block's label names. A block
+// with no label is of an Unknown language.
 func LanguageNamed(label string) Language {
 	label = strings.ToLower(label)
-	extensions := map[string]string{"golang": "go", "python": "py", "javascript": "js", "typescript": "ts", "rust": "rs", "ruby": "rb", "kotlin": "kt", "csharp": "cs", "bash": "sh"}
-	if extension, ok := extensions[label]; ok {
-		label = extension
+	for lang := range languages {
+		if languages[lang].name == label || lang < len(aliases) && slices.Contains(aliases[lang], label) {
+			return Language(lang)
+		}
 	}
 	return LanguageOf("fence." + label)
+}
+
+// IsShell reports whether l is a shell's script or session.
+func (l Language) IsShell() bool { return l == Shell || l == Console }
+
+// IsData reports whether l is JSON, YAML or TOML.
+func (l Language) IsData() bool { return l == JSON || l == YAML || l == TOML }
+
+// IsAgentFile reports whether the path is that of instructions for a coding agent.
+func IsAgentFile(name string) bool {
+	name = "/" + strings.ToLower(name)
+	switch path.Base(name) {
+	case "agents.md", "agent.md", "claude.md", "claude.local.md", "gemini.md", "skill.md", "copilot-instructions.md",
+		".cursorrules", ".windsurfrules", ".clinerules":
+		return true
+	}
+	folders := []string{"/.cursor/rules/", "/.claude/", "/.github/instructions/", "/.windsurf/rules/", "/.clinerules/"}
+	return slices.ContainsFunc(folders, func(folder string) bool { return strings.Contains(name, folder) })
 }

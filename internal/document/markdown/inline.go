@@ -6,28 +6,26 @@ import (
 	"strings"
 
 	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
-	tags "golang.org/x/net/html"
-
-	"audit/internal/pattern"
 
 	"audit/internal/document"
+	"audit/internal/pattern"
 )
 
 // flow gathers the running text of one block.
 type flow struct {
 	*reader
-	text     bytes.Buffer
-	spans    []document.Span
-	at       int  // the line that the text has reached
-	external bool // inside a link to another site
+	prose
+	at int // the line that the text has reached
 }
 
 func (r *reader) inline(block ast.Node, line int) document.Inline {
 	f := flow{reader: r, at: line}
 	f.children(block)
-	in := document.Inline{Text: f.text.String(), Spans: f.spans}
-	r.undefined(in, line)
+	in := f.finish()
+	r.undefined(in)
+	r.agentImports(in)
 	return in
 }
 
@@ -35,19 +33,20 @@ func (f *flow) children(parent ast.Node) {
 	for n := parent.FirstChild(); n != nil; n = n.NextSibling() {
 		switch n := n.(type) {
 		case *ast.Text:
-			f.reach(n.Segment.Start)
-			f.text.WriteString(html.UnescapeString(string(util.UnescapePunctuations(n.Value(f.source)))))
+			f.words(n.Segment)
 		case *ast.CodeSpan:
-			f.code(n)
+			f.codeSpan(n)
 		case *ast.Link:
-			f.target(document.Direct, n.Destination, n.Reference, n.Pos())
+			start := f.text.Len()
 			f.external = bytes.Contains(n.Destination, []byte("://"))
 			f.children(n)
 			f.external = false
+			f.target(document.Direct, n.Destination, n.Reference, f.text.Inline().Text[start:], n.Pos())
 		case *ast.Image:
-			f.target(document.Image, n.Destination, n.Reference, n.Pos())
+			f.target(document.Image, n.Destination, n.Reference, "", n.Pos())
 		case *ast.AutoLink:
-			f.text.Write(n.Label(f.source))
+			line, column := f.place(max(0, n.Pos()) + len("<"))
+			f.out().Write(string(n.Label(f.source)), line, column)
 		case *ast.RawHTML:
 			f.tag(n)
 		default:
@@ -56,80 +55,125 @@ func (f *flow) children(parent ast.Node) {
 	}
 }
 
+var escape = pattern.Lazy(`\\[[:punct:]]|&#?\w+;`)
+
+// words writes text, with a mark after each escape, which is longer than what it stands for.
+func (f *flow) words(segment text.Segment) {
+	f.reach(segment.Start)
+	line, column := f.place(segment.Start)
+	raw, done := string(f.source[segment.Start:segment.Stop]), 0
+	if strings.ContainsAny(raw, `\&`) {
+		for _, at := range escape().FindAllStringIndex(raw, -1) {
+			meant := html.UnescapeString(strings.TrimPrefix(raw[at[0]:at[1]], `\`))
+			f.out().Write(raw[done:at[0]]+meant, line, column+done)
+			done = at[1]
+		}
+	}
+	f.out().Write(raw[done:], line, column+done)
+}
+
 // reach breaks the text's lines until it is on that of the offset.
 func (f *flow) reach(offset int) {
 	for line := f.line(offset); f.at < line; f.at++ {
-		f.text.WriteByte('\n')
+		f.out().Add("\n")
 	}
 }
 
-func (f *flow) code(n *ast.CodeSpan) {
-	var code []byte
+func (f *flow) codeSpan(n *ast.CodeSpan) {
+	var parts []text.Segment
 	for part := n.FirstChild(); part != nil; part = part.NextSibling() {
 		if t, ok := part.(*ast.Text); ok {
-			if len(code) == 0 {
-				f.reach(t.Segment.Start)
-			}
-			code = append(code, t.Value(f.source)...)
+			parts = append(parts, t.Segment)
 		}
 	}
-	span := document.Span{Text: strings.ReplaceAll(string(code), "\n", " "), Line: f.at, Offset: f.text.Len(), Linked: f.external}
-	f.spans = append(f.spans, span)
-	f.text.WriteString("`" + span.Text + "`")
+	if len(parts) == 0 {
+		return
+	}
+	f.reach(parts[0].Start)
+	f.out().Code(f.verbatim(parts...), document.Span{Linked: f.external})
 }
 
-func (f *flow) target(kind document.LinkKind, destination []byte, reference *ast.ReferenceLink, offset int) {
+func (f *flow) target(kind document.LinkKind, destination []byte, reference *ast.ReferenceLink, label string, offset int) {
 	if reference != nil {
 		f.used[util.ToLinkReference(reference.Value)] = true
 		return
 	}
-	f.link(kind, destination, offset)
+	f.link(kind, destination, strings.TrimSpace(label), offset)
 }
 
 func (f *flow) tag(n *ast.RawHTML) {
-	source := string(n.Segments.Value(f.source))
-	f.html(source, f.line(n.Segments.At(0).Start))
-	if strings.HasPrefix(strings.ToLower(source), "<br") {
-		f.text.WriteByte(' ')
+	for t := range tagsIn(f.verbatim(segments(n.Segments)...)) {
+		f.note(t)
+		if t.Data == "code" {
+			f.reach(n.Segments.At(0).Start)
+		}
+		f.take(t)
 	}
 }
 
-var reference = pattern.Lazy(`(?:^|[^\w\]\\])\[[^\[\]]+\]\[([^\[\]]+)\]`)
+var (
+	reference   = pattern.Lazy(`(?:^|[^\w\]\\])\[([^\[\]]+)\]\[([^\[\]]*)\]`)
+	dottedName  = pattern.Lazy(`^[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)+$`)
+	agentImport = pattern.Lazy(`(?:^|\s)@((?:\.{1,2}/)*[\w.][\w./-]*\.[A-Za-z]\w*)(?:[\s,;:)]|\.?$|\.\s)`)
+)
 
-// undefined notes the references that goldmark left as text.
-func (r *reader) undefined(in document.Inline, line int) {
+// undefined notes the references that goldmark left as text. Those to a dotted name
+// are cross-references on a site with mkdocstrings.
+func (r *reader) undefined(in document.Inline) {
 	if !strings.Contains(in.Text, "][") {
 		return
 	}
 	for _, at := range reference().FindAllStringSubmatchIndex(in.Text, -1) {
-		before := in.Text[:at[2]]
-		if strings.Count(before, "`")%2 == 0 {
-			r.doc.Links = append(r.doc.Links, document.Link{Kind: document.Undefined, Target: in.Text[at[2]:at[3]], Line: line + strings.Count(before, "\n")})
+		if inSpan(in, at[2]) || inSpan(in, at[4]) || r.isEscaped(in, at[2]-1) || r.isEscaped(in, at[4]-1) {
+			continue
+		}
+		label, target, offset := in.Text[at[2]:at[3]], in.Text[at[4]:at[5]], at[4]
+		if target != "" {
+			line, column := in.Place(offset)
+			link := document.Link{Kind: document.Undefined, Target: target, Text: label, Line: line, Column: column}
+			r.doc.Links = append(r.doc.Links, link)
+		} else {
+			target = strings.Trim(label, "`")
+			offset = at[2] + strings.Index(label, target)
+		}
+		if dottedName().MatchString(target) {
+			r.refer(document.ToSymbol, "autoref", in.Slice(offset, offset+len(target)))
 		}
 	}
 }
 
-// html notes the comments, ids and links in source, and reports whether it has
-// more than comments.
-func (r *reader) html(source string, line int) (content bool) {
-	for z := tags.NewTokenizer(strings.NewReader(source)); z.Next() != tags.ErrorToken; {
-		raw := string(z.Raw())
-		token, end := z.Token(), line+strings.Count(raw, "\n")
-		if token.Type == tags.CommentToken {
-			r.doc.Comments = append(r.doc.Comments, document.Comment{Text: token.Data, Line: line, EndLine: end})
-		} else {
-			content = content || strings.TrimSpace(raw) != ""
-		}
-		for _, a := range token.Attr {
-			switch a.Key {
-			case "id", "name":
-				r.doc.Anchors = append(r.doc.Anchors, a.Val)
-			case "href", "src":
-				before, _, _ := strings.Cut(raw, a.Val)
-				r.doc.Links = append(r.doc.Links, document.Link{Kind: document.Tag, Target: a.Val, Line: line + strings.Count(before, "\n")})
-			}
-		}
-		line = end
+// isEscaped reports whether a backslash stands in the file for the byte at the offset.
+func (r *reader) isEscaped(in document.Inline, offset int) bool {
+	line, column := in.Place(offset)
+	written := r.written[min(max(line, 1), len(r.written))-1]
+	return column > 0 && column <= len(written) && written[column-1] == '\\'
+}
+
+// agentImports notes each @path, which is an import in the instructions of a coding agent.
+func (r *reader) agentImports(in document.Inline) {
+	if !strings.Contains(in.Text, "@") {
+		return
 	}
-	return content
+	for _, at := range agentImport().FindAllStringSubmatchIndex(in.Text, -1) {
+		if !inSpan(in, at[2]) {
+			line, column := in.Place(at[2])
+			include := document.Include{Syntax: "@", Target: in.Text[at[2]:at[3]], Line: line, Column: column}
+			r.doc.Includes = append(r.doc.Includes, include)
+		}
+	}
+}
+
+func inSpan(in document.Inline, offset int) bool {
+	for _, s := range in.Spans {
+		if s.Offset < offset && offset <= s.Offset+len(s.Text) {
+			return true
+		}
+	}
+	return false
+}
+
+func (r *reader) refer(kind document.ReferenceKind, role string, target document.Inline) {
+	line, column := target.Place(0)
+	ref := document.Reference{Kind: kind, Role: role, Target: target.Text, Line: line, Column: column}
+	r.doc.References = append(r.doc.References, ref)
 }

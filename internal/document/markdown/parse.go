@@ -44,37 +44,62 @@ func (h htmlBlocks) Continue(node ast.Node, reader text.Reader, pc parser.Contex
 	return h.BlockParser.Continue(node, reader, pc)
 }
 
-// Parse reads a document. Its only error wraps [ErrLimit].
+// Parse reads a document. Its only error wraps [document.ErrLimit].
 func Parse(content []byte) (document.Document, error) {
-	source, meta, err := prepare(content)
-	if err != nil {
+	r := reader{written: slices.Collect(bytes.Lines(content)), used: map[string]bool{}, labels: map[int]string{}}
+	r.frontMatter()
+	lines := slices.Clone(r.written)
+	if err := prepare(lines); err != nil {
 		return document.Document{}, err
 	}
-	r := reader{source: source, doc: document.Document{Meta: meta}, used: map[string]bool{}, labels: map[int]string{}}
-	offset := 0
-	for line := range bytes.Lines(source) {
-		r.starts = append(r.starts, offset)
-		offset += len(line)
+	r.source = make([]byte, 0, len(content))
+	for i, line := range lines {
+		r.starts = append(r.starts, len(r.source))
+		r.shifts = append(r.shifts, len(r.written[i])-len(line))
+		r.source = append(r.source, line...)
 	}
-	r.container(grammar().Parse(text.NewReader(source)), document.Block{})
+	r.container(grammar().Parse(text.NewReader(r.source)), document.Block{})
 	for i, label := range r.labels {
 		r.doc.Links[i].Unused = !r.used[label]
 	}
-	slices.SortStableFunc(r.doc.Links, func(a, b document.Link) int { return a.Line - b.Line })
-	slices.SortStableFunc(r.doc.Blocks, func(a, b document.Block) int { return a.Line - b.Line })
+	r.doc.Sort()
+	r.scanLines()
+	r.doc.Sort()
 	return r.doc, nil
 }
 
 // reader flattens goldmark's tree.
 type reader struct {
-	source []byte
-	starts []int // the offset of each line
-	doc    document.Document
-	used   map[string]bool // reference labels
-	labels map[int]string  // of the definitions in doc.Links
+	written [][]byte // the lines before they were prepared
+	source  []byte
+	starts  []int // the offset of each line in source
+	shifts  []int // how many bytes each line lost at its start
+	doc     document.Document
+	used    map[string]bool // reference labels
+	labels  map[int]string  // of the definitions in doc.Links
 }
 
 func (r *reader) line(offset int) int { return sort.SearchInts(r.starts, offset+1) }
+
+// place returns where an offset in the source stands in the file.
+func (r *reader) place(offset int) (line, column int) {
+	line = r.line(offset)
+	return line, offset - r.starts[line-1] + r.shifts[line-1] + 1
+}
+
+// verbatim returns the segments' text, with its places.
+func (r *reader) verbatim(segments ...text.Segment) document.Inline {
+	var w document.Writer
+	for _, s := range segments {
+		w.Add(strings.Repeat(" ", s.Padding))
+		line, column := r.place(s.Start)
+		s.Padding = 0
+		w.Write(string(s.Value(r.source)), line, column)
+	}
+	return w.Inline()
+}
+
+func segments(s *text.Segments) []text.Segment { return s.Sliced(0, s.Len()) }
 
 // container reads the children of parent, which all stand in the same place.
 func (r *reader) container(parent ast.Node, place document.Block) {
@@ -115,13 +140,14 @@ func (r *reader) leaf(n ast.Node, b *document.Block) bool {
 	case *ast.FencedCodeBlock:
 		r.fence(n, b)
 	case *ast.CodeBlock:
-		b.Kind, b.Text = document.Code, string(lines.Value(r.source))
+		b.Kind, b.Inline = document.Code, r.verbatim(segments(lines)...)
 	case *ast.HTMLBlock:
-		b.Kind, b.Text = document.HTML, string(lines.Value(r.source))
+		all := slices.Clip(segments(lines))
 		if n.HasClosure() {
-			b.Text, b.EndLine = b.Text+string(n.ClosureLine.Value(r.source)), r.line(n.ClosureLine.Start)
+			all, b.EndLine = append(all, n.ClosureLine), r.line(n.ClosureLine.Start)
 		}
-		return r.html(b.Text, b.Line)
+		b.Kind, b.Inline = document.HTML, r.verbatim(all...)
+		return r.htmlBlock(b)
 	case *table.Table:
 		r.table(n, b)
 	default:
@@ -131,10 +157,13 @@ func (r *reader) leaf(n ast.Node, b *document.Block) bool {
 }
 
 var (
-	headingID  = pattern.Lazy(`\s*\{(?::?\s*|/\*\s*)#([^\s{}]+)[^{}]*\}\s*$`)
-	attribute  = pattern.Lazy(`\{:?\s*#([^\s{}]+)[^{}]*\}`)
-	mdxComment = pattern.Lazy(`(?s)\{/\*(.*?)\*/\}`)
-	fenceLabel = pattern.Lazy(`^[{.\s]*([\w+#-]*)`)
+	// What may end a heading: {#id}, {: .class #id }, { .class }, {/* #id */}, %{#id}%, [#id] and :id=id.
+	headingAttributes = pattern.Lazy(`\s*(?:%?\\?\{:?\s*(?:/\*\s*)?(?:[\w-]+=\S+\s+)*(?:[.#][^\s.]|id=)[^{}]*\}%?|\[#[^\s\]]+\]|\s:id=\S+)\s*$`)
+	headingID         = pattern.Lazy(`(?:[\s{\[:*]#|\bid="?)([^\s{}\]"\\]+)`)
+	commentID         = pattern.Lazy(`<!--\s*#(\S+?)\s*-->\s*$`)
+	attribute         = pattern.Lazy(`(?:^|[^{])\{:?\s*(?:\.[\w-]+\s+)*#([^\s{}]+)[^{}]*\}`)
+	mdxComment        = pattern.Lazy(`(?s)\{/\*(.*?)\*/\}`)
+	fenceLabel        = pattern.Lazy(`^[{.\s]*([\w+#-]*)`)
 )
 
 func (r *reader) heading(n *ast.Heading, b *document.Block) {
@@ -146,12 +175,24 @@ func (r *reader) heading(n *ast.Heading, b *document.Block) {
 		b.EndLine++ // the underline
 	}
 	// The source, since an id's underscores and asterisks would be read as emphasis.
-	if match := headingID().FindSubmatch(n.Lines().Value(r.source)); match != nil {
-		b.ID = string(match[1])
-		if brace := strings.LastIndexByte(b.Text, '{'); brace >= 0 {
-			b.Text = strings.TrimRight(b.Text[:brace], ` \`)
-			b.Spans = slices.DeleteFunc(b.Spans, func(s document.Span) bool { return s.Offset+len(s.Text)+2 > len(b.Text) })
+	source := string(n.Lines().Value(r.source))
+	if match := commentID().FindStringSubmatch(source); match != nil {
+		b.ID, b.Text = match[1], strings.TrimRight(b.Text, " ")
+	}
+	if attributes := headingAttributes().FindString(source); attributes != "" {
+		if match := headingID().FindStringSubmatch(attributes); match != nil {
+			b.ID = strings.TrimSuffix(match[1], "*/")
 		}
+		opener := strings.TrimLeft(attributes, " \t%\\")[:1]
+		if opener == ":" {
+			opener = ":id="
+		}
+		if end := strings.LastIndex(b.Text, opener); end >= 0 {
+			b.Inline = b.Slice(0, len(strings.TrimRight(b.Text[:end], ` \%`)))
+		}
+	}
+	if source != b.Text {
+		b.Source = source
 	}
 }
 
@@ -177,12 +218,13 @@ func (r *reader) lines(first, last int) []byte {
 }
 
 func (r *reader) fence(n *ast.FencedCodeBlock, b *document.Block) {
-	b.Kind, b.Fenced, b.Text = document.Code, true, string(n.Lines().Value(r.source))
+	b.Kind, b.Fenced, b.Inline = document.Code, true, r.verbatim(segments(n.Lines())...)
 	b.Line = r.line(n.Pos())
 	b.EndLine = min(b.Line+n.Lines().Len()+1, len(r.starts))
 	if n.Info != nil {
 		b.Info = string(n.Info.Value(r.source))
 		b.Lang = strings.ToLower(fenceLabel().FindStringSubmatch(b.Info)[1])
+		b.Label = fenceTitle(b.Info)
 	}
 }
 
@@ -205,12 +247,20 @@ func (r *reader) definition(n *ast.LinkReferenceDefinition) {
 		return // a footnote
 	}
 	r.labels[len(r.doc.Links)] = util.ToLinkReference(n.Label)
-	r.link(document.Definition, n.Destination, n.Pos())
+	r.link(document.Definition, n.Destination, string(n.Label), n.Pos()+len(n.Label))
 }
 
 // link notes a target that stands at or soon after the offset.
-func (r *reader) link(kind document.LinkKind, target []byte, offset int) {
-	offset = max(offset, 0)
-	offset += max(0, bytes.Index(r.source[offset:min(len(r.source), offset+len(target)+2000)], target))
-	r.doc.Links = append(r.doc.Links, document.Link{Kind: kind, Target: string(target), Line: r.line(offset)})
+func (r *reader) link(kind document.LinkKind, target []byte, label string, offset int) {
+	const reach = 2000 // bytes of label that may come before the target
+	offset = min(max(offset, 0), len(r.source))
+	ahead := r.source[offset:min(len(r.source), offset+len(target)+reach)]
+	// The label may spell the target too.
+	skip := max(0, bytes.Index(ahead, append([]byte("]("), target...)))
+	found := bytes.Index(ahead[skip:], target)
+	line, column := r.place(offset + skip + max(0, found))
+	if found < 0 || len(target) == 0 {
+		column = 0
+	}
+	r.doc.Links = append(r.doc.Links, document.Link{Kind: kind, Target: string(target), Text: label, Line: line, Column: column})
 }

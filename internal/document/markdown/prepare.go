@@ -2,26 +2,21 @@ package markdown
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"slices"
-	"strings"
+
+	"audit/internal/document"
 )
 
 // Limits on nesting, beyond which goldmark takes quadratic time.
 const (
-	maxContainers = 100
-	maxBrackets   = 1000
-	maxMarks      = 20_000 // of inline markup in one paragraph
+	maxBrackets = 1000
+	maxMarks    = 20_000 // of inline markup in one paragraph
 )
 
-// ErrLimit is wrapped in the error for a document that is nested too deeply to parse.
-var ErrLimit = errors.New("past the Markdown parser's limits")
-
 // prepare rewrites what is not CommonMark into what is, keeping every line in its place.
-func prepare(text []byte) (source []byte, meta map[string]string, err error) {
-	lines := slices.Collect(bytes.Lines(text))
-	meta = takeFrontMatter(lines)
+// It only empties a line, or takes away some of its indentation.
+func prepare(lines [][]byte) error {
 	var load markupLoad
 	afterTag, lastClose := false, len(lines)-1
 	for lastClose > 0 && !closesComment(lines[lastClose]) {
@@ -44,11 +39,11 @@ func prepare(text []byte) (source []byte, meta map[string]string, err error) {
 		default:
 			afterTag = line[0] == '<' && line[len(line)-1] == '>'
 			if err := load.add(line); err != nil {
-				return nil, nil, fmt.Errorf("%w: %w on line %d", ErrLimit, err, i+1)
+				return fmt.Errorf("%w: %w on line %d", document.ErrLimit, err, i+1)
 			}
 		}
 	}
-	return bytes.Join(lines, nil), meta, nil
+	return nil
 }
 
 func closesComment(line []byte) bool { return bytes.Contains(line, []byte("*/}")) }
@@ -63,33 +58,6 @@ func blankComment(lines [][]byte) int {
 		}
 	}
 	return last
-}
-
-// takeFrontMatter blanks a leading YAML or TOML block and returns its scalars.
-func takeFrontMatter(lines [][]byte) map[string]string {
-	start := slices.IndexFunc(lines, func(line []byte) bool { return len(bytes.TrimSpace(line)) > 0 })
-	if start < 0 {
-		return nil
-	}
-	marker := string(bytes.TrimSpace(lines[start]))
-	separator := map[string]string{"---": ":", "+++": "="}[marker]
-	length := slices.IndexFunc(lines[start+1:], func(line []byte) bool { return string(bytes.TrimRight(line, " \t\n")) == marker })
-	if separator == "" || length < 0 {
-		return nil
-	}
-	meta := map[string]string{}
-	for _, line := range lines[start+1 : start+1+length] {
-		if key, value, ok := strings.Cut(string(line), separator); ok && indentOf(line) == 0 {
-			meta[strings.TrimSpace(key)] = strings.Trim(strings.TrimSpace(value), `"'`)
-		}
-	}
-	if len(meta) == 0 && length > 1 {
-		return nil // two rules with text between them
-	}
-	for i := range start + length + 2 {
-		lines[i] = []byte("\n")
-	}
-	return meta
 }
 
 // fenceEnd returns the line that closes the fence opened on line i, or i if there is none.
@@ -143,8 +111,8 @@ type markupLoad struct{ brackets, marks int }
 
 func (l *markupLoad) add(line []byte) error {
 	prefix := line[:len(line)-len(bytes.TrimLeft(line, "> \t-*+.0123456789"))]
-	if bytes.Count(prefix, []byte(">")) > maxContainers || len(prefix) < len(line) && len(bytes.Fields(prefix)) > maxContainers {
-		return fmt.Errorf("more than %d nested quotes or lists", maxContainers)
+	if bytes.Count(prefix, []byte(">")) > document.MaxDepth || len(prefix) < len(line) && len(bytes.Fields(prefix)) > document.MaxDepth {
+		return fmt.Errorf("more than %d nested quotes or lists", document.MaxDepth)
 	}
 	if len(prefix) > 0 || line[0] == '|' || line[0] == '<' {
 		*l = markupLoad{} // an item, row or tag starts afresh

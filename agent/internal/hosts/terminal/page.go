@@ -121,7 +121,7 @@ func (p page) diff(text string) []string {
 
 // code highlights safe text with the lexer that the clone detector uses.
 func (p page) code(language syntax.Language, text string) string {
-	if language == syntax.Unknown || language == syntax.Markdown {
+	if !language.IsCode() {
 		return text
 	}
 	styles := map[lex.Kind]string{lex.Keyword: magenta, lex.String: yellow, lex.Number: cyan, lex.Comment: faint}

@@ -123,7 +123,7 @@ func (r *reply) words(n *ast.Text) string {
 func highlighted(language syntax.Language, code []byte) (nodes []node) {
 	classes := map[lex.Kind]string{lex.Keyword: "keyword", lex.String: "string", lex.Number: "number", lex.Comment: "faint"}
 	shown := 0
-	if language != syntax.Unknown && language != syntax.Markdown {
+	if language.IsCode() {
 		for _, token := range lex.AppendAll(nil, language, code) {
 			if class := classes[token.Kind]; class != "" && int(token.Start) >= shown {
 				nodes = append(nodes, node{Text: string(code[shown:token.Start])}, node{Tag: "span", Class: class, Text: string(code[token.Start:token.End])})

@@ -1,0 +1,96 @@
+package markdown
+
+import (
+	"regexp"
+	"strings"
+
+	"audit/internal/document"
+	"audit/internal/pattern"
+)
+
+// includeSyntax is one generator's way to take in a file. Its pattern has a group for the
+// path, and one for the region or lines.
+type includeSyntax struct {
+	name     string
+	sign     string // every use holds this, which is cheaper to look for than the pattern
+	pattern  func() *regexp.Regexp
+	inFences bool // it is applied inside fences too
+	code     bool // it always shows the file as code
+}
+
+var snippetPath = pattern.Lazy(`^([^;:\s][^:]*)(?::(.*))?$`)
+
+var includeSyntaxes = []includeSyntax{
+	// pymdownx.snippets
+	{name: "--8<--", sign: "8<", inFences: true, pattern: pattern.Lazy(`^-+8<-+ +["']([^;:"'][^:"']*)(?::([^/"'][^"']*))?["']$`)},
+	// mdx_include and markdown-include
+	{name: "{!", sign: "{!", inFences: true, pattern: pattern.Lazy(`(?:^|[^\\])\{![>+-]? *([^\s!\[|]+) *(?:\[ln:([^\]]*)\])? *!`)},
+	{name: "{*", sign: "{* ", code: true, pattern: pattern.Lazy(`^\{\* +(\S+\.\w+)(?: +ln\[([^\]]*)\])?.*\*\}$`)},
+	{name: "include-markdown", sign: "include-markdown", pattern: pattern.Lazy(`(?:^|\{%-? *)include-markdown +["']([^"']+)["']()`)},
+	{name: "include", sign: "{%", inFences: true, pattern: pattern.Lazy(`\{%-? *include +["']([^"']+)["']()`)},
+	// Jekyll
+	{name: "include_relative", sign: "include_relative", inFences: true, pattern: pattern.Lazy(`\{%-? *include_relative +([^\s{%]+)()`)},
+	// remark-code-import, on a fence's first line
+	{name: "file=", sign: " file=", inFences: true, pattern: pattern.Lazy(`^[\x60~]{3,}.* file=["']?((?:\.{1,2}|<rootDir>)/[^\s"'#]+)(?:#L(?:\d+-L)?(\d+))?`)},
+	// VitePress
+	{name: "<<<", sign: "<<<", code: true, pattern: pattern.Lazy(`^<<< *([^\s<#{\[]+)(?:#([\w.-]+))?`)},
+	{name: "@include", sign: "@include", pattern: pattern.Lazy(`<!-- *@include: *([^\s#{]+?)(?:#([^\s{]+?)|\{([\d,]*)\})?(?:\{[\d,]*\})? *-->`)},
+	// mdBook
+	{name: "#include", sign: "{{", inFences: true, pattern: pattern.Lazy(`(?:^|[^\\])\{\{ *#(?:include|rustdoc_include|playground) +([^\s:}]+)(?::([^\s}]*))?`)},
+	// MDX and Docusaurus
+	{name: "import", sign: "import ", pattern: pattern.Lazy(`^import .*["']((?:\.{1,2}|@site)/[^"']+\.mdx?)["']()`)},
+	{name: "import", sign: "raw-loader!", code: true, pattern: pattern.Lazy(`^import .*["']!*raw-loader!([^"']+)["']()`)},
+	// docsify
+	{name: ":include", sign: ":include", pattern: pattern.Lazy(`\]\(([^\s()]+) +["']:include(?:.*:fragment=([\w-]+))?`)},
+}
+
+func (s *scanner) includes(line document.Inline, inCode bool) {
+	if strings.Contains(line.Text, "-8<-") && strings.Trim(line.Text, "-") == "8<" {
+		s.snippets = !s.snippets && s.hasSnippetBlock()
+		return
+	}
+	if s.snippets {
+		if at := snippetPath().FindStringSubmatchIndex(line.Text); at != nil {
+			s.include(includeSyntax{name: "--8<--"}, line, at, inCode)
+		}
+		return
+	}
+	for _, syntax := range includeSyntaxes {
+		if inCode && !syntax.inFences || !strings.Contains(line.Text, syntax.sign) {
+			continue
+		}
+		for _, at := range syntax.pattern().FindAllStringSubmatchIndex(line.Text, -1) {
+			if inCode || !isQuoted(line.Text, at[2]) {
+				s.include(syntax, line, at, inCode)
+			}
+		}
+	}
+}
+
+// hasSnippetBlock reports whether bare scissors come in pairs. One alone is a line to cut along.
+func (s *scanner) hasSnippetBlock() bool {
+	if s.scissors == 0 {
+		for _, line := range s.written {
+			if strings.Trim(string(line), "-> \t\n") == "8<" {
+				s.scissors++
+			}
+		}
+	}
+	return s.scissors%2 == 0
+}
+
+func (s *scanner) include(syntax includeSyntax, line document.Inline, at []int, inCode bool) {
+	include := document.Include{Syntax: syntax.name, Target: line.Text[at[2]:at[3]], Code: inCode || syntax.code}
+	include.Line, include.Column = line.Place(at[2])
+	for group := 4; group < len(at); group += 2 {
+		if at[group] < 0 {
+			continue
+		}
+		if part := line.Text[at[group]:at[group+1]]; strings.Trim(part, "0123456789:,-. ") == "" {
+			include.Last = document.HighestNumber(part)
+		} else {
+			include.Region = part
+		}
+	}
+	s.doc.Includes = append(s.doc.Includes, include)
+}
