@@ -13,7 +13,7 @@ import (
 // Outline is what the tokens of an example tell, in any language of the lexer. It is
 // too cheap to cache, and is there for examples that do not parse.
 type Outline struct {
-	Words     []string // each name once
+	Words     []string // each name that follows no dot, once
 	Declared  []string // types, variables, and functions that have a body
 	Overrides []string // those of the functions that stand in a class with a base
 	Imports   []Imported
@@ -79,16 +79,16 @@ func (o *outliner) track(at int) {
 
 func (o *outliner) name(at int) {
 	name := o.text(at)
-	if !o.seen[name] {
-		o.seen[name] = true
-		o.Words = append(o.Words, name)
-	}
 	if isDot(o.text(at - 1)) {
 		o.roots[at] = o.roots[at-1]
 		o.Accesses = append(o.Accesses, Access{name, o.roots[at], o.line(at)})
 		return
 	}
 	o.roots[at] = name
+	if !o.seen[name] {
+		o.seen[name] = true
+		o.Words = append(o.Words, name)
+	}
 	if origin := o.origin(at); origin != "" {
 		o.Variables = append(o.Variables, Variable{name, origin, o.line(at)})
 	}

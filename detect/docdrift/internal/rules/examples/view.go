@@ -1,6 +1,7 @@
 package examples
 
 import (
+	"maps"
 	"slices"
 	"sort"
 	"strings"
@@ -102,6 +103,12 @@ func (v *View) Foreign(name string) (from string, ok bool) {
 	from, ok = v.imports[name]
 	return from, ok && !v.ours[name]
 }
+
+// Ours reports whether the page imports the name from the repository.
+func (v *View) Ours(name string) bool { return v.ours[name] }
+
+// Packages returns the other packages from which the page imports, sorted.
+func (v *View) Packages() []string { return slices.Compact(slices.Sorted(maps.Values(v.imports))) }
 
 // Origins returns the types and calls from which a variable comes, in the page's order
 // and written with dots, as in "Client" or "kit.NewClient".
