@@ -21,17 +21,17 @@ var layers = [][]string{
 	{"detect/clone", "detect/complexity", "detect/fragmentation", "detect/docdrift", "detect/docsync"},
 	{"detect"},
 	{"docmap", "internal/lang"},
-	{"internal/modules", "internal/indextest"},
+	{"internal/modules", "internal/document/site", "internal/indextest"},
 	{"detect/index"},
 	{"internal/scripttest"},
 	{"internal/syntax/cli", "internal/llm"},
 	{"internal/trace"},
 	{"internal/git", "internal/gotool", "internal/config"},
 	{"internal/syntax/ignore"},
-	{"internal/document"},
+	{"internal/document", "internal/rewrite"},
 	{"internal/syntax"},
 	{"internal/cache", "internal/inert", "internal/locale", "internal/parallel", "internal/needs", "internal/secret", "docs"},
-	{"internal/pattern", "internal/phrase"},
+	{"internal/glob", "internal/pattern", "internal/phrase"},
 }
 
 // layerOf returns the longest entry that holds the package, and its layer or -1.

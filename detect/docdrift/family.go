@@ -9,14 +9,14 @@ package docdrift
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"audit/detect"
+	"audit/detect/docdrift/internal/abstain"
 	"audit/detect/docdrift/internal/claim"
 	"audit/detect/docdrift/internal/rules"
-	"audit/detect/docdrift/internal/rules/prose"
 	"audit/detect/docdrift/internal/rules/references"
+	"audit/detect/internal/passover"
 	"audit/internal/parallel"
 )
 
@@ -37,37 +37,31 @@ var Family = detect.Family{
 func describeRules() []detect.Rule {
 	var described []detect.Rule
 	for _, rule := range rules.All() {
-		described = append(described, rule.Rule)
+		about := rule.Rule
+		about.Abstains = slices.Concat(about.Abstains, abstain.Reasons())
+		described = append(described, about)
 	}
-	return described
+	return append(described, misreadRule, sectionRule)
 }
 
 func run(ctx context.Context, in *detect.Input) (detect.Result, error) {
-	repo, err := open(ctx, in)
+	repo, result, err := open(ctx, in)
 	if err != nil {
-		return detect.Result{}, err
+		return result, err
 	}
-	var result detect.Result
-	for _, page := range repo.Pages {
-		result.Examined = append(result.Examined, page.Path)
-	}
-	repo.Pages = slices.DeleteFunc(repo.Pages, isHistoric)
-
 	all := rules.All()
 	judged, err := parallel.Map(ctx, repo.Pages, func(page *claim.Page) []claim.Judged { return judge(page, all) })
 	if err != nil {
 		return result, err
 	}
 	claims := slices.Concat(judged...)
-	if repo.Change != nil {
-		claims = withRenames(repo, claims)
-	}
-	tenses := newTenses(in.Index, repo.Pages)
-	for _, j := range distinct(claims) {
-		if j.Outcome == detect.False && tenses.excuses(*j.Fault) {
-			j.Outcome, j.Reason = detect.Abstained, &detect.Reason{Name: "not-today"}
-		}
-		result.Claims = append(result.Claims, claimOf(j))
+	abstain.InCopies(claims)
+	result.Seeds = withdrawFloods(in, claims)
+
+	result.Claims = make([]detect.Claim, len(claims))
+	for i := range claims {
+		j := &claims[i]
+		result.Claims[i] = claimOf(j)
 		if j.Outcome == detect.False {
 			result.Seeds = append(result.Seeds, seedOf(j))
 		}
@@ -81,93 +75,43 @@ func run(ctx context.Context, in *detect.Input) (detect.Result, error) {
 	return result, nil
 }
 
-func withRenames(repo *claim.Repository, claims []claim.Judged) []claim.Judged {
-	var faults []claim.Fault
-	for _, j := range claims {
-		if j.Fault != nil {
-			faults = append(faults, *j.Fault)
-		}
-	}
-	faults = prose.Renames(&claim.Input{Index: repo.Index, Pages: repo.Pages, Changed: repo.Change.Paths}, repo.Change.Before, faults)
-	for _, j := range claims {
-		if j.Fault != nil {
-			*j.Fault, faults = faults[0], faults[1:]
-		}
-	}
-	for _, f := range faults {
-		claims = append(claims, claim.Judged{Claim: claim.Claim{Line: f.Line, Text: f.Old}, Ruling: claim.False(f), Page: f.Page, Rule: claim.Legacy("renames", nil)})
-	}
-	return claims
-}
-
-// open reads the pages that the doc-map lists, and the doc comments.
-func open(ctx context.Context, in *detect.Input) (*claim.Repository, error) {
+// open reads the pages that the doc-map lists, and the doc comments. The result names what was read.
+func open(ctx context.Context, in *detect.Input) (*claim.Repository, detect.Result, error) {
 	repo := &claim.Repository{Context: ctx, Index: in.Index, Slugs: in.Choice(slugs)}
 	if in.Change != nil && in.Change.Before != nil {
 		repo.Change = &claim.Change{Before: in.Change.Before, Paths: in.Change.Paths}
 	}
-	pages := make([]*claim.Page, len(in.DocMap.Docs))
-	err := parallel.Range(ctx, len(pages), func(i int) {
-		doc := in.DocMap.Docs[i]
-		f := in.Index.File(doc.Path)
-		if f == nil || in.Index.Excluded(doc.Path) {
+	docs := in.DocMap.Docs
+	pages, reasons := make([]*claim.Page, len(docs)), make([]*detect.Reason, len(docs))
+	err := parallel.Range(ctx, len(docs), func(i int) {
+		f := in.Index.File(docs[i].Path)
+		if f == nil || in.Index.Excluded(f.Path) {
 			return
 		}
-		if content := f.Document(); content != nil && f.Readable() {
-			pages[i] = &claim.Page{Doc: doc, Repository: repo, File: f}
+		reasons[i] = passover.Why(in.Index, docs[i])
+		if f.Readable() {
+			pages[i] = &claim.Page{Doc: docs[i], Repository: repo, File: f}
 		}
 	})
+	var result detect.Result
 	if err != nil {
-		return nil, err
+		return nil, result, err
 	}
-	repo.Pages = slices.DeleteFunc(pages, func(p *claim.Page) bool { return p == nil })
+	for i, page := range pages {
+		if page == nil {
+			continue
+		}
+		result.Examined = append(result.Examined, page.Path)
+		if reasons[i] != nil {
+			result.PassedOver = append(result.PassedOver, detect.PassedOver{Path: page.Path, Reason: reasons[i]})
+		} else {
+			repo.Pages = append(repo.Pages, page)
+		}
+	}
 	comments, err := references.Comments(repo)
+	for _, page := range comments {
+		result.Examined = append(result.Examined, page.Path)
+	}
 	repo.Pages = append(repo.Pages, comments...)
-	return repo, err
-}
-
-// judge runs every rule on the page.
-func judge(page *claim.Page, all []*claim.Rule) []claim.Judged {
-	var judged []claim.Judged
-	for _, rule := range all {
-		judged = append(judged, runGuarded(rule, page)...)
-	}
-	for _, j := range judged {
-		if f := j.Fault; f != nil && f.Page == nil {
-			f.Page, f.Line = page, j.Line
-			if f.Old == "" {
-				f.Old = j.Text
-			}
-		}
-	}
-	return judged
-}
-
-// runGuarded keeps a bug in one rule from costing the user the whole audit.
-func runGuarded(rule *claim.Rule, page *claim.Page) []claim.Judged {
-	defer func() {
-		if cause := recover(); cause != nil {
-			page.Warn(fmt.Sprintf("%s: a bug in audit stopped the rule %s: %v", page.Path, rule.Name, cause))
-		}
-	}()
-	return rule.Run(page)
-}
-
-// distinct keeps the first fault of each claim.
-func distinct(claims []claim.Judged) []claim.Judged {
-	type place struct {
-		page *claim.Page
-		line int
-		text string
-	}
-	seen := map[place]bool{}
-	return slices.DeleteFunc(claims, func(j claim.Judged) bool {
-		if j.Outcome != detect.False {
-			return false
-		}
-		bySubject, byText := place{j.Page, j.Line, j.Fault.Subject}, place{j.Page, j.Line, j.Fault.Old}
-		repeated := seen[bySubject] || j.Fault.Old != "" && seen[byText]
-		seen[bySubject], seen[byText] = true, true
-		return repeated
-	})
+	return repo, result, err
 }

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"path"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"audit/detect"
 	"audit/detect/docdrift/internal/claim"
@@ -14,13 +12,10 @@ import (
 // maxSpan is how many lines a finding may cover.
 const maxSpan = 5
 
-// proved is the case of a claim that a check has shown to be false.
-type proved struct {
-	claim.Fault
-	rule *claim.Rule
-}
+// proved is the case of a claim that a rule has shown to be false.
+type proved struct{ *claim.Judged }
 
-func claimOf(j claim.Judged) detect.Claim {
+func claimOf(j *claim.Judged) detect.Claim {
 	c := detect.Claim{
 		At:   detect.Location{Path: j.Page.Path, StartLine: j.Line, EndLine: j.Line},
 		Text: j.Text, Rule: j.Rule.Name, Outcome: j.Outcome, Reason: j.Reason,
@@ -29,56 +24,90 @@ func claimOf(j claim.Judged) detect.Claim {
 		c.At.StartColumn, c.At.EndColumn = j.Column, j.Column+len(j.Text)
 	}
 	if j.Fault != nil {
-		c.Key = seedOf(j).Key
+		c.Key = keyOf(j)
 	}
 	if j.About.Path != "" {
-		c.Declaration = &detect.Location{Path: j.About.Path, StartLine: max(1, j.About.Line), EndLine: max(1, j.About.Line)}
+		line := max(1, j.About.Line)
+		c.Declaration = &detect.Location{Path: j.About.Path, StartLine: line, EndLine: line}
 	}
 	return c
 }
 
-func seedOf(j claim.Judged) detect.Seed {
-	f := *j.Fault
-	at := detect.Location{Path: f.Page.Path, StartLine: f.Line, EndLine: min(max(f.Line, f.EndLine), f.Line+maxSpan-1)}
-	if trail := f.Page.Document().Trail(f.Line); len(trail) > 0 {
-		at.Symbol = trail[0].Plain()
+// symbolOf returns the heading over the claim, or the owner of its doc comment.
+func symbolOf(j *claim.Judged) string {
+	doc := j.Page.Document()
+	if j.Page.Content != nil {
+		return doc.PartAt(j.Line).Name
 	}
-	what := string(f.Category) + " " + f.Subject
-	line := strings.Join(strings.Fields(f.Page.File.Lines(f.Line, f.Line)), " ")
-	return detect.Seed{
-		Key:       detect.Digest(at.Path, at.Symbol, what),
-		Marks:     []string{what + line, what + at.Path, what + path.Base(at.Path) + at.Symbol},
-		Locations: []detect.Location{at},
-		Review:    detect.Proved,
-		Case:      proved{f, j.Rule},
+	if trail := doc.Trail(j.Line); len(trail) > 0 {
+		return trail[0].Plain()
 	}
+	return ""
 }
+
+func locate(j *claim.Judged) detect.Location {
+	at := detect.Location{Path: j.Page.Path, StartLine: j.Line, EndLine: min(max(j.Line, j.Fault.EndLine), j.Line+maxSpan-1), Symbol: symbolOf(j)}
+	if cell := j.Page.Document().PartAt(j.Line).Name; cell != "" && j.Page.Content == nil {
+		at.Symbol = strings.TrimSuffix(cell+": "+at.Symbol, ": ")
+	}
+	if columns := columnsOf(j); len(columns) > 0 && at.EndLine == at.StartLine {
+		at.StartColumn, at.EndColumn = columns[0], columns[0]+len(j.FalseText())
+	}
+	return at
+}
+
+// what is the fault in words that survive reformatting.
+func what(j *claim.Judged) string { return string(j.Fault.Category) + " " + j.Fault.Subject }
+
+func keyOf(j *claim.Judged) string { return detect.Digest(j.Page.Path, symbolOf(j), what(j)) }
+
+func seedOf(j *claim.Judged) detect.Seed {
+	line := strings.Join(strings.Fields(j.Page.File.Lines(j.Line, j.Line)), " ")
+	seed := detect.Seed{
+		Key:       keyOf(j),
+		Marks:     []string{what(j) + line, what(j) + j.Page.Path, what(j) + path.Base(j.Page.Path) + symbolOf(j)},
+		Quote:     j.FalseText(),
+		Locations: []detect.Location{locate(j)},
+		Review:    detect.Proved,
+		Case:      proved{j},
+	}
+	if j.Fault.Category == claim.DefaultDrift {
+		// Accepting one wrong value does not accept the next.
+		seed.Parts = []string{j.FalseText() + " " + j.Fault.New}
+	}
+	return seed
+}
+
+func severityOf(j *claim.Judged) detect.Severity {
+	if j.Page.Document().PartAt(j.Line).Private {
+		return detect.Low
+	}
+	return cmp.Or(j.Fault.Severity, j.Rule.Severity)
+}
+
+// nameOf returns the false text without the dashes of a flag, which rules take or leave.
+func nameOf(j *claim.Judged) string { return strings.TrimLeft(j.FalseText(), "-") }
 
 func (p proved) Brief() detect.Brief { return detect.Brief{} }
 
 func (p proved) Judge() detect.Verdict {
-	v := detect.Verdict{Category: string(p.Category), Rule: p.rule.Name, Actionable: true, Summary: p.Summary, Proposal: p.Proposal, Fix: p.fix()}
-	var otherwise string
-	switch v.Severity = detect.Medium; p.Category {
-	case claim.MissingSymbol:
-		v.Severity, v.Rationale, otherwise = detect.High, "A reader who uses this name will find that it does not exist.", "Name what replaced it, or remove the passage."
-	case claim.StaleExample:
-		v.Severity, v.Rationale, otherwise = detect.High, "A reader who copies this example will find that it does not work.", "Rewrite the example against the declaration."
-	case claim.SignatureDrift:
-		v.Rationale, otherwise = "Code written from this description does not fit the declaration.", "Make it match the declaration."
-	case claim.DefaultDrift:
-		v.Rationale, otherwise = "A reader who relies on this value gets another.", "State the value that the code has."
-	case claim.BrokenLink:
-		v.Rationale, otherwise = "A reader who follows this link does not reach what it names.", "Point the link at its new target, or remove it."
+	f := p.Fault
+	v := detect.Verdict{
+		Category: string(f.Category), Rule: p.Rule.Name, Actionable: true, Severity: severityOf(p.Judged),
+		Summary: f.Summary, Fix: fixOf(p.Judged),
 	}
-	if p.rule.Doc != "" {
-		v.Severity = cmp.Or(p.Severity, p.rule.Severity)
+	if f.Category == claim.MissingSymbol {
+		v.Name = nameOf(p.Judged)
 	}
-	if p.New != "" {
-		otherwise = "Write " + p.New + "."
+	rationale, remedy := explain(f.Category)
+	switch {
+	case f.New != "" && (v.Fix != nil || f.Category == claim.DefaultDrift || f.Category == claim.SignatureDrift):
+		remedy = "Write " + f.New + "."
+	case f.New != "":
+		remedy = "Write " + f.New + ", if that is what was meant."
 	}
-	v.Proposal = cmp.Or(v.Proposal, otherwise)
-	for _, proof := range p.Proof {
+	v.Rationale, v.Proposal = rationale, cmp.Or(f.Proposal, remedy)
+	for _, proof := range f.Proof {
 		v.Evidence = append(v.Evidence, proof.String())
 		if proof.Line > 0 {
 			v.Related = append(v.Related, detect.Location{Path: proof.Path, StartLine: proof.Line, EndLine: proof.Line})
@@ -87,42 +116,19 @@ func (p proved) Judge() detect.Verdict {
 	return v
 }
 
-// fix replaces the false text if it is sure what to put, and where.
-func (p proved) fix() []detect.Edit {
-	if !p.Sure || p.Old == "" || p.New == "" {
-		return nil
+// explain returns why a fault of the category matters, and what to do if no replacement is known.
+func explain(category claim.Category) (rationale, remedy string) {
+	switch category {
+	case claim.MissingSymbol:
+		return "A reader who uses this name will find that it does not exist.", "Name what replaced it, or remove the passage."
+	case claim.StaleExample:
+		return "A reader who copies this example will find that it does not work.", "Rewrite the example against the declaration."
+	case claim.SignatureDrift:
+		return "Code written from this description does not fit the declaration.", "Make it match the declaration."
+	case claim.DefaultDrift:
+		return "A reader who relies on this value gets another.", "State the value that the code has."
+	case claim.Undocumented:
+		return "A reader takes this list for complete, and will not learn of what it lacks.", "Add what is missing."
 	}
-	line := p.Page.File.Lines(p.Line, p.Line)
-	columns := wholeWords(line, p.Old)
-	// Of several, those that follow a dot or open a link's target are the claim.
-	var marked []int
-	for _, column := range columns {
-		if before := line[:column]; strings.HasSuffix(before, ".") || strings.HasSuffix(before, "](") {
-			marked = append(marked, column)
-		}
-	}
-	if len(columns) > 1 {
-		columns = marked
-	}
-	if len(columns) != 1 {
-		return nil
-	}
-	return []detect.Edit{{Path: p.Page.Path, Line: p.Line, Column: columns[0] + 1, Old: p.Old, New: p.New}}
-}
-
-// wholeWords returns the offsets at which word stands in text and is not part of a longer one.
-func wholeWords(text, word string) []int {
-	inWord := func(r rune, _ int) bool {
-		return r == '_' || r < utf8.RuneSelf && (unicode.IsLetter(r) || unicode.IsDigit(r))
-	}
-	var offsets []int
-	for from := 0; word != "" && strings.Contains(text[from:], word); from += len(word) {
-		from += strings.Index(text[from:], word)
-		joinsLeft := inWord(utf8.DecodeLastRuneInString(text[:from])) && inWord(utf8.DecodeRuneInString(word))
-		joinsRight := inWord(utf8.DecodeRuneInString(text[from+len(word):])) && inWord(utf8.DecodeLastRuneInString(word))
-		if !joinsLeft && !joinsRight {
-			offsets = append(offsets, from)
-		}
-	}
-	return offsets
+	return "A reader who follows this link does not reach what it names.", "Point the link at its new target, or remove it."
 }

@@ -22,6 +22,12 @@ const (
 	maxArtifactBytes = 16 << 10
 )
 
+var sectionRule = detect.Rule{
+	Name: "model-judged-section", Severity: detect.High,
+	Summary: "A model finds that a passage describes other behaviour than the code has.",
+	Doc:     "It runs with `--llm`. The model gets a passage and the code that it names, and must quote both.",
+}
+
 // section is the case of an H1 or H2 section, against which rules have nothing.
 type section struct {
 	document.Section
@@ -50,7 +56,7 @@ func sectionSeeds(x *index.Index, page *claim.Page) []detect.Seed {
 	return seeds
 }
 
-func (section) Judge() detect.Verdict { return detect.Verdict{} }
+func (section) Judge() detect.Verdict { return detect.Verdict{Rule: sectionRule.Name} }
 
 // Brief is empty if the section has nothing to be compared with.
 func (s section) Brief() detect.Brief {

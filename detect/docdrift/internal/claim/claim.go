@@ -41,6 +41,7 @@ type Fault struct {
 	// unseen: for a rename that the change shows, or a [Typo].
 	Old, New string
 	Sure     bool
+	Renamed  bool   // the change shows that New took the place of Old
 	Proposal string // needed only if "Write New." would not do
 }
 

@@ -54,6 +54,9 @@ func TestNearest(t *testing.T) {
 		{"Dial", "DialContext", Related},
 		{"aiter_content", "aiter_bytes", Related},
 		{"Let", "Get", Related}, // Set is as close
+		{"Clone", "Close", Typo},
+		{"Got", "Get", Related}, // another word
+		{"KeyHookup", "KeyLookup", Related},
 		{"Shutdown", "", Unlike},
 	} {
 		if meant, likeness := Nearest(c.name, names); meant != c.meant || likeness != c.likeness {

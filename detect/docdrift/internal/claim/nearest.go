@@ -13,7 +13,13 @@ type Likeness uint8
 const (
 	Unlike  Likeness = iota
 	Related          // they share most of their words, or one begins with the other
-	Typo             // they differ by letter case, separators or one edit
+	Typo             // they differ by letter case or separators, or one misspells the other
+)
+
+// How much two names must have in common to be related: less will do if no other is as close.
+const (
+	closeShare = 0.75
+	halfShare  = 0.5
 )
 
 // Nearest returns the candidate that was most likely meant by name. Likeness is
@@ -32,7 +38,7 @@ func Nearest(name string, candidates []string) (string, Likeness) {
 	switch {
 	case bestScore > 1 && !tied:
 		return best, Typo
-	case bestScore >= 0.5:
+	case bestScore >= closeShare, bestScore >= halfShare && !tied:
 		return best, Related
 	}
 	return "", Unlike
@@ -48,6 +54,8 @@ func similarity(a, b string) float64 {
 		return 0
 	case x == y:
 		return 3
+	case shorter >= 3 && oneEdit(x, y) && changesWord(wordsA, wordsB):
+		return closeShare
 	case shorter >= 3 && oneEdit(x, y):
 		return 2
 	}
@@ -58,6 +66,40 @@ func similarity(a, b string) float64 {
 	}
 	common := len(slices.DeleteFunc(slices.Clone(wordsA), func(word string) bool { return !slices.Contains(wordsB, word) }))
 	return max(share, min(0.95, 2*float64(common)/float64(len(wordsA)+len(wordsB)))+share/100)
+}
+
+// changesWord reports whether one edit makes another word rather than a misspelling: Set is
+// not Get, nor Reader Header, nor Base32 Base64. Typists get a word's first letter right.
+func changesWord(a, b []string) bool {
+	const shortWord = 4
+	x, y, ok := DifferingWord(a, b)
+	if !ok {
+		return false
+	}
+	isSwap := len(x) == len(y) && slices.Equal(slices.Sorted(slices.Values([]byte(x))), slices.Sorted(slices.Values([]byte(y))))
+	at := commonPrefix(x, y)
+	switch {
+	case isSwap:
+		return false
+	case at == 0, at < len(x) && unicode.IsDigit(rune(x[at])), at < len(y) && unicode.IsDigit(rune(y[at])):
+		return true
+	}
+	return len(x) == len(y) && len(x) <= shortWord
+}
+
+// DifferingWord returns the one word in which two names differ, if they differ in just one.
+func DifferingWord(a, b []string) (x, y string, ok bool) {
+	if len(a) != len(b) {
+		return "", "", false
+	}
+	differences := 0
+	for i := range a {
+		if a[i] != b[i] {
+			x, y = a[i], b[i]
+			differences++
+		}
+	}
+	return x, y, differences == 1
 }
 
 func commonPrefix(a, b string) int {
@@ -92,13 +134,4 @@ func Words(name string) []string {
 		spaced.WriteRune(unicode.ToLower(r))
 	}
 	return strings.FieldsFunc(spaced.String(), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
-}
-
-// Placeholder reports whether the name stands for one of the reader's choosing.
-func Placeholder(name string) bool {
-	words := Words(name)
-	return len(words) == 0 || slices.Contains([]string{"my", "your", "some"}, words[0]) ||
-		slices.ContainsFunc(words, func(word string) bool {
-			return slices.Contains([]string{"foo", "bar", "baz", "qux", "foobar", "xxx", "xx", "xyz", "something", "whatever"}, word)
-		})
 }

@@ -58,6 +58,14 @@ type Judged struct {
 	Rule *Rule
 }
 
+// FalseText returns the part of the claim that is at fault.
+func (j *Judged) FalseText() string {
+	if j.Fault != nil && j.Fault.Old != "" {
+		return j.Fault.Old
+	}
+	return j.Text
+}
+
 // Rule judges the claims of one kind.
 type Rule struct {
 	detect.Rule

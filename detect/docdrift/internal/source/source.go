@@ -15,6 +15,7 @@ import (
 	"audit/detect/index"
 	"audit/internal/config"
 	"audit/internal/parallel"
+	"audit/internal/pattern"
 )
 
 // Vocabulary is the words of one snapshot. A word is a run of letters, digits and
@@ -47,11 +48,11 @@ func Counts(f *index.File) bool {
 	case f.Language.IsCode():
 		return true
 	}
-	// A lock file lists other projects' names, a plain text is prose, and the rest is drawn.
-	name := strings.ToLower(path.Base(f.Path))
-	ext := path.Ext(name)
-	return !strings.Contains(name, "lock") && !slices.Contains([]string{".sum", ".map", ".po", ".pot", ".svg", ".png", ".jpg", ".jpeg", ".gif", ".webp"}, ext)
+	return !notSource().MatchString(path.Base(f.Path))
 }
+
+// A lock file lists other projects' names, a log or a digest for language models is prose, and the rest is drawn.
+var notSource = pattern.Lazy(`(?i)[.-]lock(?:$|b|\.)|^(?:llms|change|history|news)[\w-]*(?:\.txt)?$|\.(?:sum|map|pot?|svg|png|jpe?g|gif|webp|ico|pdf|woff2?|ttf|mp4|[1-8])$`)
 
 func (v *Vocabulary) read() map[string]trace {
 	// The work is bounded, and its result is shared by runs with different contexts.
@@ -80,6 +81,32 @@ func (v *Vocabulary) Has(word string) bool {
 
 // InCode reports whether the word stands in the source outside comments and docstrings.
 func (v *Vocabulary) InCode(word string) bool { return v.all()[word].inCode }
+
+// Among returns those of the words that stand in the code of a file that passes the test.
+// For a few words it is much cheaper than [Vocabulary.InCode], which indexes them all.
+func (v *Vocabulary) Among(words []string, counts func(*index.File) bool) map[string]bool {
+	wanted := map[string]bool{}
+	for _, word := range words {
+		wanted[word] = true
+	}
+	found, _ := parallel.Map(context.Background(), v.files, func(f *index.File) []string {
+		if !counts(f) {
+			return nil
+		}
+		var here []string
+		for word := range WordsOf(f).Code() {
+			if wanted[word] {
+				here = append(here, word)
+			}
+		}
+		return here
+	})
+	present := map[string]bool{}
+	for _, word := range slices.Concat(found...) {
+		present[word] = true
+	}
+	return present
+}
 
 // Words yields each word that stands in code, in no fixed order.
 func (v *Vocabulary) Words() iter.Seq[string] {

@@ -1,0 +1,104 @@
+// Package abstain asks, of each claim that a rule found false, whether the page meant it
+// as a claim about today's code. Each doubt is written here once, for all rules.
+package abstain
+
+import (
+	"slices"
+	"strings"
+
+	"audit/detect"
+	"audit/detect/docdrift/internal/claim"
+	"audit/internal/document"
+)
+
+// The reasons for which a false claim is withdrawn.
+var (
+	CommentedOut   = &detect.Reason{Name: "commented-out", Doc: "The claim stands in a comment, which no reader sees."}
+	SaidGone       = &detect.Reason{Name: "said-gone", Doc: "The sentence or row says of this name that it is gone, absent or yet to come."}
+	OtherTime      = &detect.Reason{Name: "other-time", Doc: "The section is about what was removed, or what is planned."}
+	Migration      = &detect.Reason{Name: "migration", Doc: "The passage guides a migration, and does not mark this as the new way."}
+	WrongOnPurpose = &detect.Reason{Name: "wrong-on-purpose", Doc: "The example is labelled as wrong or old, or goes on to show its error."}
+	CopiedPage     = &detect.Reason{Name: "copied-page", Doc: "The page is a copy of another, on which the claim holds."}
+	Misread        = &detect.Reason{Name: "misread", Doc: "So many claims fail on one guess of ours that the guess must be wrong."}
+)
+
+// Reasons lists the reasons of this package.
+func Reasons() []*detect.Reason {
+	return []*detect.Reason{CommentedOut, SaidGone, OtherTime, Migration, WrongOnPurpose, CopiedPage, Misread}
+}
+
+// InPassage withdraws the false claims of one page that their own passage excuses.
+func InPassage(claims []claim.Judged) {
+	for i := range claims {
+		if j := &claims[i]; j.Outcome == detect.False {
+			withdraw(j, doubt(j))
+		}
+	}
+}
+
+// withdraw keeps the fault, by which the ledger knows the entry that must not be resolved.
+func withdraw(j *claim.Judged, reason *detect.Reason) {
+	if reason != nil {
+		j.Outcome, j.Reason = detect.Abstained, reason
+	}
+}
+
+func doubt(j *claim.Judged) *detect.Reason {
+	doc := j.Page.Document()
+	if slices.ContainsFunc(doc.Comments, func(c document.Comment) bool { return hides(c, j) }) {
+		return CommentedOut
+	}
+	at := doc.At(j.Line)
+	// A reader follows a link whatever the passage is about.
+	if j.Fault.Category == claim.BrokenLink && isLinked(doc, j) || at < 0 {
+		return nil
+	}
+	about := subjectOf(j.Page, j.Line)
+	switch {
+	case about.olderGuide:
+		return Migration
+	case doc.Blocks[at].Kind == document.Code:
+		return doubtExample(doc, at, j.Line, about)
+	}
+	return doubtText(&doc.Blocks[at], j, about)
+}
+
+func hides(c document.Comment, j *claim.Judged) bool {
+	return c.Line <= j.Line && j.Line <= c.EndLine && j.FalseText() != "" && strings.Contains(c.Text, j.FalseText())
+}
+
+// isLinked tells a link, reference or include from a path that the text only names.
+func isLinked(doc *document.Document, j *claim.Judged) bool {
+	return slices.ContainsFunc(doc.Links, func(l document.Link) bool { return l.Line == j.Line }) ||
+		slices.ContainsFunc(doc.References, func(r document.Reference) bool { return r.Line == j.Line }) ||
+		slices.ContainsFunc(doc.Includes, func(i document.Include) bool { return i.Line == j.Line })
+}
+
+func doubtText(block *document.Block, j *claim.Judged, about subject) *detect.Reason {
+	s := sentenceOf(block, j.Line, j.FalseText())
+	switch {
+	case s.namesReplacement():
+		return nil
+	case s.saysGone():
+		return SaidGone
+	case about.otherTime:
+		return OtherTime
+	case about.migration || about.tour:
+		return Migration
+	}
+	return nil
+}
+
+func doubtExample(doc *document.Document, at, line int, about subject) *detect.Reason {
+	switch side := sideOf(doc, at, line); {
+	case side == wrongSide || showsFailure(doc.Blocks[at+1:]):
+		return WrongOnPurpose
+	case side == rightSide:
+		return nil
+	case about.otherTime:
+		return OtherTime
+	case about.migration: // it shows old code unless it says otherwise; a tour of what is new does not
+		return Migration
+	}
+	return nil
+}

@@ -1,0 +1,67 @@
+package docdrift
+
+import (
+	"fmt"
+
+	"audit/detect"
+	"audit/detect/docdrift/internal/abstain"
+	"audit/detect/docdrift/internal/claim"
+	"audit/detect/docdrift/internal/rules/vanished"
+)
+
+// judge runs every rule on the page, and withdraws what the page itself excuses.
+func judge(page *claim.Page, all []*claim.Rule) []claim.Judged {
+	var claims []claim.Judged
+	for _, rule := range all {
+		claims = append(claims, runGuarded(rule, page)...)
+	}
+	abstain.InPassage(claims)
+	claims = distinct(claims)
+	if page.Change != nil {
+		vanished.Repair(page.Repository, claims)
+	}
+	return claims
+}
+
+var bug = &detect.Reason{Name: "bug", Doc: "A bug in audit stopped the rule on this page."}
+
+// runGuarded keeps a bug in one rule from costing the user the whole audit.
+func runGuarded(rule *claim.Rule, page *claim.Page) (claims []claim.Judged) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			page.Warn(fmt.Sprintf("%s: a bug in audit stopped the rule %s: %v", page.Path, rule.Name, cause))
+			// With no text, the abstention keeps all of the page's ledger entries.
+			claims = []claim.Judged{{Claim: claim.Claim{Line: 1}, Ruling: claim.Abstain(bug), Page: page, Rule: rule}}
+		}
+	}()
+	return rule.Run(page)
+}
+
+// distinct keeps the first fault of each claim, with the highest severity that any rule gives it.
+// An earlier rule knows the owner, and a later one may have the better proof.
+func distinct(claims []claim.Judged) []claim.Judged {
+	type place struct {
+		line int
+		text string
+	}
+	first := map[place]*claim.Judged{}
+	kept := make([]claim.Judged, 0, len(claims))
+	for _, j := range claims {
+		if j.Outcome != detect.False {
+			kept = append(kept, j)
+			continue
+		}
+		bySubject, byName := place{j.Line, j.Fault.Subject}, place{j.Line, nameOf(&j)}
+		earlier := first[bySubject]
+		if earlier == nil && byName.text != "" {
+			earlier = first[byName]
+		}
+		if earlier == nil {
+			kept = append(kept, j)
+			first[bySubject], first[byName] = &kept[len(kept)-1], &kept[len(kept)-1]
+		} else if severityOf(&j).Rank() > severityOf(earlier).Rank() {
+			earlier.Fault.Severity = severityOf(&j)
+		}
+	}
+	return kept
+}

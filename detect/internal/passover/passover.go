@@ -1,0 +1,156 @@
+// Package passover tells the pages that do not describe today's product from those that
+// do. Both document families pass over such a page whole, and say why.
+package passover
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"audit/detect"
+	"audit/detect/index"
+	"audit/docmap"
+	"audit/internal/document"
+	"audit/internal/pattern"
+)
+
+// The reasons for which a page is passed over.
+var (
+	ReleaseLog   = &detect.Reason{Name: "release-log", Doc: "The page lists releases, and each entry was true of its own."}
+	DatedRecord  = &detect.Reason{Name: "dated-record", Doc: "The page is a post, plan, proposal or decision: a record of its day, which nobody updates."}
+	OlderVersion = &detect.Reason{Name: "older-version", Doc: "The page's path or title names a version below the project's."}
+	DemoContent  = &detect.Reason{Name: "demo-content", Doc: "The page is content for a demonstration site."}
+	Form         = &detect.Reason{Name: "form", Doc: "The page is a form that a code host fills in."}
+)
+
+// Reasons lists the reasons that [Why] can give.
+func Reasons() []*detect.Reason {
+	return []*detect.Reason{ReleaseLog, DatedRecord, OlderVersion, DemoContent, Form}
+}
+
+// Why returns the reason to pass over the page, or nil. One that the user names is
+// meant to be checked, unless it is a log of releases.
+func Why(x *index.Index, doc docmap.Doc) *detect.Reason {
+	content := x.File(doc.Path).Document()
+	switch {
+	case isReleaseLog(doc.Path, content):
+		return ReleaseLog
+	case doc.Named:
+		return nil
+	case isForm(doc.Path):
+		return Form
+	case isDatedRecord(doc.Path, content):
+		return DatedRecord
+	case isOfOlderVersion(x, doc, content):
+		return OlderVersion
+	case isDemoContent(x, doc.Path):
+		return DemoContent
+	}
+	return nil
+}
+
+var (
+	// These names mean a log wherever they stand.
+	logName = pattern.Lazy(`(?i)(?:^|[/_. -])(?:change[-_ ]?(?:log|set)s?|release[-_ ]?notes?|(?:version|revision|release) history|newsfragments|更新日志)(?:$|[/_. -])`)
+	// These may as well be a manual's chapter, so the page must also name releases.
+	mayBeLogName = pattern.Lazy(`(?i)(?:^|/)(?:changes|history|news|releases?|updates|whats-?new)(?:$|[/_.-])`)
+	// A heading such as "1.2.0", "[v2.1] - 2024-05-01" or "Kettle 3.0.1".
+	releaseHeading = pattern.Lazy(`(?i)^\W*(?:[\w@/-]+[ @])?(?:v\d+\.\d+|\d+\.\d+\.\d+|\d+\.\d+(?:$| *[(\]-])|\d{4}-\d\d-\d\d)`)
+	releaseNumber  = pattern.Lazy(`\bv?\d+\.\d+\.\d+|\b\d{4}-\d\d-\d\d`)
+)
+
+func isReleaseLog(name string, doc *document.Document) bool {
+	const (
+		severalReleases = 3
+		shortTitle      = 3 // words; a longer one is about logs, as in "Generating a change log"
+	)
+	stem := strings.TrimSuffix(name, path.Ext(name))
+	title := Title(doc)
+	if logName().MatchString(stem) || len(strings.Fields(title)) <= shortTitle && logName().MatchString(title) {
+		return true
+	}
+	if mayBeLogName().MatchString(stem) {
+		return isConventional(stem) || releaseNumber().MatchString(stem+" "+title) || releasesNamed(doc) >= severalReleases
+	}
+	// Chapters are numbered like releases, but upwards.
+	var releases []Version
+	chapters := 0
+	for _, b := range doc.Blocks {
+		if b.Kind != document.Heading || b.Level > 2 {
+			continue
+		}
+		chapters++
+		if releaseHeading().MatchString(b.Plain()) {
+			releases = append(releases, VersionIn(b.Plain()))
+		}
+	}
+	return len(releases) >= severalReleases && 2*len(releases) > chapters && releases[0].Compare(releases[len(releases)-1]) > 0
+}
+
+// isConventional reports whether a file is named in capitals, as HISTORY and TODO are beside README.
+func isConventional(stem string) bool {
+	base := path.Base(stem)
+	return base == strings.ToUpper(base) || path.Dir(stem) == "."
+}
+
+// releasesNamed counts the blocks, other than examples, that name a release or a date.
+func releasesNamed(doc *document.Document) int {
+	n := 0
+	for _, b := range doc.Blocks {
+		if b.Kind != document.Code && (releaseNumber().MatchString(b.Text) || b.Kind == document.Heading && releaseHeading().MatchString(b.Text)) {
+			n++
+		}
+	}
+	return n
+}
+
+var (
+	// The folders in which site generators and decision tools keep records.
+	recordFolder = pattern.Lazy(`(?i)(?:^|/)[._]?(?:blogs?|posts|archived?|adrs?|rfcs?|decisions|proposals?|plans|drafts?|old|legacy|deprecated)/`)
+	recordName   = pattern.Lazy(`(?i)(?:^|/)(?:\d{4}-\d\d-\d\d|(?:rfc|adr)(?:$|[-_]?\d)|announcing[-_]|old$)|(?:^|[/_. -])roadmap$`)
+	recordTitle  = pattern.Lazy(`(?i)^(?:rfc|adr|proposal)\b[ :-]*(?:\d|:)|(?:implementation|migration|refactor\w*) plan\b`)
+	// The line with which a proposal or decision says how far it has come.
+	statusLine = pattern.Lazy(`(?im)^\W*status\W+(?:proposed|draft|accepted|approved|rejected|superseded|implemented|planned|in progress|completed?|done)\b`)
+)
+
+func isDatedRecord(name string, doc *document.Document) bool {
+	const preamble = 6 // blocks
+	stem := strings.TrimSuffix(name, path.Ext(name))
+	if recordFolder().MatchString(name) || recordName().MatchString(stem) || recordTitle().MatchString(Title(doc)) {
+		return true
+	}
+	if strings.EqualFold(path.Base(stem), "todo") && isConventional(stem) {
+		return true
+	}
+	return slices.ContainsFunc(doc.Blocks[:min(len(doc.Blocks), preamble)], func(b document.Block) bool {
+		return b.Kind == document.Paragraph && statusLine().MatchString(b.Text)
+	})
+}
+
+func isForm(name string) bool {
+	name = strings.ToLower(name)
+	return slices.ContainsFunc([]string{"issue_template", "pull_request_template", "merge_request_template", "discussion_template"},
+		func(form string) bool { return strings.Contains(name, form) })
+}
+
+var showcaseFolder = pattern.Lazy(`(?i)(?:^|/)(?:examples?|demos?|samples?|playgrounds?|starters?|templates?)/`)
+
+// isDemoContent reports whether the page is data inside a package that is itself only an
+// example. The package's own README, at its top, does tell readers something.
+func isDemoContent(x *index.Index, name string) bool {
+	for dir := path.Dir(path.Dir(name)); showcaseFolder().MatchString(dir + "/"); dir = path.Dir(dir) {
+		if x.File(dir+"/package.json") != nil || x.File(dir+"/mkdocs.yml") != nil || x.File(dir+"/book.toml") != nil {
+			isGuide := strings.HasPrefix(strings.ToLower(path.Base(name)), "readme")
+			return !isGuide
+		}
+	}
+	return false
+}
+
+// Title returns the page's first heading if the page opens with one, or else the title in its front matter.
+func Title(doc *document.Document) string {
+	if len(doc.Blocks) > 0 && doc.Blocks[0].Kind == document.Heading && (doc.Blocks[0].Level == 1 || doc.Meta["title"] == "") {
+		return doc.Blocks[0].Plain()
+	}
+	return doc.Meta["title"]
+}
