@@ -96,9 +96,6 @@ func (p proved) Judge() detect.Verdict {
 		Category: string(f.Category), Rule: p.Rule.Name, Actionable: true, Severity: severityOf(p.Judged),
 		Summary: f.Summary, Fix: fixOf(p.Judged),
 	}
-	if f.Category == claim.MissingSymbol {
-		v.Name = nameOf(p.Judged)
-	}
 	rationale, remedy := explain(f.Category)
 	switch {
 	case f.New != "" && (v.Fix != nil || f.Category == claim.DefaultDrift || f.Category == claim.SignatureDrift):

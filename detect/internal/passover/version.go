@@ -46,11 +46,22 @@ func Later(v, w Version) Version {
 var versionNumber = pattern.Lazy(`(?i)(?:(?:^|[^a-z\d])v|version[-_ ]|(?:to|from|upgrade|upgrading|migration)[-_ ])(\d{1,2})(?:\.(\d+))?(?:$|[^a-z\d])|` +
 	`(?:^|[^a-z\d.])(\d{1,2})\.(\d+|x)`)
 
+// A heading such as "Kettle 3" names a release too, unless it only counts.
+var (
+	namedRelease = pattern.Lazy(`(?m)^([A-Z][\w.-]+) (\d{1,2})$`)
+	counter      = pattern.Lazy(`(?i)^(?:step|part|phase|stage|option|example|method|approach|case|chapter|lesson|day)$`)
+)
+
 // VersionIn returns the highest version that the text names.
 func VersionIn(text string) Version {
 	var highest Version
 	for _, match := range versionNumber().FindAllStringSubmatch(text, -1) {
 		highest = Later(highest, parseVersion(match[1]+match[3], match[2]+match[4]))
+	}
+	for _, match := range namedRelease().FindAllStringSubmatch(text, -1) {
+		if !counter().MatchString(match[1]) {
+			highest = Later(highest, parseVersion(match[2], ""))
+		}
 	}
 	return highest
 }
@@ -142,8 +153,11 @@ func (v *versions) newestBeside(name string) Version { return v.newest()[seriesO
 // hasPlainTwin reports whether the manual in a versioned folder also stands with no version, as the current one.
 func (v *versions) hasPlainTwin(folder string) bool {
 	parent := path.Dir(folder)
+	if plain := strings.TrimRight(versionDigits().ReplaceAllString(path.Base(folder), ""), "-_.v"); plain != "" && v.index.IsDir(path.Join(parent, plain)) {
+		return true // docs-v1 beside docs
+	}
 	if path.Base(parent) == "versions" {
-		parent = path.Dir(parent)
+		return true // beside the current pages
 	}
 	shared, pages := 0, 0
 	for _, f := range v.index.Under(folder) {

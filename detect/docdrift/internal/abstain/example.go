@@ -41,7 +41,11 @@ func sideOf(doc *document.Document, at, line int) side {
 	}
 	labels := commentsAbove(lines)
 	_, attributes, _ := strings.Cut(strings.ReplaceAll(example.Info, ",", " "), " ")
-	labels = append(labels, attributes, example.Label)
+	labels = append(labels, attributes)
+	for _, label := range slices.Backward(strings.Split(example.Label, " / ")) {
+		_, title, _ := strings.Cut(label, " ") // after the kind of admonition
+		labels = append(labels, label, title)
+	}
 	if at > 0 && doc.Blocks[at-1].Kind != document.Code {
 		labels = append(labels, lastSentence(&doc.Blocks[at-1]))
 	}

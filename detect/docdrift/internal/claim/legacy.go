@@ -41,6 +41,9 @@ func Legacy(name string, check Check) *Rule {
 		get, _ := stored.(func() Result)
 		var judged []Judged
 		for _, f := range get().Faults {
+			if f.Category != MissingSymbol && f.Category != StaleExample {
+				f.Severity = detect.Medium
+			}
 			if f.Page == page {
 				judged = append(judged, Judged{Claim: Claim{Line: f.Line, Text: f.Old}, Ruling: False(f), Page: page, Rule: rule})
 			}
