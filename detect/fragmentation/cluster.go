@@ -9,7 +9,7 @@ import (
 
 	"audit/detect"
 	"audit/detect/index"
-	"audit/internal/syntax/imports"
+	"audit/internal/lang/imports"
 )
 
 // cluster is a host with its satellites, and with theirs.

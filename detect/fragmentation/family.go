@@ -14,9 +14,9 @@ import (
 
 	"audit/detect"
 	"audit/detect/index"
+	"audit/internal/lang/languages"
 	"audit/internal/parallel"
 	"audit/internal/syntax"
-	"audit/internal/syntax/imports"
 )
 
 var (
@@ -101,7 +101,7 @@ func (g *graph) affectedBy(change *detect.Change) (files []*index.File, worse fu
 func (g *graph) around(changed []string) []*index.File {
 	var files []*index.File
 	for _, name := range changed {
-		if f := g.x.File(name); f != nil && imports.Supports(f.Language) {
+		if f := g.x.File(name); f != nil && languages.Summarises(f.Language) {
 			files = append(append(files, f), g.linksOf(f).uses...)
 		} else if lang := governedBy(path.Base(name)); lang != syntax.Unknown {
 			files = append(files, g.filesIn(path.Dir(name), lang)...)

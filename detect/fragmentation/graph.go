@@ -5,15 +5,16 @@ import (
 	"slices"
 
 	"audit/detect/index"
+	"audit/internal/lang/imports"
+	"audit/internal/lang/languages"
 	"audit/internal/modules"
 	"audit/internal/parallel"
 	"audit/internal/syntax"
-	"audit/internal/syntax/imports"
 )
 
 var summary = index.Fact[imports.Summary]{
 	Name:    "imports",
-	Compute: func(f *index.File) (imports.Summary, error) { return imports.Read(f.Language, f.Text()), nil },
+	Compute: func(f *index.File) (imports.Summary, error) { return languages.Summarise(f.Language, f.Text()), nil },
 }
 
 // links tie one file to the others.
@@ -60,7 +61,7 @@ func ecosystem(f *index.File) syntax.Language {
 	return f.Language
 }
 
-func (g *graph) audits(f *index.File) bool { return imports.Supports(f.Language) && g.x.Audits(f) }
+func (g *graph) audits(f *index.File) bool { return languages.Summarises(f.Language) && g.x.Audits(f) }
 
 func (g *graph) isTest(f *index.File) bool { return g.x.Traits(f)&index.Test != 0 }
 
@@ -74,7 +75,7 @@ func (g *graph) folder(dir string) []*index.File {
 	files, ok := g.folders[dir]
 	if !ok {
 		for _, f := range g.x.Under(dir) {
-			if imports.Supports(f.Language) && !f.Opaque() && dirOf(f) == dir {
+			if languages.Summarises(f.Language) && !f.Opaque() && dirOf(f) == dir {
 				files = append(files, f)
 			}
 		}

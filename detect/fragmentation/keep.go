@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"audit/detect/index"
+	"audit/internal/lang/imports"
 	"audit/internal/modules"
 	"audit/internal/syntax"
-	"audit/internal/syntax/imports"
 )
 
 // The reasons for which a satellite stays a file of its own. Each follows its name in a sentence.

@@ -6,15 +6,16 @@ import (
 	"strings"
 
 	"audit/detect/index"
+	"audit/internal/lang/golang"
+	"audit/internal/lang/imports"
 	"audit/internal/parallel"
 	"audit/internal/syntax"
-	"audit/internal/syntax/imports"
 )
 
 // goImports is a small fact, as finding a package's importers loads it for many files.
 var goImports = index.Fact[imports.Words]{
 	Name:    "go-imports",
-	Compute: func(f *index.File) (imports.Words, error) { return imports.GoPaths(f.Text()), nil },
+	Compute: func(f *index.File) (imports.Words, error) { return golang.ImportPaths(f.Text()), nil },
 }
 
 // goLinks remembers how far Go has been linked. Within a package, a file uses

@@ -6,10 +6,10 @@ import (
 	"strings"
 
 	"audit/detect/index"
+	"audit/internal/lang/imports"
 	"audit/internal/modules"
 	"audit/internal/parallel"
 	"audit/internal/syntax"
-	"audit/internal/syntax/imports"
 )
 
 // reference is an import that leads to a file of the workspace.

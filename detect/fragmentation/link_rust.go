@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"audit/detect/index"
+	"audit/internal/lang/imports"
 	"audit/internal/modules"
-	"audit/internal/syntax/imports"
 )
 
 // linkRust follows paths through module files. What comes by a glob or a

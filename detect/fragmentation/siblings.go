@@ -7,8 +7,8 @@ import (
 	"unicode"
 
 	"audit/detect/index"
+	"audit/internal/lang/imports"
 	"audit/internal/syntax"
-	"audit/internal/syntax/imports"
 )
 
 // catalogue is how many data files in one folder show that each is meant to be looked up by name.

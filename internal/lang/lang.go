@@ -38,7 +38,11 @@ type Resolver interface {
 	Fold(from *Symbol, expr string) (Value, bool)
 	// Defaults returns what a field holds unless the user sets it: its
 	// initialiser, or its value in the type's default-config literal or constructor.
+	// For a builder's method or a functional option, it is that of the field which it sets.
 	Defaults(field *Symbol) []Default
+	// ParamDefaults returns what a function's parameter holds unless the caller
+	// gives it: the default in the signature, or the fallback in the body.
+	ParamDefaults(function *Symbol, param string) []Default
 }
 
 // Default is a value that the code supplies, and the place that does so.

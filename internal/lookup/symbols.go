@@ -6,13 +6,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
 	"audit/detect/index"
-	"audit/internal/lang/dynamic"
-	"audit/internal/lang/golang"
+	"audit/internal/lang/languages"
 	"audit/internal/parallel"
 	"audit/internal/secret"
 	"audit/internal/syntax"
@@ -66,21 +64,8 @@ func Outline(f *index.File) []Symbol {
 	if secret.IsFile(f.Path) {
 		return nil
 	}
-	var all []Symbol
-	switch f.Language {
-	case syntax.Unknown, syntax.Markdown:
-	case syntax.Go:
-		file := golang.Declarations.Of(f)
-		all = flatten("", file.Decls)
-		for _, receiver := range slices.Sorted(maps.Keys(file.Methods)) {
-			all = append(all, flatten(receiver+".", file.Methods[receiver])...)
-		}
-	case syntax.Python:
-		all = flatten("", dynamic.Declarations("python-decls", decl.Python).Of(f).Members)
-	case syntax.JavaScript, syntax.TypeScript, syntax.TSX:
-		module := dynamic.Declarations("script-decls", decl.Script).Of(f)
-		all = flatten("", slices.Concat(module.Locals, module.Members))
-	default:
+	all := flatten("", languages.Declarations(f))
+	if len(all) == 0 && f.Language.IsCode() {
 		all = introduced(f)
 	}
 	slices.SortStableFunc(all, func(a, b Symbol) int { return cmp.Or(a.Line-b.Line, strings.Compare(a.Name, b.Name)) })
@@ -89,6 +74,9 @@ func Outline(f *index.File) []Symbol {
 
 func flatten(owner string, decls []decl.Decl) (all []Symbol) {
 	for _, d := range decls {
+		if d.Receiver != "" {
+			d.Name = d.Receiver + "." + d.Name
+		}
 		if d.From == "" && d.Name != "" && d.Line > 0 {
 			all = append(all, Symbol{owner + d.Name, d.Line, cmp.Or(d.Signature, string(d.Kind)), d.Public})
 			all = append(all, flatten(owner+d.Name+".", d.Members)...)

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"audit/internal/lang"
+	"audit/internal/lang/literal"
 	"audit/internal/syntax/decl"
 )
 
@@ -24,6 +25,8 @@ type Rules interface {
 	Calls(s *lang.Symbol) []*lang.Symbol
 	// Bodies returns what may implement a signature that is declared apart from its code.
 	Bodies(signature *lang.Symbol) []*lang.Symbol
+	// WithBody returns a function together with what its body says, if that was left unread.
+	WithBody(function *lang.Symbol) *lang.Symbol
 	// Result returns the type of what a signature gives.
 	Result(signature *lang.Symbol) Result
 	// MayHave reports whether code outside the owner's declaration may give it the member.
@@ -32,7 +35,8 @@ type Rules interface {
 	Shape(from *lang.Symbol, expr string) Set
 	TypeOf(s *lang.Symbol) *lang.Symbol
 	Resolve(from *lang.Symbol, expr string) *lang.Symbol
-	Fold(from *lang.Symbol, expr string) (lang.Value, bool)
+	// Constants gives the constants that are visible from a declaration.
+	Constants(from *lang.Symbol) literal.Scope
 	Defaults(field *lang.Symbol) []lang.Default
 }
 
@@ -52,13 +56,17 @@ type Resolver struct {
 	modules []*lang.Symbol
 	renamed map[[2]*lang.Symbol]*lang.Symbol // by alias and target
 	origins map[*lang.Symbol]*lang.Symbol
+	members map[*lang.Symbol]Set
 	doubts  Memo[bool]
 	values  Memo[[]lang.Default]
 }
 
 // New returns the resolver that answers by the rules, which use the table.
 func New(table *Table, rules Rules) *Resolver {
-	return &Resolver{table: table, rules: rules, renamed: map[[2]*lang.Symbol]*lang.Symbol{}, origins: map[*lang.Symbol]*lang.Symbol{}}
+	return &Resolver{
+		table: table, rules: rules, members: map[*lang.Symbol]Set{},
+		renamed: map[[2]*lang.Symbol]*lang.Symbol{}, origins: map[*lang.Symbol]*lang.Symbol{},
+	}
 }
 
 // begin starts a question about s, and returns its declaration if s is another name for one.
@@ -93,9 +101,18 @@ func (r *Resolver) Import(from, specifier string) *lang.Symbol {
 func (r *Resolver) Members(owner *lang.Symbol) ([]*lang.Symbol, bool) {
 	owner = r.begin(owner)
 	defer r.mu.Unlock()
-	set := r.rules.Entries(owner)
+	set, ok := r.members[owner]
+	if !ok {
+		set = r.followed(r.rules.Entries(owner))
+		r.members[owner] = set
+	}
+	return set.Symbols, set.Closed
+}
+
+// followed puts in place of each import and alias what it stands for.
+func (r *Resolver) followed(entries Set) Set {
 	var members []*lang.Symbol
-	for _, entry := range set.Symbols {
+	for _, entry := range entries.Symbols {
 		r.table.steps = 0
 		for _, target := range r.rules.Follow(entry) {
 			if entry.Name != decl.WholeExport {
@@ -106,7 +123,7 @@ func (r *Resolver) Members(owner *lang.Symbol) ([]*lang.Symbol, bool) {
 			}
 		}
 	}
-	return members, set.Closed
+	return Set{Symbols: slices.Clip(members), Closed: entries.Closed}
 }
 
 // IsMain reports whether s is a JavaScript module's default export or whole value.
@@ -209,7 +226,35 @@ func (r *Resolver) Resolve(from *lang.Symbol, expr string) *lang.Symbol {
 func (r *Resolver) Fold(from *lang.Symbol, expr string) (lang.Value, bool) {
 	from = r.begin(from)
 	defer r.mu.Unlock()
-	return r.rules.Fold(from, expr)
+	return Fold(r.rules, from, expr)
+}
+
+// Fold evaluates a constant expression as it would be where from is declared.
+func Fold(rules Rules, from *lang.Symbol, expr string) (lang.Value, bool) {
+	return literal.Constant{Expr: expr, Scope: rules.Constants(from)}.Fold(from.Language)
+}
+
+// ParamDefaults implements [lang.Resolver].
+func (r *Resolver) ParamDefaults(function *lang.Symbol, param string) []lang.Default {
+	function = r.begin(function)
+	defer r.mu.Unlock()
+	function = r.rules.WithBody(function)
+	return lang.ParamDefaults(function, param, func(_ decl.Param, expr string) (lang.Value, bool) {
+		return Fold(r.rules, function, expr)
+	})
+}
+
+// Props lists the properties that a React component takes. The set is open if s is no component, or when unsure.
+func (r *Resolver) Props(s *lang.Symbol) Set {
+	signatures := r.Calls(s)
+	set := Set{Closed: len(signatures) > 0}
+	for _, signature := range signatures {
+		if len(signature.Params) == 0 {
+			return Set{}
+		}
+		set.Add(r.Shape(signature, signature.Params[0].Name))
+	}
+	return set
 }
 
 // Defaults implements [lang.Resolver].

@@ -2,8 +2,6 @@ package dynamic
 
 import (
 	"bytes"
-	"errors"
-	"fmt"
 	"iter"
 	"slices"
 	"strings"
@@ -11,7 +9,6 @@ import (
 	"audit/detect/index"
 	"audit/internal/lang"
 	"audit/internal/syntax/decl"
-	"audit/internal/syntax/tree"
 )
 
 // Limits on one question, which hostile or generated code could make endless.
@@ -218,17 +215,4 @@ func (m *Memo[V]) Get(t *Table, key Key, compute func() V) V {
 		m.answers[key] = answer
 	}
 	return answer
-}
-
-// Declarations returns the cached fact of what a file declares, as read finds it.
-func Declarations(name string, read func(tree.Node) decl.Decl) index.Fact[decl.Decl] {
-	return index.Fact[decl.Decl]{Name: name, Compute: func(f *index.File) (decl.Decl, error) {
-		root, err := decl.Parse(f.Language, f.Text())
-		if errors.Is(err, tree.ErrLimit) {
-			return decl.Decl{}, fmt.Errorf("%w: %w", index.ErrSkip, err)
-		} else if err != nil {
-			return decl.Decl{}, err
-		}
-		return read(root), nil
-	}}
 }

@@ -7,6 +7,7 @@ import (
 	"bytes"
 	"go/parser"
 	"go/token"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -20,9 +21,9 @@ import (
 )
 
 // Declarations is what a Go file declares.
-var Declarations = index.Fact[decl.GoFile]{
+var Declarations = index.Fact[File]{
 	Name:    "go-decl",
-	Compute: func(f *index.File) (decl.GoFile, error) { return decl.Go(f.Text()) },
+	Compute: func(f *index.File) (File, error) { return Read(f.Text()) },
 }
 
 // clause is the name of a file's package, or "" if no build includes the file.
@@ -63,19 +64,28 @@ type pkg struct {
 
 // content is what a package declares.
 type content struct {
-	broken  bool
-	members []*lang.Symbol
-	byName  map[string]*lang.Symbol
-	own     map[string][]*lang.Symbol // by type: the fields and methods of all its variants
-	bases   map[string][]base
-	aliases map[string]bool
+	broken   bool
+	members  []*lang.Symbol
+	byName   map[string]*lang.Symbol
+	own      map[string][]*lang.Symbol       // by type: the fields and methods of all its variants
+	nested   map[*lang.Symbol][]*lang.Symbol // the fields of anonymous structs
+	defaults map[string][]placedDefault      // by the name of the field
+	bases    map[string][]base
+	aliases  map[string]bool
+	varies   map[string]bool // names whose value depends on the platform
 
 	mu   sync.Mutex
 	sets map[*lang.Symbol]memberSet // of the types asked about so far
 }
 
+type placedDefault struct {
+	Default
+	path string
+}
+
 type memberSet struct {
 	members []*lang.Symbol
+	byName  map[string]*lang.Symbol
 	closed  bool
 }
 
@@ -161,7 +171,7 @@ func (r *Resolver) Imported(importPath string) *lang.Symbol {
 	}
 	// With no go.mod, the root package's name marks where the repository starts.
 	for prefix := range modules.Ancestors(importPath + "/_") {
-		if (decl.GoImport{Path: prefix}).Qualifier() == root.Name {
+		if (Import{Path: prefix}).Qualifier() == root.Name {
 			return r.Package(path.Join(".", strings.TrimPrefix(importPath, prefix)))
 		}
 	}
@@ -190,7 +200,8 @@ func (r *Resolver) contentOf(s *lang.Symbol) *content {
 func (p *pkg) read() *content {
 	c := &content{
 		byName: map[string]*lang.Symbol{}, own: map[string][]*lang.Symbol{}, bases: map[string][]base{},
-		aliases: map[string]bool{}, sets: map[*lang.Symbol]memberSet{},
+		aliases: map[string]bool{}, varies: map[string]bool{}, sets: map[*lang.Symbol]memberSet{},
+		nested: map[*lang.Symbol][]*lang.Symbol{}, defaults: map[string][]placedDefault{},
 	}
 	var files []*index.File
 	for _, f := range p.files {
@@ -211,11 +222,17 @@ func (p *pkg) read() *content {
 	return c
 }
 
-func (c *content) addFile(module *lang.Symbol, name string, file decl.GoFile) {
+func (c *content) addFile(module *lang.Symbol, name string, file File) {
+	for _, d := range file.Defaults {
+		c.defaults[d.Field] = append(c.defaults[d.Field], placedDefault{d, name})
+	}
 	for _, d := range file.Decls {
 		s := &lang.Symbol{Decl: d, Path: name, Language: syntax.Go, Owner: module}
-		if c.members = append(c.members, s); c.byName[d.Name] == nil {
+		c.members = append(c.members, s)
+		if first := c.byName[d.Name]; first == nil {
 			c.byName[d.Name] = s
+		} else if first.Value != d.Value {
+			c.varies[d.Name] = true
 		}
 		if d.Kind != decl.Type {
 			continue
@@ -233,6 +250,25 @@ func (c *content) addFile(module *lang.Symbol, name string, file decl.GoFile) {
 
 func (c *content) addMembers(owner *lang.Symbol, file string, members []decl.Decl) {
 	for _, d := range members {
-		c.own[owner.Name] = append(c.own[owner.Name], &lang.Symbol{Decl: d, Path: file, Language: syntax.Go, Owner: owner})
+		c.own[owner.Name] = append(c.own[owner.Name], c.place(d, file, owner))
 	}
+}
+
+// place makes the symbol for a member, and for the fields of its type if that is an anonymous struct.
+func (c *content) place(d decl.Decl, file string, owner *lang.Symbol) *lang.Symbol {
+	s := &lang.Symbol{Decl: d, Path: file, Language: syntax.Go, Owner: owner}
+	for _, field := range d.Members {
+		c.nested[s] = append(c.nested[s], c.place(field, file, s))
+	}
+	return s
+}
+
+// TopLevel lists what a file declares, and then its methods.
+func TopLevel(f *index.File) []decl.Decl {
+	file := Declarations.Of(f)
+	all := slices.Clip(file.Decls)
+	for _, receiver := range slices.Sorted(maps.Keys(file.Methods)) {
+		all = append(all, file.Methods[receiver]...)
+	}
+	return all
 }

@@ -22,19 +22,29 @@ func (r *Resolver) Members(owner *lang.Symbol) (members []*lang.Symbol, closed b
 	switch owner.Kind {
 	case decl.Module:
 		return c.members, !c.broken
+	case decl.Field:
+		return c.nested[owner], len(owner.Members) > 0 && len(owner.Bases) == 0
 	case decl.Type:
-		c.mu.Lock()
-		set, ok := c.sets[owner]
-		c.mu.Unlock()
-		if !ok {
-			set.members, set.closed = r.typeMembers(owner, map[*lang.Symbol]bool{})
-			c.mu.Lock()
-			c.sets[owner] = set
-			c.mu.Unlock()
-		}
+		set := r.membersOf(owner)
 		return slices.Clip(set.members), set.closed
 	}
 	return nil, false
+}
+
+func (r *Resolver) membersOf(t *lang.Symbol) memberSet {
+	c := r.contentOf(t)
+	c.mu.Lock()
+	set, ok := c.sets[t]
+	c.mu.Unlock()
+	if ok {
+		return set
+	}
+	set.members, set.closed = r.typeMembers(t, map[*lang.Symbol]bool{})
+	set.byName = byName(set.members)
+	c.mu.Lock()
+	c.sets[t] = set
+	c.mu.Unlock()
+	return set
 }
 
 func (r *Resolver) typeMembers(t *lang.Symbol, seen map[*lang.Symbol]bool) (members []*lang.Symbol, closed bool) {
@@ -44,6 +54,7 @@ func (r *Resolver) typeMembers(t *lang.Symbol, seen map[*lang.Symbol]bool) (memb
 	seen[t] = true
 	c := r.contentOf(t)
 	members, closed = slices.Clip(c.own[t.Name]), !c.broken
+	taken := byName(members)
 	for _, b := range c.bases[t.Name] {
 		parent := r.Resolve(b.from, b.expr)
 		if parent == nil {
@@ -54,8 +65,8 @@ func (r *Resolver) typeMembers(t *lang.Symbol, seen map[*lang.Symbol]bool) (memb
 		closed = closed && complete
 		for _, m := range inherited {
 			lost := b.defined && m.Owner == parent && strings.HasPrefix(m.Signature, "func ")
-			if !lost && named(members, m.Name) == nil {
-				members = append(members, m)
+			if !lost && taken[m.Name] == nil {
+				members, taken[m.Name] = append(members, m), m
 			}
 		}
 	}
@@ -73,11 +84,13 @@ func memberless(expr string) bool {
 	return false
 }
 
-func named(symbols []*lang.Symbol, name string) *lang.Symbol {
-	if i := slices.IndexFunc(symbols, func(s *lang.Symbol) bool { return s.Name == name }); i >= 0 {
-		return symbols[i]
+// byName maps each name to the first symbol that has it.
+func byName(symbols []*lang.Symbol) map[string]*lang.Symbol {
+	named := make(map[string]*lang.Symbol, len(symbols))
+	for _, s := range slices.Backward(symbols) {
+		named[s.Name] = s
 	}
-	return nil
+	return named
 }
 
 // Member returns the member of a package or type that has this name, or nil.
@@ -88,8 +101,10 @@ func (r *Resolver) Member(owner *lang.Symbol, name string) *lang.Symbol {
 	if owner.Kind == decl.Module {
 		return r.contentOf(owner).byName[name]
 	}
-	members, _ := r.Members(owner)
-	return named(members, name)
+	if owner.Kind == decl.Type {
+		return r.membersOf(owner).byName[name]
+	}
+	return byName(r.contentOf(owner).nested[owner])[name]
 }
 
 // IsAlias reports whether a type is declared with "=".
@@ -102,7 +117,7 @@ func (r *Resolver) typeOf(s *lang.Symbol, depth int) *lang.Symbol {
 	switch {
 	case s == nil || depth > maxDepth || s.Kind == decl.Module:
 		return nil
-	case s.Kind == decl.Type:
+	case s.Kind == decl.Type, len(s.Members) > 0:
 		return s
 	case len(s.Results) > 0:
 		return r.Resolve(s, s.Results[0])
@@ -115,7 +130,7 @@ func (r *Resolver) typeOf(s *lang.Symbol, depth int) *lang.Symbol {
 // Resolve implements [lang.Resolver].
 func (r *Resolver) Resolve(from *lang.Symbol, expr string) *lang.Symbol {
 	e := parse(strings.TrimPrefix(expr, "..."))
-	if decl.GoTypeName(e) == nil {
+	if TypeName(e) == nil {
 		return nil
 	}
 	if s := r.lookup(from, e, maxDepth); s != nil && s.Kind == decl.Type {
@@ -189,23 +204,48 @@ func (r *Resolver) qualified(from *lang.Symbol, name string) *lang.Symbol {
 // Defaults implements [lang.Resolver]. It gives none if one of them is not
 // constant, as that one may be what a document means.
 func (r *Resolver) Defaults(field *lang.Symbol) []lang.Default {
-	if field.Kind != decl.Field {
+	if field.Kind == decl.Function || field.Kind == decl.Method {
+		field = r.setBy(field)
+	}
+	if field == nil || field.Kind != decl.Field {
 		return nil
 	}
+	if value, ok := r.FoldAs(field, field.Value, field.Type); ok {
+		return []lang.Default{{Value: value, Path: field.Path, Line: field.Line, Text: field.Signature}}
+	}
 	var found []lang.Default
-	module := PackageOf(field)
-	for _, f := range r.Files(module) {
-		from := &lang.Symbol{Path: f.Path, Owner: module}
-		for _, d := range Declarations.Of(f).Defaults {
-			if d.Field != field.Name || r.Member(r.typeOf(r.lookup(from, parse(d.Owner), 0), 0), d.Field) != field {
-				continue
-			}
-			value, ok := r.FoldAs(from, d.Value, field.Type)
-			if !ok {
-				return nil
-			}
-			found = append(found, lang.Default{Value: value, Path: f.Path, Line: d.Line, Text: d.Text})
+	for _, d := range r.contentOf(field).defaults[field.Name] {
+		from := &lang.Symbol{Path: d.path, Owner: PackageOf(field)}
+		if r.fieldOf(from, d.Owner, d.Field) != field {
+			continue
 		}
+		value, ok := r.FoldAs(from, d.Value, field.Type)
+		if !ok {
+			return nil
+		}
+		found = append(found, lang.Default{Value: value, Path: d.path, Line: d.Line, Text: d.Text})
 	}
 	return found
+}
+
+// fieldOf returns a field of the type that the expression owner has, or nil.
+func (r *Resolver) fieldOf(from *lang.Symbol, owner, name string) *lang.Symbol {
+	return r.Member(r.typeOf(r.lookup(from, parse(owner), 0), 0), name)
+}
+
+// setBy returns the field that a functional option or a builder's method sets, or nil.
+func (r *Resolver) setBy(function *lang.Symbol) *lang.Symbol {
+	for _, setter := range Declarations.Of(r.x.File(function.Path)).Setters {
+		if setter.Line == function.Line {
+			return r.fieldOf(function, setter.Owner, setter.Field)
+		}
+	}
+	return nil
+}
+
+// ParamDefaults implements [lang.Resolver], by the function's "if x == 0 { x = 5 }".
+func (r *Resolver) ParamDefaults(function *lang.Symbol, param string) []lang.Default {
+	return lang.ParamDefaults(function, param, func(p decl.Param, expr string) (lang.Value, bool) {
+		return r.FoldAs(function, expr, p.Type)
+	})
 }

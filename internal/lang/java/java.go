@@ -16,9 +16,9 @@ import (
 	"audit/internal/syntax/tree"
 )
 
-var declarations = index.Fact[decl.JavaFile]{Name: "java-decl", Compute: func(f *index.File) (decl.JavaFile, error) {
+var declarations = index.Fact[File]{Name: "java-decl", Compute: func(f *index.File) (File, error) {
 	root, err := tree.Parse(syntax.Java, f.Text())
-	return decl.Java(root), err
+	return Read(root), err
 }}
 
 // Resolver is the [lang.Resolver] for Java. A package's Name is its whole dotted name.
@@ -286,15 +286,29 @@ func (r *Resolver) visible(from *lang.Symbol, name string) *lang.Symbol {
 
 // Fold implements [lang.Resolver].
 func (r *Resolver) Fold(from *lang.Symbol, expr string) (lang.Value, bool) {
-	return literal.Fold(expr, func(name string) string {
-		for s := from; s != nil; s = s.Owner {
-			if i := slices.IndexFunc(s.Members, func(d decl.Decl) bool { return d.Name == name && d.Kind == decl.Constant }); i >= 0 {
-				return s.Members[i].Value
+	return literal.Constant{Expr: expr, Scope: r.scope(from)}.Fold(syntax.Java)
+}
+
+// scope gives the constants that are visible from a declaration.
+func (r *Resolver) scope(from *lang.Symbol) literal.Scope {
+	return func(name string) literal.Constant {
+		owner := from
+		if dot := strings.LastIndexByte(name, '.'); dot >= 0 {
+			owner, name = r.Resolve(from, name[:dot]), name[dot+1:]
+		}
+		for ; owner != nil; owner = owner.Owner {
+			for _, m := range r.own(owner) {
+				if m.Name == name && m.Kind == decl.Constant {
+					return literal.Constant{Expr: m.Value, Type: m.Type, Scope: r.scope(m)}
+				}
 			}
 		}
-		return ""
-	})
+		return literal.Constant{}
+	}
 }
+
+// ParamDefaults implements [lang.Resolver]. Java's parameters have none.
+func (r *Resolver) ParamDefaults(*lang.Symbol, string) []lang.Default { return nil }
 
 // Defaults implements [lang.Resolver].
 func (r *Resolver) Defaults(field *lang.Symbol) []lang.Default {
@@ -303,3 +317,6 @@ func (r *Resolver) Defaults(field *lang.Symbol) []lang.Default {
 	}
 	return nil
 }
+
+// TopLevel lists the types that a file declares.
+func TopLevel(f *index.File) []decl.Decl { return declarations.Of(f).Types }

@@ -15,6 +15,12 @@ import (
 	"audit/internal/syntax/decl"
 )
 
+// Declarations is what a Python file declares.
+var Declarations = index.Fact[decl.Decl]{
+	Name:    "python-decls",
+	Compute: func(f *index.File) (decl.Decl, error) { return Read(f.Text()), nil },
+}
+
 type symbol = lang.Symbol
 
 type rules struct {
@@ -25,7 +31,6 @@ type rules struct {
 	entries        dynamic.Memo[dynamic.Set]
 	targets, calls dynamic.Memo[[]*symbol]
 	types, results dynamic.Memo[*symbol]
-	values         dynamic.Memo[*lang.Value]
 }
 
 // New returns the snapshot's resolver.
@@ -100,7 +105,7 @@ func (r *rules) imported(s *symbol) *symbol {
 
 func (r *rules) declarations(name string) decl.Decl {
 	if f := r.Index.File(name); f != nil {
-		return dynamic.Declarations("python-decls", decl.Python).Of(f)
+		return Declarations.Of(f)
 	}
 	return decl.Decl{}
 }
@@ -263,3 +268,6 @@ func (r *rules) visible(from *symbol, name string) []*symbol {
 	}
 	return dynamic.Filter(r.globals(scope).Symbols, func(s *symbol) bool { return s.Name == name && s != from })
 }
+
+// TopLevel lists what a file binds.
+func TopLevel(f *index.File) []decl.Decl { return Declarations.Of(f).Members }

@@ -1,12 +1,12 @@
 package python
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
 	"audit/internal/lang"
 	"audit/internal/lang/dynamic"
+	"audit/internal/lang/literal"
 	"audit/internal/syntax"
 	"audit/internal/syntax/decl"
 	"audit/internal/syntax/tree"
@@ -174,47 +174,18 @@ func (r *rules) Result(function *symbol) dynamic.Result {
 	return result
 }
 
-func (r *rules) Fold(from *symbol, expr string) (lang.Value, bool) {
-	return dynamic.Known(r.fold(from, expr))
-}
-
-func (r *rules) fold(from *symbol, expr string) *lang.Value {
-	return r.values.Get(&r.Table, dynamic.Key{Of: from, Text: expr}, func() *lang.Value { return r.foldNode(from, parse(expr)) })
-}
-
-func (r *rules) foldNode(from *symbol, n tree.Node) *lang.Value {
-	return dynamic.Fold(n, func(n tree.Node) *lang.Value {
-		if n.Is("call") {
-			return r.foldCall(from, n)
+func (r *rules) Constants(from *symbol) literal.Scope {
+	return func(name string) literal.Constant {
+		found := r.lookup(from, name)
+		if len(found) != 1 || found[0].From != "" || found[0].Kind == decl.Function || found[0].Kind == decl.Method {
+			return literal.Constant{}
 		}
-		if found := r.lookup(from, n.Text()); len(found) == 1 && found[0].From == "" && found[0].Kind != decl.Function {
-			return r.fold(found[0], found[0].Value)
-		}
-		return nil
-	})
-}
-
-// foldCall knows timedelta, and the default of a field of a dataclass, attrs or pydantic.
-func (r *rules) foldCall(from *symbol, call tree.Node) *lang.Value {
-	callee := decl.CalleeName(call.Text())
-	duration := &lang.Value{Kind: lang.Duration}
-	for argument := range call.Field("arguments").NamedChildren() {
-		name, value := argument.Field("name").Text(), r.foldNode(from, cmp.Or(argument.Field("value"), argument))
-		if strings.EqualFold(callee, "field") && (name == "default" || name == "") {
-			return value
-		}
-		unit := map[string]float64{"weeks": 604800, "days": 86400, "hours": 3600, "minutes": 60, "seconds": 1, "milliseconds": 1e-3}[name]
-		if duration == nil || unit == 0 || value == nil {
-			duration = nil
-			continue
-		}
-		duration.Number += unit * value.Number
+		return literal.Constant{Expr: found[0].Value, Scope: r.Constants(found[0])}
 	}
-	if callee != "timedelta" {
-		return nil
-	}
-	return duration
 }
+
+// WithBody has nothing to add, as bodies are read from tokens with the rest.
+func (r *rules) WithBody(function *symbol) *symbol { return function }
 
 func (r *rules) Defaults(field *symbol) []lang.Default {
 	var defaults []lang.Default
@@ -226,8 +197,8 @@ func (r *rules) Defaults(field *symbol) []lang.Default {
 		if p, constructor := r.parameterOf(s); constructor != nil {
 			from, expr, line, text = constructor, p.Default, r.LineOf(constructor, " "+p.Name), p.Name+"="+p.Default
 		}
-		if value := r.fold(from, expr); value != nil {
-			defaults = append(defaults, lang.Default{Value: *value, Path: s.Path, Line: line, Text: text})
+		if value, ok := dynamic.Fold(r, from, expr); ok {
+			defaults = append(defaults, lang.Default{Value: value, Path: s.Path, Line: line, Text: text})
 		}
 	}
 	return defaults

@@ -13,12 +13,12 @@ import (
 	"audit/internal/syntax/tree"
 )
 
-var declarations = index.Fact[decl.RustModule]{Name: "rust-decl", Compute: func(f *index.File) (decl.RustModule, error) {
+var declarations = index.Fact[Module]{Name: "rust-decl", Compute: func(f *index.File) (Module, error) {
 	root, err := tree.Parse(syntax.Rust, f.Text())
 	if err != nil {
-		return decl.RustModule{Open: true}, err
+		return Module{Open: true}, err
 	}
-	return decl.Rust(root), nil
+	return Read(root), nil
 }}
 
 // workspace is all library crates, linked. It does not change once it is built. An impl
@@ -38,12 +38,12 @@ type module struct {
 	symbol *lang.Symbol
 	path   string
 	items  []*lang.Symbol
-	uses   []decl.RustUse
+	uses   []Use
 	open   bool
 }
 
 type impl struct {
-	decl.RustImpl
+	Impl
 	in      *module
 	members []*lang.Symbol
 }
@@ -76,7 +76,7 @@ func link(x *index.Index, crates []*lang.Symbol) *workspace {
 	return w
 }
 
-func (w *workspace) load(symbol *lang.Symbol, declared decl.RustModule, at source) {
+func (w *workspace) load(symbol *lang.Symbol, declared Module, at source) {
 	m := &module{symbol: symbol, path: at.file.Path, uses: declared.Uses, open: declared.Open}
 	w.modules[symbol] = m
 	for _, d := range declared.Items {
@@ -101,7 +101,7 @@ func (w *workspace) load(symbol *lang.Symbol, declared decl.RustModule, at sourc
 	}
 }
 
-func (w *workspace) loadChild(s *lang.Symbol, parent decl.RustModule, at source) {
+func (w *workspace) loadChild(s *lang.Symbol, parent Module, at source) {
 	if inline, ok := parent.Inline[s.Name]; ok {
 		w.load(s, inline, source{at.file, at.inline + s.Name + "/"})
 	} else if f := w.files.RustChild(at.file, at.inline+s.Name); f != nil && !s.Dynamic && !encloses(s, f) {
@@ -180,7 +180,7 @@ func (w *workspace) lookup(m *module, name string, seen trail) *lang.Symbol {
 		return s
 	}
 	seen[step{m, name}] = true
-	if i := slices.IndexFunc(m.uses, func(use decl.RustUse) bool { return use.Name == name }); i >= 0 {
+	if i := slices.IndexFunc(m.uses, func(use Use) bool { return use.Name == name }); i >= 0 {
 		s := w.follow(m, m.uses[i].Path, seen)
 		if s != nil {
 			delete(seen, step{m, name})
@@ -203,4 +203,20 @@ func find(symbols []*lang.Symbol, name string) *lang.Symbol {
 		return symbols[i]
 	}
 	return nil
+}
+
+// TopLevel lists a file's items, and then the members of its impl blocks.
+func TopLevel(f *index.File) []decl.Decl { return declarations.Of(f).topLevel() }
+
+func (m Module) topLevel() []decl.Decl {
+	all := slices.Clone(m.Items)
+	for i, item := range all {
+		if item.Kind == decl.Module {
+			all[i].Members = m.Inline[item.Name].topLevel()
+		}
+	}
+	for _, block := range m.Impls {
+		all = append(all, block.Members...)
+	}
+	return all
 }

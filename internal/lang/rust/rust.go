@@ -151,7 +151,7 @@ func (r *Resolver) TypeOf(s *lang.Symbol) *lang.Symbol {
 // Unwrapped returns the type of a function's result once it is awaited and taken out
 // of its Result or Option.
 func (r *Resolver) Unwrapped(s *lang.Symbol) *lang.Symbol {
-	if len(s.Results) == 0 || !slices.Contains([]string{"Result", "Option"}, decl.RustName(s.Results[0])) {
+	if len(s.Results) == 0 || !slices.Contains([]string{"Result", "Option"}, Name(s.Results[0])) {
 		return nil
 	}
 	_, inner, _ := strings.Cut(s.Results[0], "<")
@@ -163,7 +163,7 @@ func (r *Resolver) Resolve(from *lang.Symbol, expr string) *lang.Symbol {
 	if expr == "" || strings.ContainsAny(expr, "([+*") || strings.Contains(expr, "impl ") || strings.Contains(expr, "dyn ") {
 		return nil
 	}
-	w, path := r.workspace(), decl.RustPath(expr)
+	w, path := r.workspace(), Path(expr)
 	t := from.Owner
 	if !slices.Equal(path, []string{"Self"}) {
 		t = w.follow(w.scopeOf(from), path, trail{})
@@ -188,12 +188,41 @@ func (w *workspace) scopeOf(s *lang.Symbol) *module {
 
 // Fold implements [lang.Resolver].
 func (r *Resolver) Fold(from *lang.Symbol, expr string) (lang.Value, bool) {
-	w := r.workspace()
-	return literal.Fold(expr, func(name string) string {
-		if s := w.follow(w.scopeOf(from), strings.Split(name, "::"), trail{}); s != nil && s.Kind == decl.Constant {
-			return s.Value
+	return literal.Constant{Expr: expr, Scope: r.workspace().constants(from)}.Fold(syntax.Rust)
+}
+
+// constants gives the constants, and the functions that only return one, that are visible from a declaration.
+func (w *workspace) constants(from *lang.Symbol) literal.Scope {
+	return func(name string) literal.Constant {
+		path := strings.Split(strings.TrimSuffix(name, "()"), "::")
+		s := w.follow(w.scopeOf(from), path, trail{})
+		if s == nil && len(path) == 2 {
+			s = w.associated(from, path[0], path[1])
 		}
-		return ""
+		if s == nil {
+			return literal.Constant{}
+		}
+		return literal.Constant{Expr: s.Value, Type: s.Type, Scope: w.constants(s)}
+	}
+}
+
+// associated returns the item typ::name of an impl block, or nil.
+func (w *workspace) associated(from *lang.Symbol, typ, name string) *lang.Symbol {
+	if typ == "Self" && from.Owner != nil {
+		typ = from.Owner.Name
+	}
+	for _, block := range w.impls[typ] {
+		if s := find(block.members, name); s != nil && len(w.types[typ]) == 1 {
+			return s
+		}
+	}
+	return nil
+}
+
+// ParamDefaults implements [lang.Resolver], by the function's "x.unwrap_or(5)".
+func (r *Resolver) ParamDefaults(function *lang.Symbol, param string) []lang.Default {
+	return lang.ParamDefaults(function, param, func(_ decl.Param, expr string) (lang.Value, bool) {
+		return r.Fold(function, expr)
 	})
 }
 

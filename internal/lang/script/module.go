@@ -10,10 +10,20 @@ import (
 	"audit/detect/index"
 	"audit/internal/lang"
 	"audit/internal/lang/dynamic"
+	"audit/internal/lang/nodes"
 	"audit/internal/modules"
 	"audit/internal/syntax"
 	"audit/internal/syntax/decl"
 )
+
+// Outline is what a JavaScript or TypeScript file declares.
+var Outline = index.Fact[decl.Decl]{Name: "script-decls", Compute: func(f *index.File) (decl.Decl, error) {
+	root, err := Parse(f.Language, f.Text())
+	if err != nil {
+		return decl.Decl{}, nodes.Skipping(err)
+	}
+	return Read(root), nil
+}}
 
 type symbol = lang.Symbol
 
@@ -27,7 +37,6 @@ type rules struct {
 	entries, shapes dynamic.Memo[dynamic.Set]
 	targets, calls  dynamic.Memo[[]*symbol]
 	types, held     dynamic.Memo[*symbol]
-	values          dynamic.Memo[*lang.Value]
 }
 
 // New returns the snapshot's resolver.
@@ -167,7 +176,7 @@ func (r *rules) content(scope *symbol) decl.Decl {
 	if language := scope.Language; language != syntax.JavaScript && language != syntax.TypeScript && language != syntax.TSX {
 		return decl.Decl{}
 	}
-	file := dynamic.Declarations("script-decls", decl.Script).Of(r.Index.File(scope.Path))
+	file := Outline.Of(r.Index.File(scope.Path))
 	for _, local := range file.Locals {
 		if len(file.Members) == 0 && local.Kind == decl.Module && decl.Unquote(local.Name) == scope.Import && local.Name != scope.Import {
 			return local // declare module "name" { ... }
@@ -319,4 +328,13 @@ func (r *rules) visible(from *symbol, name string) []*symbol {
 		}
 	}
 	return nil
+}
+
+// TopLevel lists what a file binds, and then what it exports. It reads no Vue or Svelte component.
+func TopLevel(f *index.File) []decl.Decl {
+	if f.Language == syntax.Vue || f.Language == syntax.Svelte {
+		return nil
+	}
+	module := Outline.Of(f)
+	return slices.Concat(module.Locals, module.Members)
 }

@@ -20,7 +20,7 @@ const (
 )
 
 func parse(source string) tree.Node {
-	root, err := decl.Parse(syntax.TypeScript, []byte(source))
+	root, err := Parse(syntax.TypeScript, []byte(source))
 	if err != nil || root.Broken() {
 		return tree.Node{}
 	}
@@ -113,10 +113,10 @@ func (r *rules) literal(at place, n tree.Node) *symbol {
 	return r.Make(dynamic.Key{Of: at.from, Text: n.Text()}, func() []decl.Decl {
 		d := decl.Decl{Name: r.title(at.from), Kind: decl.Type, Line: n.Line(), EndLine: n.EndLine(), Public: true, Signature: at.from.Signature}
 		if n.Is("object", "object_type") {
-			decl.ScriptMembers(&d, n)
+			ReadMembers(&d, n)
 			d.Dynamic = d.Dynamic || n.Is("object_type") && len(d.Members) == 0
 		} else {
-			d.Members = []decl.Decl{decl.ScriptFunction(n)}
+			d.Members = []decl.Decl{Function(n)}
 			d.Members[0].Name, d.Members[0].Public = decl.CallSignature, false
 		}
 		if n.Is("object") {

@@ -10,25 +10,22 @@ import (
 	"audit/detect/index"
 	"audit/internal/lang"
 	"audit/internal/lang/dynamic"
+	"audit/internal/lang/literal"
 	"audit/internal/syntax"
 	"audit/internal/syntax/decl"
-	"audit/internal/syntax/tree"
 )
 
-func (r *rules) Fold(from *symbol, expr string) (lang.Value, bool) {
-	return dynamic.Known(r.fold(from, expr))
+func (r *rules) Constants(from *symbol) literal.Scope {
+	return func(name string) literal.Constant {
+		found := r.lookup(from, name)
+		if len(found) != 1 || found[0].From != "" || found[0].Dynamic || !isValue(found[0]) {
+			return literal.Constant{}
+		}
+		return literal.Constant{Expr: found[0].Value, Scope: r.Constants(found[0])}
+	}
 }
 
-func (r *rules) fold(from *symbol, expr string) *lang.Value {
-	return r.values.Get(&r.Table, dynamic.Key{Of: from, Text: expr}, func() *lang.Value {
-		return dynamic.Fold(parseValue(expr), func(n tree.Node) *lang.Value {
-			if found := r.lookup(from, n.Text()); len(found) == 1 && found[0].From == "" && !found[0].Dynamic && isValue(found[0]) {
-				return r.fold(found[0], found[0].Value)
-			}
-			return nil
-		})
-	})
-}
+func (r *rules) WithBody(function *symbol) *symbol { return function }
 
 func isValue(s *symbol) bool {
 	return s.Kind == decl.Constant || s.Kind == decl.Variable || s.Kind == decl.Field
@@ -62,8 +59,8 @@ func (r *rules) Defaults(field *symbol) []lang.Default {
 	}
 	var defaults []lang.Default
 	for _, s := range holders {
-		if value := r.fold(s, s.Value); value != nil && isValue(s) && !s.Late && !isWording(value.Text) {
-			defaults = append(defaults, lang.Default{Value: *value, Path: s.Path, Line: s.Line, Text: s.Signature})
+		if value, ok := dynamic.Fold(r, s, s.Value); ok && isValue(s) && !s.Late && !isWording(value.Text) {
+			defaults = append(defaults, lang.Default{Value: value, Path: s.Path, Line: s.Line, Text: s.Signature})
 		}
 	}
 	return defaults

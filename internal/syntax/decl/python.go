@@ -208,19 +208,6 @@ func plainDecorator(decorator string) bool {
 	}, CalleeName(decorator))
 }
 
-// CalleeName returns the last name in a Python decorator, base or call: the c of a.b.c(d) or a.b.c[d].
-func CalleeName(expr string) string {
-	if i := strings.IndexAny(expr, "(["); i >= 0 {
-		expr = expr[:i]
-	}
-	return expr[strings.LastIndex(expr, ".")+1:]
-}
-
-// Decorated reports whether the declaration has a decorator with one of the names.
-func (d *Decl) Decorated(names ...string) bool {
-	return slices.ContainsFunc(d.Decorators, func(decorator string) bool { return slices.Contains(names, CalleeName(decorator)) })
-}
-
 func docstring(body tree.Node) string {
 	if text := body.FirstNamed().FirstNamed(); body.FirstNamed().Is("expression_statement") && text.Is("string") {
 		return strings.TrimSpace(text.Child("string_content").Text())

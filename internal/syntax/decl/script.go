@@ -8,12 +8,6 @@ import (
 	"audit/internal/syntax/tree"
 )
 
-// Names of members that JavaScript and TypeScript write without one.
-const (
-	WholeExport   = "export=" // also what is assigned to module.exports
-	CallSignature = "()"      // also a construct signature
-)
-
 // Script reads a JavaScript or TypeScript module. Its Locals are the names that
 // it binds, and its Members are its exports, which mostly refer to those.
 func Script(root tree.Node) Decl {
@@ -84,9 +78,6 @@ func scriptNamed(n tree.Node, kind Kind) Decl {
 	}
 	return d
 }
-
-// Unquote returns a key or specifier without its quotes, if it has any.
-func Unquote(text string) string { return strings.Trim(text, "\"'`") }
 
 func scriptDoc(n tree.Node) string {
 	for n.Parent().Is("export_statement", "ambient_declaration", "lexical_declaration", "variable_declaration", "expression_statement") {

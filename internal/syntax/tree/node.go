@@ -3,6 +3,8 @@ package tree
 import (
 	"iter"
 	"slices"
+
+	"audit/internal/syntax"
 )
 
 type tree struct {
@@ -170,4 +172,17 @@ func (n Node) ErrorLine() int {
 		line = n.Line()
 	}
 	return line
+}
+
+// Column returns the column at which the node starts, in bytes from 1, or 0 if that is unknown.
+func (n Node) Column() int {
+	if n.tree == nil {
+		return 0
+	}
+	return syntax.Column(n.tree.text, n.Start())
+}
+
+// Reads reports whether the node's source is text, without copying it.
+func (n Node) Reads(text string) bool {
+	return n.tree != nil && string(n.tree.text[n.Start():n.End()]) == text
 }

@@ -1,4 +1,4 @@
-package imports_test
+package languages_test
 
 import (
 	"fmt"
@@ -6,8 +6,9 @@ import (
 	"strings"
 	"testing"
 
+	"audit/internal/lang/golang"
+	"audit/internal/lang/languages"
 	"audit/internal/syntax"
-	"audit/internal/syntax/imports"
 )
 
 // cases give each import as from[names]mode, and then the declared names.
@@ -30,7 +31,7 @@ var cases = []struct {
 
 func TestRead(t *testing.T) {
 	for _, c := range cases {
-		s := imports.Read(c.lang, []byte(c.src))
+		s := languages.Summarise(c.lang, []byte(c.src))
 		var got []string
 		for _, imp := range s.Imports {
 			var names []string
@@ -46,14 +47,14 @@ func TestRead(t *testing.T) {
 }
 
 func TestLinesLeaveOutCommentsAndDocstrings(t *testing.T) {
-	s := imports.Read(syntax.Python, []byte("# note\n\"\"\"Doc.\n\"\"\"\nimport a\n\nTEXT = \"\"\"one\ntwo\"\"\"; a()\n"))
+	s := languages.Summarise(syntax.Python, []byte("# note\n\"\"\"Doc.\n\"\"\"\nimport a\n\nTEXT = \"\"\"one\ntwo\"\"\"; a()\n"))
 	if got, want := []int{s.Lines, s.Body, s.FirstLine, s.LastLine}, []int{3, 2, 4, 7}; !slices.Equal(got, want) {
 		t.Errorf("lines, body, first and last: got %v, want %v", got, want)
 	}
 }
 
 func TestGoPaths(t *testing.T) {
-	if got := imports.GoPaths([]byte("/*\nfunc example()\n*/\npackage p\nimport (\"b\"\n\"a\")\nfunc f() {}")); got != "a b" {
+	if got := golang.ImportPaths([]byte("/*\nfunc example()\n*/\npackage p\nimport (\"b\"\n\"a\")\nfunc f() {}")); got != "a b" {
 		t.Errorf("got %q", got)
 	}
 }
@@ -63,8 +64,8 @@ func FuzzRead(f *testing.F) {
 		f.Add(uint8(c.lang), c.src)
 	}
 	f.Fuzz(func(t *testing.T, lang uint8, src string) {
-		imports.GoPaths([]byte(src))
-		s := imports.Read(syntax.Language(lang)%syntax.Markdown, []byte(src))
+		golang.ImportPaths([]byte(src))
+		s := languages.Summarise(syntax.Language(lang)%syntax.Markdown, []byte(src))
 		if s.Body < 0 || s.Body > s.Lines || s.Lines > strings.Count(src, "\n")+1 {
 			t.Errorf("%d lines of body and %d of code in %q", s.Body, s.Lines, src)
 		}
