@@ -21,8 +21,11 @@ func writeAnnotations(w io.Writer, r *Report) error {
 	t := terminal{Writer: bufio.NewWriter(w)}
 	for _, f := range r.pending() {
 		at := f.Locations[0]
-		fmt.Fprintf(t, "::%s file=%s,line=%d,endLine=%d,title=%s::%s\n", levels[f.Severity],
-			inert.Line(property.Replace(r.fromTop(at.Path))), at.StartLine, at.EndLine, property.Replace(ruleOf(&f)), data.Replace(message(&f)))
+		place := fmt.Sprintf("file=%s,line=%d,endLine=%d", inert.Line(property.Replace(r.fromTop(at.Path))), at.StartLine, at.EndLine)
+		if start, end := r.columns(at); start > 0 {
+			place += fmt.Sprintf(",col=%d,endColumn=%d", start, end-1)
+		}
+		fmt.Fprintf(t, "::%s %s,title=%s::%s\n", levels[f.Severity], place, property.Replace(ruleOf(&f)), data.Replace(r.message(&f)))
 	}
 	for _, skip := range r.Skipped {
 		t.line("", "skipped "+skip.Path+": "+skip.Reason)
@@ -35,6 +38,7 @@ func writeAnnotations(w io.Writer, r *Report) error {
 func Summary(w io.Writer, r *Report) error {
 	p := page{bufio.NewWriter(w)}
 	p.overview(r)
+	p.list(r.coverage(namedPages))
 	findings := detect.Table{Header: []string{"Severity", "Where", "Finding", "Proposal", "Id"}}
 	for _, f := range r.pending() {
 		findings.Rows = append(findings.Rows, []string{string(f.Severity), span(f.Locations[0]), clip(f.Summary, 300), clip(f.Proposal, 300), f.ID})

@@ -79,6 +79,7 @@ func writeHTML(w io.Writer, r *Report) error {
 		data.Families = append(data.Families, htmlFamily{f.Name, f.Summary, f.Files})
 	}
 	for i, f := range slices.Concat(r.split()) {
+		f.Evidence = slices.Concat(f.Evidence, r.notes(&f))
 		data.Findings = append(data.Findings, htmlFinding{f, r.panes(&f, i < detailedFindings)})
 		data.Churn[f.Locations[0].Path] = r.History.Churn[f.Locations[0].Path]
 	}

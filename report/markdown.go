@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -61,6 +62,11 @@ func (p page) table(level int, t detect.Table) {
 func writeMarkdown(w io.Writer, r *Report) error {
 	p := page{bufio.NewWriter(w)}
 	p.overview(r)
+	p.list(r.coverage(listedPages))
+	if r.Fixing {
+		p.paragraph("", r.fixSummary())
+		p.list(r.fixLines())
+	}
 	pending, rest := r.split()
 	if len(pending) > 0 {
 		p.heading(2, "Findings")
@@ -123,7 +129,11 @@ func (p page) omissions(r *Report) {
 
 func (p page) finding(r *Report, f *ledger.Finding) {
 	p.heading(3, f.Summary)
-	p.paragraph("", fmt.Sprintf("%s · %s/%s · judged by %s · %s", f.Severity, f.Family, f.Category, f.JudgedBy, f.ID))
+	kind := ruleOf(f)
+	if f.Rule != "" {
+		kind += " · rule " + f.Rule
+	}
+	p.paragraph("", fmt.Sprintf("%s · %s · judged by %s · %s", f.Severity, kind, f.JudgedBy, f.ID))
 	var places []string
 	for _, at := range f.Locations {
 		places = append(places, strings.TrimSpace(span(at)+" "+at.Symbol))
@@ -135,7 +145,7 @@ func (p page) finding(r *Report, f *ledger.Finding) {
 		fmt.Fprintln(p, inert.Fence(syntax.LanguageOf(at.Path).String(), inert.Text(strings.Join(lines, "\n"))))
 	}
 	p.paragraph("", f.Rationale)
-	p.list(f.Evidence)
+	p.list(slices.Concat(f.Evidence, r.notes(f)))
 	p.paragraph("**Proposal:** ", f.Proposal)
 }
 

@@ -3,12 +3,12 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
 	"io"
 	"path"
 	"slices"
 	"strings"
+	"unicode/utf16"
 
 	"audit/detect"
 	"audit/detect/index"
@@ -25,6 +25,12 @@ type Report struct {
 	Warnings []string
 	Families []Family        // those that had something to examine
 	Model    *evaluate.Tally // nil unless a model was asked for
+	Unread   []Unread
+	Changes  map[string]int // by id, how many recent commits changed a finding's code, where git can say
+
+	Fixing   bool             // the run was asked to apply fixes
+	Fixed    []ledger.Finding // these are no longer among Findings
+	Unstaged bool             // the fixes went to the working tree, which is not what was audited
 
 	Index    *index.Index // the audited snapshot, for excerpts
 	Scope    string       // what the run was narrowed to, such as "staged changes"; empty if nothing
@@ -32,12 +38,21 @@ type Report struct {
 	Folder   string       // the workspace's path from the top of its repository
 	History  History      // only the HTML report shows it
 	FailOn   string
+	Blocks   func(*ledger.Finding) bool // whether a finding fails the run; if nil, FailOn alone decides
+	Flags    Flags
 	Version  string
 	Saved    string // where the Markdown report was saved, if it was
 
 	DryRun         bool
 	OnlyActionable bool
 	Color          bool
+}
+
+// Flags are what the commands that a report suggests need, quoted for a shell and each after a space.
+type Flags struct {
+	Place  string // --workspace and --ledger
+	Since  string // --since, without which an id may not be found
+	Staged bool
 }
 
 // Family is one family's part in a report.
@@ -98,35 +113,73 @@ func FormatNamed(name string) (Format, error) {
 	return Format{}, fmt.Errorf("unknown format %q; use one of %s", name, strings.Join(names, ", "))
 }
 
-// Sort puts findings in report order: what needs action first, then by severity,
-// and then by place.
-func Sort(findings []ledger.Finding) {
-	urgency := func(f *ledger.Finding) int {
-		switch {
-		case f.Pending():
-			return 1 + f.Severity.Rank()
-		case f.Status == ledger.Accepted:
-			return 1
-		}
-		return 0
-	}
-	slices.SortFunc(findings, func(a, b ledger.Finding) int {
-		if order := urgency(&b) - urgency(&a); order != 0 {
-			return order
-		}
-		return cmp.Or(a.Locations[0].Compare(b.Locations[0]), strings.Compare(a.ID, b.ID))
-	})
-}
-
 // Fails reports whether a finding of this severity fails the run at that level.
 func Fails(severity detect.Severity, failOn string) bool {
 	level := detect.Severity(failOn).Rank()
 	return level > 0 && severity.Rank() >= level
 }
 
-// Failing counts the open actionable findings at or above the report's level.
-func (r *Report) Failing() int {
-	return r.count(func(f *ledger.Finding) bool { return f.Pending() && Fails(f.Severity, r.FailOn) })
+// Failing counts the findings that fail the run.
+func (r *Report) Failing() int { return r.count(r.fails) }
+
+func (r *Report) fails(f *ledger.Finding) bool {
+	if r.Blocks != nil {
+		return r.Blocks(f)
+	}
+	return f.Pending() && Fails(f.Severity, r.FailOn)
+}
+
+// Withdraw takes open findings out of the report and its counts.
+func (r *Report) Withdraw(findings []ledger.Finding) {
+	gone, byFamily := map[string]bool{}, map[string]int{}
+	for _, f := range findings {
+		gone[f.ID] = true
+		byFamily[f.Family]++
+	}
+	r.Findings = slices.DeleteFunc(r.Findings, func(f ledger.Finding) bool { return gone[f.ID] })
+	for i := range r.Families {
+		r.Families[i].Actionable -= byFamily[r.Families[i].Name]
+	}
+}
+
+// notes are what every format adds to a finding's evidence.
+func (r *Report) notes(f *ledger.Finding) []string {
+	var notes []string
+	if n := r.Changes[f.ID]; n > 0 {
+		notes = append(notes, "changed in "+phrase.Count(n, "recent commit"))
+	}
+	if f.Pending() && f.Reason != "" {
+		notes = append(notes, "accepted before: "+f.Reason)
+	}
+	return notes
+}
+
+// fixSummary says in a sentence what --fix did.
+func (r *Report) fixSummary() string {
+	files := map[string]bool{}
+	for _, f := range r.Fixed {
+		for _, edit := range f.Fix {
+			files[edit.Path] = true
+		}
+	}
+	if len(files) == 0 {
+		return "No file was changed."
+	}
+	sentence := fmt.Sprintf("Fixed %s in %s.", phrase.Count(len(r.Fixed), "finding"), phrase.Count(len(files), "file"))
+	if r.Unstaged {
+		sentence += " The fixes are in the working tree only: review and stage them."
+	}
+	return sentence
+}
+
+func (r *Report) fixLines() []string {
+	var lines []string
+	for _, f := range r.Fixed {
+		for _, edit := range f.Fix {
+			lines = append(lines, fmt.Sprintf("%s:%d: fixed: %s is now %s", edit.Path, edit.Line, edit.Old, edit.New))
+		}
+	}
+	return lines
 }
 
 func (r *Report) count(holds func(*ledger.Finding) bool) int {
@@ -158,6 +211,7 @@ func (r *Report) fromTop(name string) string { return path.Join(r.Folder, name) 
 type totals struct {
 	Findings   int `json:"findings"`
 	Actionable int `json:"actionable"`
+	Failing    int `json:"failing"`
 	High       int `json:"high"`
 	Medium     int `json:"medium"`
 	Low        int `json:"low"`
@@ -173,7 +227,7 @@ func (r *Report) totals() totals {
 	}
 	status := func(s ledger.Status) int { return r.count(func(f *ledger.Finding) bool { return f.Status == s }) }
 	return totals{
-		Findings: len(r.Findings), Actionable: r.count((*ledger.Finding).Pending),
+		Findings: len(r.Findings), Actionable: r.count((*ledger.Finding).Pending), Failing: r.Failing(),
 		High: pending(detect.High), Medium: pending(detect.Medium), Low: pending(detect.Low),
 		Accepted: status(ledger.Accepted), Suppressed: status(ledger.Suppressed),
 		Resolved: len(r.Resolved), Skipped: len(r.Skipped),
@@ -234,6 +288,21 @@ func (r *Report) excerpt(at detect.Location, limit int) []string {
 		lines = append(lines, clip(f.Lines(n, n), 200))
 	}
 	return lines
+}
+
+// columns returns a location's columns in UTF-16 units, as SARIF and editors count
+// them, from 1 and with the end exclusive. They are 0 unless both are known and on one line.
+func (r *Report) columns(at detect.Location) (start, end int) {
+	f := r.Index.File(at.Path)
+	if f == nil || at.StartColumn < 1 || at.EndColumn <= at.StartColumn || at.EndLine > at.StartLine {
+		return 0, 0
+	}
+	line := f.Lines(at.StartLine, at.StartLine)
+	if at.EndColumn-1 > len(line) {
+		return 0, 0
+	}
+	column := func(bytes int) int { return 1 + len(utf16.Encode([]rune(line[:bytes-1]))) }
+	return column(at.StartColumn), column(at.EndColumn)
 }
 
 func clip(text string, limit int) string {

@@ -30,8 +30,10 @@ type (
 		Help  sarifText `json:"help"`
 	}
 	sarifRegion struct {
-		StartLine int `json:"startLine"`
-		EndLine   int `json:"endLine"`
+		StartLine   int `json:"startLine"`
+		EndLine     int `json:"endLine"`
+		StartColumn int `json:"startColumn,omitempty"`
+		EndColumn   int `json:"endColumn,omitempty"`
 	}
 	sarifLocation struct {
 		ID       int `json:"id,omitempty"`
@@ -49,6 +51,11 @@ type (
 		Locations    []sarifLocation   `json:"locations"`
 		Related      []sarifLocation   `json:"relatedLocations,omitempty"`
 		Fingerprints map[string]string `json:"partialFingerprints"`
+		Properties   sarifProperties   `json:"properties,omitzero"`
+	}
+	// The ruleId stays the family and category, by which open alerts are known.
+	sarifProperties struct {
+		Rule string `json:"rule"`
 	}
 	sarifNotice struct {
 		Level   string    `json:"level"`
@@ -70,6 +77,7 @@ type (
 			ID string `json:"id"`
 		} `json:"automationDetails"`
 		Invocations []sarifInvocation `json:"invocations"`
+		ColumnKind  string            `json:"columnKind"`
 		Results     []sarifResult     `json:"results"`
 	}
 )
@@ -79,6 +87,7 @@ func writeSARIF(w io.Writer, r *Report) error {
 	driver := &run.Tool.Driver
 	driver.Name, driver.Version, driver.Rules = "audit", r.Version, []sarifRule{}
 	run.Automation.ID, run.Results = r.Category+"/", []sarifResult{}
+	run.ColumnKind = "utf16CodeUnits"
 
 	pending, omissions := r.pending(), r.omissions()
 	if len(pending) > maxResults {
@@ -120,9 +129,10 @@ func (r *Report) sarifResult(f *ledger.Finding) sarifResult {
 	result := sarifResult{
 		Rule:         ruleOf(f),
 		Level:        map[detect.Severity]string{detect.High: "error", detect.Medium: "warning", detect.Low: "note"}[f.Severity],
-		Message:      sarifText{sarifPlain(clip(message(f), maxResultMessage))},
+		Message:      sarifText{sarifPlain(clip(r.message(f), maxResultMessage))},
 		Locations:    []sarifLocation{r.sarifLocation(f.Locations[0], 0)},
 		Fingerprints: map[string]string{"audit/v1": f.ID},
+		Properties:   sarifProperties{f.Rule},
 	}
 	// GitHub shows a related location only if the message links to it.
 	related := slices.Concat(f.Locations[1:], f.Related)
@@ -140,7 +150,8 @@ func (r *Report) sarifLocation(at detect.Location, id int) sarifLocation {
 		segments[i] = strings.ReplaceAll(url.PathEscape(segment), ":", "%3A")
 	}
 	location.Physical.Artifact.URI = strings.Join(segments, "/")
-	location.Physical.Region = sarifRegion{max(1, at.StartLine), max(1, at.StartLine, at.EndLine)}
+	start, end := r.columns(at)
+	location.Physical.Region = sarifRegion{max(1, at.StartLine), max(1, at.StartLine, at.EndLine), start, end}
 	return location
 }
 
@@ -150,8 +161,12 @@ func sarifPlain(text string) string {
 }
 
 // message is all that a service with one text for each finding is to show, with a line for each part.
-func message(f *ledger.Finding) string {
-	lines := slices.Concat([]string{f.Summary}, f.Evidence, []string{f.Proposal, f.ID})
+func (r *Report) message(f *ledger.Finding) string {
+	lines := slices.Concat([]string{f.Summary}, f.Evidence, r.notes(f), []string{f.Proposal})
+	if f.Rule != "" {
+		lines = append(lines, "rule: "+f.Rule)
+	}
+	lines = append(lines, f.ID)
 	for i, line := range lines {
 		lines[i] = inert.Line(line)
 	}

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"audit/detect"
@@ -51,8 +52,9 @@ func writeText(w io.Writer, r *Report) error {
 		return t.Flush()
 	}
 	pending, rest := r.split()
-	for i := range pending {
-		t.finding(r, &pending[i], 1, 5)
+	for _, entry := range entries(pending) {
+		t.finding(r, entry[0], 1, 5)
+		t.repeats(r, entry)
 		t.line("", "")
 	}
 	for _, f := range rest {
@@ -66,7 +68,10 @@ func writeText(w io.Writer, r *Report) error {
 	for _, skip := range r.Skipped {
 		t.line(yellow, fmt.Sprintf("%s: skipped: %s", skip.Path, skip.Reason))
 	}
-	if len(rest)+len(r.Skipped) > 0 {
+	for _, line := range r.fixLines() {
+		t.line(green, line)
+	}
+	if len(rest)+len(r.Skipped)+len(r.Fixed) > 0 {
 		t.line("", "")
 	}
 	t.closing(r, pending)
@@ -84,6 +89,9 @@ func Explain(w io.Writer, r *Report, f *ledger.Finding) error {
 	}
 	t.detail("status:", "", status)
 	t.line("", "")
+	if f.Rule != "" {
+		t.line(faint, fmt.Sprintf("`audit explain %s` describes the rule.", f.Rule))
+	}
 	t.line(faint, fmt.Sprintf("`audit explain %s` describes the family.", f.Family))
 	return t.Flush()
 }
@@ -104,13 +112,32 @@ func (t terminal) finding(r *Report, f *ledger.Finding, lines, places int) {
 	if more := len(f.Locations) - places; more > 0 {
 		t.detail("also", "", "in "+phrase.Count(more, "more place"))
 	}
-	for _, evidence := range f.Evidence {
+	for _, evidence := range slices.Concat(f.Evidence, r.notes(f)) {
 		t.detail("-", "", evidence)
 	}
 	if f.Proposal != "" {
 		t.detail("fix:", green, f.Proposal)
 	}
+	if f.Rule != "" {
+		t.detail("rule:", faint, f.Rule)
+	}
 	t.detail("id:", faint, f.ID)
+}
+
+// repeats lists the further lines of an entry, each with its own id.
+func (t terminal) repeats(r *Report, entry []*ledger.Finding) {
+	const width = 100 // enough to know the line by
+	for _, f := range entry[1:] {
+		at, label := f.Locations[0], f.ID
+		if f.Severity != entry[0].Severity {
+			label = string(f.Severity) + ", " + label
+		}
+		text := clip(strings.TrimSpace(strings.Join(r.excerpt(at, 1), "")), width)
+		fmt.Fprintln(t, " ", t.paint(faint, "also"), t.paint(bold, at.String()+":"), t.paint("", text), t.paint(faint, "["+label+"]"))
+		if f.Proposal != entry[0].Proposal {
+			t.detail("  fix:", green, f.Proposal)
+		}
+	}
 }
 
 func (t terminal) excerpt(at detect.Location, lines []string) {
@@ -128,8 +155,14 @@ func (t terminal) closing(r *Report, pending []ledger.Finding) {
 			t.line(faint, fmt.Sprintf("%-14s %d actionable, %s examined", family.Name, family.Actionable, phrase.Count(family.Files, "file")))
 		}
 	}
+	for _, line := range r.coverage(namedPages) {
+		t.line(faint, line)
+	}
 	if r.Model != nil {
 		t.line("", r.modelSummary())
+	}
+	if r.Fixing {
+		t.line(bold, r.fixSummary())
 	}
 	summary := r.totals().String()
 	switch {
@@ -140,14 +173,43 @@ func (t terminal) closing(r *Report, pending []ledger.Finding) {
 	}
 	t.line(bold, summary)
 	if len(pending) > 0 {
-		if r.Failing() == 0 {
-			t.line("", fmt.Sprintf("None fails the run at --fail-on %s.", r.FailOn))
-		}
-		t.line("", "Next: fix them, starting at the top, or")
-		t.line("", fmt.Sprintf("  audit explain %s    to see one in full", pending[0].ID))
-		t.line("", "  audit ledger accept ID --reason TEXT    to keep one as it is (--all for a baseline)")
+		t.verdict(r, pending)
+		t.next(r, pending)
 	}
 	if r.Saved != "" {
 		t.line(faint, "Report saved as "+r.Saved)
 	}
+}
+
+// verdict says which findings fail the run, where the severities do not make that plain.
+func (t terminal) verdict(r *Report, pending []ledger.Finding) {
+	failing := r.Failing()
+	byLevel := r.count(func(f *ledger.Finding) bool { return f.Pending() && Fails(f.Severity, r.FailOn) })
+	switch {
+	case failing == 0 && byLevel == 0:
+		t.line("", fmt.Sprintf("None fails the run at --fail-on %s.", r.FailOn))
+	case failing == 0:
+		t.line("", "None fails the run, by the failOn of the settings.")
+	case failing != byLevel && failing < len(pending):
+		t.line("", fmt.Sprintf("The run fails on the first %s, by the failOn of the settings.", phrase.Count(failing, "finding")))
+	}
+}
+
+// next suggests commands, with the flags that they need to see what this run saw.
+func (t terminal) next(r *Report, pending []ledger.Finding) {
+	flags := r.Flags.Place + r.Flags.Since
+	t.line("", "Next: fix them, starting at the top, or")
+	if sure := r.count(func(f *ledger.Finding) bool { return f.Pending() && len(f.Fix) > 0 }); sure > 0 && !r.Fixing {
+		command := "audit --fix" + flags
+		if r.Flags.Staged {
+			command += " --staged"
+		}
+		t.line("", fmt.Sprintf("  %s    to apply the sure fix of %s", command, phrase.Count(sure, "finding")))
+	}
+	t.line("", fmt.Sprintf("  audit explain %s%s    to see one in full", pending[0].ID, flags))
+	accept := fmt.Sprintf("  audit ledger accept ID --reason TEXT%s    to keep one as it is", flags)
+	if !r.Flags.Staged && r.Flags.Since == "" {
+		accept += " (--all for a baseline)"
+	}
+	t.line("", accept)
 }

@@ -14,17 +14,18 @@ import (
 	"audit/internal/app/pipeline"
 	"audit/internal/config"
 	"audit/internal/git"
+	"audit/ledger"
 	"audit/report"
 )
 
 // auditFlags is the command line of an audit, as it was typed.
 type auditFlags struct {
 	pipeline.Request
-	formats                    []string
-	shard                      string
-	model                      judgeFlags
-	onlyActionable, noWrite    bool
-	tests, generated, vendored bool
+	formats                      []string
+	shard                        string
+	model                        judgeFlags
+	fix, onlyActionable, noWrite bool
+	tests, generated, vendored   bool
 }
 
 func auditCommand(place *place) *cobra.Command {
@@ -42,6 +43,7 @@ does, and 2 if the audit could not do what was asked.`,
   audit --family doc-drift docs/          one family, one folder
   audit --staged --only-actionable        what the next commit introduces
   audit --since origin/main --format github
+  audit --fix --since HEAD                bring the docs in line with a rename
   audit --format text --format html:audit.html
   audit ledger accept --all               start from a baseline`,
 		Args: cobra.ArbitraryArgs,
@@ -53,6 +55,11 @@ does, and 2 if the audit could not do what was asked.`,
 			return f.run(cmd.Context(), place)
 		},
 	}
+	f.register(cmd)
+	return cmd
+}
+
+func (f *auditFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	flags.StringSliceVar(&f.Families, "family", nil, "run only this `NAME`: "+strings.Join(pipeline.FamilyNames(), ", ")+"; repeatable or comma-separated")
@@ -61,6 +68,7 @@ does, and 2 if the audit could not do what was asked.`,
 	flags.StringVar(&f.FailOn, "fail-on", "", "exit 1 from this `LEVEL` up: low, medium, high or never (default: medium)")
 	flags.BoolVar(&f.Staged, "staged", false, "report only what the staged changes introduce or make worse")
 	flags.StringVar(&f.Since, "since", "", "report only what was introduced or made worse since the merge base with `REF`")
+	flags.BoolVar(&f.fix, "fix", false, "apply the sure fixes to the working tree, and report what is left")
 	flags.StringArrayVar(&f.Exclude, "exclude", nil, "report nothing in files that match `GLOB`; repeatable")
 	flags.BoolVar(&f.tests, "include-tests", false, "also report on tests and fixtures")
 	flags.BoolVar(&f.generated, "include-generated", false, "also report on generated and minified code")
@@ -76,7 +84,6 @@ does, and 2 if the audit could not do what was asked.`,
 	complete(cmd, "family", pipeline.FamilyNames()...)
 	complete(cmd, "format", formatNames()...)
 	complete(cmd, "fail-on", config.FailLevels()...)
-	return cmd
 }
 
 func formatNames() []string {
@@ -95,6 +102,8 @@ func (f *auditFlags) check(cmd *cobra.Command) (err error) {
 		return errors.New("--staged and --since name different changes; give one of them")
 	case given("since") && f.Since == "":
 		return errors.New("--since is empty; give it a branch or commit, such as origin/main")
+	case f.fix && f.model.dryRun:
+		return errors.New("--fix edits files, so it has no dry run; --format patch shows what it would do")
 	case len(f.Code) > 0 && len(f.Docs) == 0:
 		return errors.New("--code says what a document describes; name the document with --doc")
 	case given("concurrency") && f.Concurrency < 1, given("max-seeds") && f.model.maxSeeds < 1, given("max-tokens") && f.model.maxTokens < 1:
@@ -129,13 +138,25 @@ func (f *auditFlags) run(ctx context.Context, place *place) error {
 	if err != nil {
 		return err
 	}
-	req, err := f.request(w)
+	inHook := git.InHook(ctx)
+	req, err := f.request(w, inHook)
 	if err != nil {
 		return err
 	}
-	r, incomplete := runWithProgress(ctx, w, req)
+	audit := w.Run
+	if f.fix {
+		audit = w.Fix
+	}
+	r, incomplete := withProgress(ctx, audit, req)
 	if r == nil {
 		return incomplete
+	}
+	if len(r.Findings) > 0 {
+		w.Remember(req)
+	}
+	r.Flags = report.Flags{Place: place.flags(w, inHook), Staged: req.Staged}
+	if req.Since != "" {
+		r.Flags.Since = " --since " + pipeline.ShellWord(req.Since)
 	}
 	r.OnlyActionable, r.Version = f.onlyActionable, version()
 	if outputs.include("html") {
@@ -145,15 +166,21 @@ func (f *auditFlags) run(ctx context.Context, place *place) error {
 	if err := cmp.Or(outputs.write(r), incomplete); err != nil {
 		return err
 	}
-	if r.Failing() > 0 && !r.DryRun {
+	// A hook must stop the commit even so, which still holds what the working tree has had fixed.
+	unmended := inHook && r.Unstaged && slices.ContainsFunc(r.Fixed, func(fixed ledger.Finding) bool { return r.Blocks(&fixed) })
+	if unmended || r.Failing() > 0 && !r.DryRun {
 		return errFindings
 	}
 	return nil
 }
 
-func (f *auditFlags) request(w *pipeline.Workspace) (req pipeline.Request, err error) {
+func (f *auditFlags) request(w *pipeline.Workspace, inHook bool) (req pipeline.Request, err error) {
 	req = f.Request
-	req.Write = !f.noWrite && !f.model.dryRun && !git.InHook()
+	req.Write = !f.noWrite && !f.model.dryRun && !inHook
+	if from, to := git.HookRange(); req.Staged && from != "" {
+		// Nothing is staged then: the framework means those commits.
+		req.Staged, req.Since, req.Until = false, from, to
+	}
 	if req.Judge, err = f.model.judge(w); err != nil {
 		return req, err
 	}

@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"os/exec"
+	"runtime"
 
 	"github.com/spf13/cobra"
 
@@ -82,11 +84,33 @@ func (d *doctor) workspace(ctx context.Context, w *pipeline.Workspace) {
 
 	if w.Repo == nil {
 		d.note("git", "no repository or no git: --staged, --since and the hook need both")
-	} else if h, err := findHook(ctx, w); d.check("git", "repository at "+w.Repo.Root, err) && !h.ours() {
-		d.note("hook", "not installed; `audit hook install` audits each commit")
+	} else if h, err := findHook(ctx, w); d.check("git", "repository at "+w.Repo.Root, err) {
+		d.hook(w, h)
 	}
 	if _, err := exec.LookPath("go"); err != nil {
 		d.note("go", "no Go toolchain: Go examples are checked against the workspace's source alone")
+	}
+}
+
+func (d *doctor) hook(w *pipeline.Workspace, h hook) {
+	audits, ours := h.audits()
+	info, err := os.Stat(h.file)
+	unrunnable := err == nil && info.Mode()&0o111 == 0 && runtime.GOOS != "windows"
+	switch m := h.manager; {
+	case m != nil && m.active && m.audits():
+		d.check("hook", fmt.Sprintf("%s runs audit, from %s", m.name, w.Display(m.file)), nil)
+	case m != nil && m.active:
+		d.note("hook", fmt.Sprintf("%s runs the hooks, and %s lacks audit; `audit hook install` shows what to add", m.name, w.Display(m.file)))
+	case unrunnable:
+		d.note("hook", fmt.Sprintf("git passes over %s, which is not executable; run `chmod +x` on it", w.Display(h.file)))
+	case ours && auditOf(w, audits) < 0:
+		d.note("hook", "it audits only other workspaces; `audit hook install` adds this one")
+	case anyAudit.MatchString(h.script):
+		d.check("hook", w.Display(h.file)+" runs audit", nil)
+	case m != nil:
+		d.note("hook", fmt.Sprintf("%s lists audit, but %s is not set up in this clone; run `%s`", w.Display(m.file), m.name, m.install))
+	default:
+		d.note("hook", "not installed; `audit hook install` audits each commit")
 	}
 }
 

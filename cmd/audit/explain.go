@@ -9,7 +9,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"audit/detect/index"
 	"audit/docs"
 	"audit/internal/app/pipeline"
 	"audit/ledger"
@@ -17,14 +16,15 @@ import (
 )
 
 func explainCommand(place *place) *cobra.Command {
-	return &cobra.Command{
+	var since *string
+	cmd := &cobra.Command{
 		Use:   "explain ID|FAMILY|RULE|PATH:LINE",
 		Short: "Show a finding in full, describe a family or rule, or trace a line",
 		Long: `Show a finding with all its evidence; any unique start of an id will do.
 Or describe a family or a rule, or show what became of each claim on a line of a document.`,
 		Example: `  audit explain clone
   audit explain doc-drift:5b1c
-  audit explain 5b1c
+  audit explain 5b1c --since origin/main
   audit explain README.md:12`,
 		Args:      cobra.ExactArgs(1),
 		ValidArgs: pipeline.FamilyNames(),
@@ -43,38 +43,25 @@ Or describe a family or a rule, or show what became of each claim on a line of a
 			if name, line, ok := parsePlace(args[0]); ok {
 				return explainLine(cmd.Context(), w, name, line)
 			}
-			return explainFinding(cmd.Context(), w, args[0])
+			return explainFinding(cmd.Context(), w, args[0], *since)
 		},
 	}
+	since = sinceFlag(cmd)
+	return cmd
 }
 
 // explainFinding audits afresh, as the ledger holds neither lines nor evidence.
-func explainFinding(ctx context.Context, w *pipeline.Workspace, prefix string) error {
-	var req pipeline.Request
-	if family, _, ok := strings.Cut(prefix, ":"); ok {
-		req.Families = []string{family}
+func explainFinding(ctx context.Context, w *pipeline.Workspace, prefix, since string) error {
+	found, err := w.Find(ctx, since, prefix)
+	if err != nil {
+		return err
 	}
-	// The id may have come from a run with --include-tests or the like.
-	for _, req.Include = range []index.Traits{0, index.Test | index.Generated | index.Vendored} {
-		r, err := runWithProgress(ctx, w, req)
-		if r == nil {
-			return err
-		}
-		var ids []string
-		var match *ledger.Finding
-		for i, f := range r.Findings {
-			if ledger.HasPrefix(f.ID, prefix) {
-				ids, match = append(ids, f.ID), &r.Findings[i]
-			}
-		}
-		if _, err := ledger.Unique(prefix, ids); len(ids) > 1 {
-			return err
-		} else if match != nil {
-			r.Color = decorates(os.Stdout)
-			return report.Explain(os.Stdout, r, match)
-		}
+	if len(found) == 0 {
+		return explainEntry(w, prefix)
 	}
-	return explainEntry(w, prefix)
+	r := found[0].Report
+	r.Color = decorates(os.Stdout)
+	return report.Explain(os.Stdout, r, found[0].Finding)
 }
 
 func explainEntry(w *pipeline.Workspace, prefix string) error {
@@ -84,7 +71,7 @@ func explainEntry(w *pipeline.Workspace, prefix string) error {
 	}
 	e, err := book.Find(prefix)
 	if err != nil {
-		return fmt.Errorf("%w, and the families are %s", err, strings.Join(pipeline.FamilyNames(), ", "))
+		return fmt.Errorf("%w (add --since REF for one of a change), `audit rules` the rules, and the families are %s", err, strings.Join(pipeline.FamilyNames(), ", "))
 	}
 	say("An audit no longer finds this. The ledger has:")
 	return report.Entries(os.Stdout, "text", []ledger.Entry{e})

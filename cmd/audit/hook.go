@@ -1,108 +1,184 @@
 package main
 
 import (
+	"bufio"
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"audit/internal/app/pipeline"
 )
 
-// hookHeader opens the hook that we write. Any other hook is not ours to touch.
-const hookHeader = "#!/bin/sh\n# Written by `audit hook install`; `audit hook uninstall` removes it.\n"
-
 func hookCommand(place *place) *cobra.Command {
-	return group("hook", "Install or remove the pre-commit hook",
-		&cobra.Command{
-			Use: "install", Short: "Audit the staged changes before each commit", Args: cobra.NoArgs,
-			Long: "Install a pre-commit hook that runs `audit --staged --only-actionable`.\nIt honours core.hooksPath and never replaces another hook.",
-			RunE: inWorkspace(place, installHook),
-		},
-		&cobra.Command{
-			Use: "uninstall", Short: "Remove the hook that `audit hook install` wrote", Args: cobra.NoArgs,
-			RunE: inWorkspace(place, uninstallHook),
-		})
+	return group("hook", "Install or remove the pre-commit hook", installCommand(place), &cobra.Command{
+		Use: "uninstall", Short: "Take this workspace out of the hook that `audit hook install` wrote", Args: cobra.NoArgs,
+		RunE: inWorkspace(place, uninstallHook),
+	})
 }
 
-// hook is the repository's pre-commit hook, whoever wrote it.
-type hook struct {
-	file, script string
-	exists       bool
-}
-
-func findHook(ctx context.Context, w *pipeline.Workspace) (hook, error) {
-	if w.Repo == nil {
-		return hook{}, fmt.Errorf("%s is not in a git repository; run `git init` first", w.Root)
+func installCommand(place *place) *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "install [PATH...]", Short: "Audit the staged changes before each commit",
+		Long: "Install a pre-commit hook that runs `audit " + hookFlags + "`, with the flags\n" +
+			"and paths given here. Run it in each workspace that the hook is to audit, and again\n" +
+			"to change the flags. It honours core.hooksPath and never replaces another hook.",
+		Example: "  audit hook install\n  audit hook install --family doc-drift --fail-on high\n  audit hook install --workspace services/api",
 	}
-	dir, err := w.Repo.HooksDir(ctx)
-	h := hook{file: filepath.Join(dir, "pre-commit")}
-	_, missing := os.Lstat(h.file)
-	script, _ := os.ReadFile(h.file)
-	h.script, h.exists = string(script), !errors.Is(missing, fs.ErrNotExist)
-	return h, err
-}
-
-// ours reports whether the hook is one that we wrote and nobody has added to.
-func (h hook) ours() bool {
-	body, ok := strings.CutPrefix(h.script, hookHeader)
-	lines := strings.Split(strings.TrimSpace(body), "\n")
-	return ok && len(lines) == 2 && strings.HasPrefix(lines[1], `exec "$audit" --staged`)
-}
-
-func hookArguments(w *pipeline.Workspace) string {
-	arguments := "--staged --only-actionable"
-	if dir, _ := filepath.Rel(w.Repo.Root, w.Root); dir != "." {
-		arguments += " --workspace " + shellQuote(filepath.ToSlash(dir)) // git runs hooks at the top
+	var f auditFlags
+	f.register(cmd)
+	for _, implied := range []string{"staged", "since", "only-actionable", "no-write"} {
+		_ = cmd.Flags().MarkHidden(implied)
 	}
-	return arguments
+	global := cmd.Flags().Bool("global", false, "agree to write to a core.hooksPath that all your repositories share")
+	cmd.RunE = inWorkspace(place, func(ctx context.Context, w *pipeline.Workspace, paths []string) error {
+		if cmd.Flags().Changed("since") {
+			return errors.New("the hook audits what is staged, so it takes no --since")
+		}
+		if _, err := findHook(ctx, w); err != nil {
+			return err
+		}
+		// A mistake must show now, and not stop the next commit.
+		_, badFormat := parseOutputs(f.formats)
+		if err := errors.Join(f.check(cmd), badFormat, pipeline.CheckFamilies(f.Families)); err != nil {
+			return err
+		}
+		words, err := hookWords(w, cmd.Flags(), paths)
+		if err != nil {
+			return err
+		}
+		return installHook(ctx, w, words, *global)
+	})
+	return cmd
 }
 
-func shellQuote(word string) string { return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'" }
+// hookWords returns the flags and paths that were typed, as the hook is to pass them on.
+func hookWords(w *pipeline.Workspace, flags *pflag.FlagSet, paths []string) (words []string, err error) {
+	locate := func(typed string) (string, error) {
+		name, err := w.Locate(typed)
+		return fromTop(w, filepath.Join(w.Root, name)), err
+	}
+	flags.Visit(func(flag *pflag.Flag) {
+		values := []string{flag.Value.String()}
+		if list, ok := flag.Value.(pflag.SliceValue); ok {
+			values = list.GetSlice()
+		}
+		for _, value := range values {
+			switch flag.Name {
+			case "workspace", "global", "staged", "only-actionable":
+				continue
+			case "ledger":
+				value = fromTop(w, value)
+			case "doc", "code", "doc-map":
+				if name, err := locate(value); err == nil {
+					value = name
+				}
+			}
+			switch {
+			case flag.NoOptDefVal == "":
+				words = append(words, "--"+flag.Name, value)
+			case value == flag.NoOptDefVal:
+				words = append(words, "--"+flag.Name)
+			default:
+				words = append(words, "--"+flag.Name+"="+value)
+			}
+		}
+	})
+	for _, typed := range paths {
+		name, err := locate(typed)
+		if err != nil {
+			return nil, err
+		}
+		words = append(words, "./"+name) // or it might be taken for a subcommand
+	}
+	return words, nil
+}
 
-func installHook(ctx context.Context, w *pipeline.Workspace, _ []string) error {
+func installHook(ctx context.Context, w *pipeline.Workspace, words []string, global bool) error {
 	h, err := findHook(ctx, w)
 	if err != nil {
 		return err
 	}
-	if h.exists && !h.ours() {
-		return fmt.Errorf("%s is another hook, and was left alone; add this line to it:\n  audit %s || exit", h.file, hookArguments(w))
+	arguments := hookArguments(w)
+	for _, word := range words {
+		arguments += " " + pipeline.ShellWord(word)
 	}
-	// Editors often run git without the user's PATH.
-	self, _ := os.Executable()
-	script := fmt.Sprintf("%saudit=$(command -v audit) || audit=%s\nexec \"$audit\" %s\n", hookHeader, shellQuote(filepath.ToSlash(self)), hookArguments(w))
-	if h.exists && !strings.HasSuffix(h.script, hookArguments(w)+"\n") {
-		return fmt.Errorf("%s already audits another workspace or has other flags; run `audit hook uninstall` first", h.file)
+	audits, ours := h.audits()
+	switch m := h.manager; {
+	case m != nil && m.active:
+		entry := strings.ReplaceAll(fmt.Sprintf("\n"+m.entry, arguments), "\n", "\n  ")
+		return fmt.Errorf("%s runs this repository's hooks, and they were left alone; add this to %s:%s", m.name, w.Display(m.file), entry)
+	case h.exists && !ours:
+		return fmt.Errorf("%s is another hook, and was left alone; add this line to it:\n  audit %s || exit", h.file, arguments)
 	}
-	if err := os.MkdirAll(filepath.Dir(h.file), 0o755); err != nil {
+	if err := mayShare(ctx, w, h, global); err != nil {
 		return err
 	}
-	if err := os.WriteFile(h.file, []byte(script), 0o755); err != nil {
+	if i := auditOf(w, audits); i >= 0 {
+		audits[i] = arguments
+	} else {
+		audits = append(audits, arguments)
+	}
+	if err := h.write(audits); err != nil {
 		return err
 	}
-	say("Installed %s: each commit now runs `audit %s`.", w.Display(h.file), hookArguments(w))
+	say("Installed %s: each commit now runs `audit %s`.", w.Display(h.file), strings.Join(audits, "` and `audit "))
 	say("Skip it once with `git commit --no-verify`; remove it with `audit hook uninstall`.")
 	return nil
 }
 
+// mayShare fails if the hook would run in the user's other repositories too, and they have not agreed to that.
+func mayShare(ctx context.Context, w *pipeline.Workspace, h hook, agreed bool) error {
+	if !filepath.IsAbs(fromTop(w, h.file)) || !w.Repo.HooksAreShared(ctx) {
+		return nil
+	}
+	shared := "core.hooksPath makes " + h.file + " the hook of all your repositories"
+	const ownHooks = "give this one its own with `git config core.hooksPath .git/hooks`"
+	if w.Root != w.Repo.Root {
+		return fmt.Errorf("%s, and the others lack this workspace; %s", shared, ownHooks)
+	}
+	if agreed || isTerminal(os.Stdin) && (prompter{ctx, bufio.NewReader(os.Stdin)}).confirm(shared+". Audit commits in all of them?") {
+		return nil
+	}
+	return fmt.Errorf("%s, so nothing was written; agree with `audit hook install --global`, or %s", shared, ownHooks)
+}
+
 func uninstallHook(ctx context.Context, w *pipeline.Workspace, _ []string) error {
-	switch h, err := findHook(ctx, w); {
-	case err != nil:
+	h, err := findHook(ctx, w)
+	if err != nil {
 		return err
+	}
+	audits, ours := h.audits()
+	switch i := auditOf(w, audits); {
+	case h.manager != nil && h.manager.active:
+		return fmt.Errorf("%s runs this repository's hooks; take audit out of %s by hand", h.manager.name, w.Display(h.manager.file))
 	case !h.exists:
 		say("There is no pre-commit hook to remove.")
-	case !h.ours():
+		return nil
+	case !ours:
 		return fmt.Errorf("%s is not as `audit hook install` writes it, and was left alone; edit it by hand", h.file)
+	case i >= 0:
+		audits = slices.Delete(audits, i, i+1)
+	case w.Root == w.Repo.Root:
+		audits = nil // at the top, and not a workspace of the hook's: all are meant
 	default:
-		if err := os.Remove(h.file); err != nil {
-			return err
+		say("%s does not audit this workspace.", w.Display(h.file))
+		return nil
+	}
+	if len(audits) > 0 {
+		if err = h.write(audits); err == nil {
+			say("Took this workspace out of %s, which still runs `audit %s`.", w.Display(h.file), strings.Join(audits, "` and `audit "))
 		}
+		return err
+	}
+	if err = os.Remove(h.file); err == nil {
 		say("Removed %s.", w.Display(h.file))
 	}
-	return nil
+	return err
 }

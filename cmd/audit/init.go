@@ -32,7 +32,7 @@ func initCommand(place *place) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "init", Short: "Write starter settings, and offer a baseline, the hook and a model", Args: cobra.NoArgs,
 		Long: `Write .audit/settings.jsonc with every setting explained, and .audit/doc-map.jsonc
-with what audit would otherwise infer. A file that exists is never overwritten.
+with examples. They change no result, and a file that exists is never overwritten.
 
 On a terminal it then offers to accept today's findings as a baseline, to install
 the pre-commit hook, and to store a model's key, URL and name in ~/.audit/.env.
@@ -44,7 +44,7 @@ Elsewhere it asks nothing, and does what the flags say.`,
 	cmd.Flags().StringVar(&f.key, "api-key", "", "store this `KEY`; - reads it from stdin, which keeps it out of the shell's history")
 	f.register(cmd)
 	cmd.RunE = inWorkspace(place, func(ctx context.Context, w *pipeline.Workspace, _ []string) error {
-		if err := writeStarters(ctx, w); err != nil {
+		if err := writeStarters(w); err != nil {
 			return err
 		}
 		if isTerminal(os.Stdin) {
@@ -57,12 +57,8 @@ Elsewhere it asks nothing, and does what the flags say.`,
 	return cmd
 }
 
-func writeStarters(ctx context.Context, w *pipeline.Workspace) error {
-	_, docs, err := w.Survey(ctx)
-	if err != nil {
-		return err
-	}
-	for _, file := range [][2]string{{"settings.jsonc", starter.Settings(pipeline.Families())}, {"doc-map.jsonc", starter.DocMap(docs)}} {
+func writeStarters(w *pipeline.Workspace) error {
+	for _, file := range [][2]string{{"settings.jsonc", starter.Settings(pipeline.Families())}, {"doc-map.jsonc", starter.DocMap}} {
 		name, written, err := config.Create(w.Root, file[0], file[1])
 		switch {
 		case err != nil:
@@ -114,7 +110,7 @@ func (f *initFlags) apply(ctx context.Context, w *pipeline.Workspace) error {
 		say("Next: `audit` shows the findings, and `audit ledger accept --all` makes them the baseline.")
 	}
 	if f.hook {
-		errs = append(errs, installHook(ctx, w, nil))
+		errs = append(errs, installHook(ctx, w, nil, false))
 	} else if w.Repo != nil {
 		say("`audit hook install` audits each commit.")
 	}

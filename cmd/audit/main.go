@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"runtime/debug"
 	"syscall"
 	"time"
@@ -94,11 +95,29 @@ func rootCommand() *cobra.Command {
 type place struct{ dir, ledger string }
 
 func (p *place) open(ctx context.Context) (*pipeline.Workspace, error) {
-	w, err := pipeline.OpenWorkspace(ctx, p.dir)
-	if err == nil && p.ledger != "" {
-		w.Ledger = p.ledger
+	return pipeline.OpenWithLedger(ctx, p.dir, p.ledger)
+}
+
+// flags returns those that another command needs to open the same workspace, each after a space.
+func (p *place) flags(w *pipeline.Workspace, inHook bool) string {
+	dir, ledger := p.dir, p.ledger
+	if inHook { // which runs at the top of the repository, wherever the user is
+		dir = w.Root
+		ledger, _ = filepath.Abs(ledger)
 	}
-	return w, err
+	flags := ""
+	if p.dir != "" {
+		flags += " --workspace " + pipeline.ShellWord(dir)
+	}
+	if p.ledger != "" {
+		flags += " --ledger " + pipeline.ShellWord(ledger)
+	}
+	return flags
+}
+
+// sinceFlag adds --since to a command that takes the id of a finding.
+func sinceFlag(cmd *cobra.Command) *string {
+	return cmd.Flags().String("since", "", "also look among the findings of the change since `REF`")
 }
 
 // group returns a command that only holds others, and refuses any other word.

@@ -92,6 +92,12 @@ func (o output) write(r *report.Report) error {
 
 // runWithProgress shows on a terminal how far a run that takes a while has come.
 func runWithProgress(ctx context.Context, w *pipeline.Workspace, req pipeline.Request) (*report.Report, error) {
+	return withProgress(ctx, w.Run, req)
+}
+
+type runner func(context.Context, pipeline.Request) (*report.Report, error)
+
+func withProgress(ctx context.Context, run runner, req pipeline.Request) (*report.Report, error) {
 	if isTerminal(os.Stderr) && os.Getenv("TERM") != "dumb" {
 		req.Progress = new(pipeline.Progress)
 		done, cleared := make(chan struct{}), make(chan struct{})
@@ -104,7 +110,7 @@ func runWithProgress(ctx context.Context, w *pipeline.Workspace, req pipeline.Re
 			<-cleared
 		}()
 	}
-	return w.Run(ctx, req)
+	return run(ctx, req)
 }
 
 // showProgress redraws with a carriage return alone, so NO_COLOR has nothing to object to.

@@ -117,7 +117,12 @@ func (f *File) load() {
 func (f *File) skip(reason string) { f.skipped.CompareAndSwap(nil, &reason) }
 
 func (f *File) decode() ([]byte, error) {
-	if f.entry.Opaque {
+	switch {
+	case f.entry.Sparse:
+		return nil, errors.New("outside the sparse checkout")
+	case f.entry.Link:
+		return nil, errors.New("a symbolic link")
+	case f.entry.Opaque:
 		return nil, errors.New("not a regular file")
 	}
 	limit := int64(maxSourceBytes)

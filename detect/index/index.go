@@ -31,7 +31,7 @@ type Index struct {
 	files  []*File
 	byPath map[string]*File
 
-	excluded   glob.Set
+	excluded   func(name string) bool
 	dirs       func() map[string]bool
 	attributes func() []attribute
 	shared     sync.Map // see Shared
@@ -53,7 +53,7 @@ func Open(ctx context.Context, root string, src Source, opts Options) (*Index, e
 		f.Path, f.Language, f.entry, f.src, f.opts = entry.Path, syntax.LanguageOf(entry.Path), entry, src, &x.opts
 		x.files[i], x.byPath[f.Path] = f, f
 	}
-	x.excluded = glob.NewSet(opts.Exclude...)
+	x.excluded = glob.NewSet(opts.Exclude...).Covers
 	x.dirs = sync.OnceValue(x.listDirs)
 	x.attributes = sync.OnceValue(x.readAttributes)
 	return x, nil
@@ -103,7 +103,16 @@ func (x *Index) listDirs() map[string]bool {
 // Excluded reports whether the user asked for no findings in the file or folder.
 // As in .gitignore, a glob with no slash matches at any depth, and one that
 // matches a folder covers all that is in it.
-func (x *Index) Excluded(name string) bool { return x.excluded.Covers(name) }
+func (x *Index) Excluded(name string) bool { return x.excluded != nil && x.excluded(name) }
+
+// Without returns the same snapshot with more files excluded. The two share
+// their files and the facts about each.
+func (x *Index) Without(excluded func(name string) bool) *Index {
+	return &Index{
+		root: x.root, opts: x.opts, files: x.files, byPath: x.byPath, dirs: x.dirs, attributes: x.attributes,
+		excluded: func(name string) bool { return x.Excluded(name) || excluded(name) },
+	}
+}
 
 // Audits reports whether f may yield findings: it is readable, not excluded, and
 // has no trait that the user did not ask to include. It may read the file, so

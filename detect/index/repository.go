@@ -44,7 +44,10 @@ func (w worktree) List(ctx context.Context) ([]Entry, error) {
 		if (errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)) && !sparse[name] {
 			return Entry{}
 		}
-		return Entry{Path: name, Opaque: err != nil || !info.Mode().IsRegular()}
+		if err != nil {
+			return Entry{Path: name, Opaque: true, Sparse: sparse[name]}
+		}
+		return Entry{Path: name, Opaque: !info.Mode().IsRegular(), Link: info.Mode()&fs.ModeSymlink != 0}
 	})
 	return reachable(entries), err
 }
@@ -81,7 +84,7 @@ func (o objects) List(ctx context.Context) ([]Entry, error) {
 	files, err := o.list(ctx)
 	entries := make([]Entry, len(files))
 	for i, f := range files {
-		entries[i] = Entry{Path: f.Path, ID: f.ID, Opaque: !f.Regular}
+		entries[i] = Entry{Path: f.Path, ID: f.ID, Opaque: !f.Regular || f.Absent, Link: f.Link && !f.Absent, Sparse: f.Absent}
 	}
 	return entries, err
 }
@@ -130,9 +133,14 @@ func OpenPair(ctx context.Context, root string, before, after Source, opts Optio
 // a working file, as it would run the repository's filters.
 func (f *File) matches(blob Entry) bool {
 	switch {
+	case f.entry.Sparse:
+		return true // it cannot be read, but it was not deleted
+	case f.entry.Link && blob.Link:
+		// A link that leads elsewhere has changed, so its content is compared.
 	case f.entry.Opaque || blob.Opaque:
 		return f.entry.Opaque == blob.Opaque
-	case f.entry.ID != "":
+	}
+	if f.entry.ID != "" {
 		return f.entry.ID == blob.ID
 	}
 	raw, err := f.src.Read(f.entry, maxSourceBytes)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
@@ -25,6 +26,8 @@ type Entry struct {
 	Path   string
 	ID     string // git's name for the content, if the source knows it without reading
 	Opaque bool   // a symbolic link, submodule or special file
+	Link   bool   // a symbolic link, whose content is the path that it leads to
+	Sparse bool   // left off the disk by a sparse checkout, and so opaque
 }
 
 // ErrTooLarge is what a [Source] returns instead of a file that is over the limit.
@@ -64,7 +67,7 @@ func (dir folder) list(parent string) (l listing) {
 	}
 	for _, child := range children {
 		if name := path.Join(parent, child.Name()); !child.IsDir() {
-			l.files = append(l.files, Entry{Path: name, Opaque: !child.Type().IsRegular()})
+			l.files = append(l.files, Entry{Path: name, Opaque: !child.Type().IsRegular(), Link: child.Type()&fs.ModeSymlink != 0})
 		} else if !isToolFolder(child.Name()) && !strings.HasSuffix("/"+name, "/.audit/reports") {
 			l.folders = append(l.folders, name)
 		}
@@ -81,7 +84,12 @@ func isToolFolder(name string) bool {
 }
 
 func (dir folder) Read(e Entry, limit int64) ([]byte, error) {
-	f, err := os.OpenFile(filepath.Join(string(dir), filepath.FromSlash(e.Path)), os.O_RDONLY|plainFileOnly, 0)
+	name := filepath.Join(string(dir), filepath.FromSlash(e.Path))
+	if e.Link {
+		target, err := os.Readlink(name)
+		return []byte(target), err
+	}
+	f, err := os.OpenFile(name, os.O_RDONLY|plainFileOnly, 0)
 	if err != nil {
 		return nil, err
 	}

@@ -147,6 +147,15 @@ func (n Node) Texts() ([]string, error) {
 	return texts, err
 }
 
+// Bool returns true or false.
+func (n Node) Bool() (bool, error) {
+	literal, ok := n.value.Value.(hujson.Literal)
+	if !ok || literal.Kind() != 't' && literal.Kind() != 'f' {
+		return false, n.mismatch("true or false, without quotes")
+	}
+	return literal.Bool(), nil
+}
+
 // Int returns a whole number that is at least least.
 func (n Node) Int(least int) (int, error) {
 	literal, _ := n.value.Value.(hujson.Literal)

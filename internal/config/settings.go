@@ -33,9 +33,20 @@ type Settings struct {
 	FailOn       string
 	Exclude      []string
 
-	// Sections holds each family's section, which the family's options validate.
+	// Sections holds each family's section and that of the rules, which only the families can validate.
+	Sections  map[string]Node
+	Overrides []Override
+	Warnings  []string
+}
+
+// RulesKey names the section that gives rules their levels.
+const RulesKey = "rules"
+
+// Override holds the settings that differ for some paths.
+type Override struct {
+	Paths    []string // globs; never empty
+	FailOn   string   // empty if it is not set
 	Sections map[string]Node
-	Warnings []string
 }
 
 // Defaults returns the settings of a workspace that has no settings file.
@@ -59,12 +70,14 @@ func Load(root string, families []string) (Settings, error) {
 		switch {
 		case section.Key == "audit":
 			err = s.readAudit(section)
-		case slices.Contains(families, section.Key):
+		case section.Key == "overrides":
+			s.Overrides, err = readOverrides(section, families)
+		case section.Key == RulesKey || slices.Contains(families, section.Key):
 			s.Sections[section.Key] = section
 		case section.Key == "mcp" || section.Key == "skills":
 			s.Warnings = append(s.Warnings, section.Errorf("%q is a setting of Evil Jelly's and is passed over", section.Key).Error())
 		default:
-			err = section.Errorf("unknown key %q; use one of audit, %s", section.Key, strings.Join(families, ", "))
+			err = section.Errorf("unknown key %q; use one of audit, %s, rules, overrides", section.Key, strings.Join(families, ", "))
 		}
 		if err != nil {
 			break
@@ -86,7 +99,7 @@ func (s *Settings) readAudit(section Node) error {
 		case "failOn":
 			s.FailOn, err = m.Text(FailLevels()...)
 		case "exclude":
-			s.Exclude, err = readGlobs(m)
+			s.Exclude, err = m.Globs()
 		}
 		if err != nil {
 			break
@@ -95,13 +108,56 @@ func (s *Settings) readAudit(section Node) error {
 	return err
 }
 
-func readGlobs(list Node) ([]string, error) {
-	globs, err := list.Texts()
+func readOverrides(list Node, families []string) ([]Override, error) {
+	elements, err := list.Elements()
+	overrides := make([]Override, len(elements))
+	for i, element := range elements {
+		if overrides[i], err = readOverride(element, families); err != nil {
+			return nil, err
+		}
+	}
+	return overrides, err
+}
+
+func readOverride(node Node, families []string) (Override, error) {
+	o := Override{Sections: map[string]Node{}}
+	members, err := node.Members(slices.Concat([]string{"paths", "audit"}, families, []string{RulesKey})...)
+	for _, m := range members {
+		switch m.Key {
+		case "paths":
+			o.Paths, err = m.Globs()
+		case "audit":
+			o.FailOn, err = readFailOn(m)
+		default:
+			o.Sections[m.Key] = m
+		}
+		if err != nil {
+			break
+		}
+	}
+	if err == nil && len(o.Paths) == 0 {
+		err = node.Errorf(`this override is for no file; give it "paths", such as ["legacy/**"]`)
+	}
+	return o, err
+}
+
+// readFailOn reads an audit section that may hold nothing else.
+func readFailOn(section Node) (string, error) {
+	members, err := section.Members("failOn")
+	if len(members) == 0 {
+		return "", err
+	}
+	return members[0].Text(FailLevels()...)
+}
+
+// Globs returns an array of path patterns.
+func (n Node) Globs() ([]string, error) {
+	globs, err := n.Texts()
 	if err != nil {
 		return nil, err
 	}
 	if globs, err = Globs(globs); err != nil {
-		return nil, list.Errorf("%v", err)
+		return nil, n.Errorf("%v", err)
 	}
 	return globs, nil
 }

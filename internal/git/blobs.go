@@ -26,6 +26,8 @@ type Blobs struct {
 	cmd *exec.Cmd
 	in  io.WriteCloser
 	out *bufio.Reader
+
+	lacked bool
 }
 
 // Blobs returns a reader, which the caller must close.
@@ -40,6 +42,7 @@ func (b *Blobs) Read(name string, limit int64) ([]byte, error) {
 	defer b.mu.Unlock()
 	size, err := b.request(name)
 	if err != nil {
+		b.lacked = b.lacked || !strings.Contains(name, ":")
 		return nil, err
 	}
 	if size > limit {
@@ -49,6 +52,13 @@ func (b *Blobs) Read(name string, limit int64) ([]byte, error) {
 	data := make([]byte, size+1) // git ends each object with a newline
 	_, err = io.ReadFull(b.out, data)
 	return data[:size], err
+}
+
+// Lacked reports whether an object was asked for by its id and could not be had.
+func (b *Blobs) Lacked() bool {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.lacked
 }
 
 func (b *Blobs) request(name string) (size int64, err error) {
@@ -92,12 +102,14 @@ func (b *Blobs) Close() {
 }
 
 // BlobID returns git's name for data, in the same hash function as the id like.
-func BlobID(data []byte, like string) string {
+func BlobID(data []byte, like string) string { return objectID("blob", data, like) }
+
+func objectID(kind string, data []byte, like string) string {
 	hash := sha1.New()
 	if len(like) == 2*sha256.Size {
 		hash = sha256.New()
 	}
-	_, _ = fmt.Fprintf(hash, "blob %d\x00", len(data))
+	_, _ = fmt.Fprintf(hash, "%s %d\x00", kind, len(data))
 	hash.Write(data)
 	return hex.EncodeToString(hash.Sum(nil))
 }

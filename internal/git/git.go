@@ -25,21 +25,20 @@ var ErrNoRepository = errors.New("not in a git repository")
 type Repo struct {
 	Root string // the top of the working tree
 
-	dir string
-	env []string
+	gitDir string
+	dir    string
+	env    []string
 }
 
 // Open finds the repository that holds dir.
 func Open(ctx context.Context, dir string) (*Repo, error) {
-	r := &Repo{dir: dir, env: environment()}
-	out, err := r.output(ctx, "rev-parse", "--show-toplevel", "--absolute-git-dir")
-	if errors.Is(err, exec.ErrNotFound) || err != nil && (strings.Contains(err.Error(), "not a git repository") || strings.Contains(err.Error(), "work tree")) {
-		return nil, ErrNoRepository
-	} else if err != nil {
+	r, err := discover(ctx, dir, environment())
+	if named := namedByEnvironment(ctx, dir); named != nil && (err != nil || named.outranks(ctx, r)) {
+		r, err = named, nil
+	}
+	if err != nil {
 		return nil, err
 	}
-	root, gitDir, _ := strings.Cut(strings.TrimSuffix(string(out), "\n"), "\n")
-	r.Root = filepath.FromSlash(root)
 
 	// In a hook this names what is about to be committed, which under `commit -a`
 	// is not the usual index. A hook of some other repository is not our concern.
@@ -47,20 +46,70 @@ func Open(ctx context.Context, dir string) (*Repo, error) {
 		if !filepath.IsAbs(staging) {
 			staging = filepath.Join(r.Root, staging)
 		}
-		if folder := filepath.Dir(staging); sameFile(folder, gitDir) || !exists(filepath.Join(folder, "HEAD")) {
+		if folder := filepath.Dir(staging); sameFile(folder, r.gitDir) || !exists(filepath.Join(folder, "HEAD")) {
 			r.env = append(r.env, "GIT_INDEX_FILE="+staging)
 		}
 	}
 	return r, nil
 }
 
-// In returns the same repository, seen from another of its folders.
-func (r *Repo) In(dir string) *Repo { return &Repo{Root: r.Root, dir: dir, env: r.env} }
+func discover(ctx context.Context, dir string, env []string) (*Repo, error) {
+	r := &Repo{dir: dir, env: env}
+	out, err := r.line(ctx, "rev-parse", "--show-toplevel", "--absolute-git-dir")
+	switch {
+	case err == nil:
+		root, gitDir, _ := strings.Cut(out, "\n")
+		r.Root, r.gitDir = filepath.FromSlash(root), filepath.FromSlash(gitDir)
+		return r, nil
+	case errors.Is(err, exec.ErrNotFound),
+		strings.Contains(err.Error(), "not a git repository"), strings.Contains(err.Error(), "work tree"):
+		return nil, ErrNoRepository
+	}
+	return nil, err
+}
 
-// InHook reports whether git or the pre-commit framework started this process.
-func InHook() bool {
-	_, underGit := os.LookupEnv("GIT_PREFIX")
-	return underGit || os.Getenv("GIT_INDEX_FILE") != "" || os.Getenv("PRE_COMMIT") != ""
+// namedByEnvironment returns the repository that GIT_DIR and GIT_WORK_TREE name, if it holds dir.
+func namedByEnvironment(ctx context.Context, dir string) *Repo {
+	env := environment()
+	unnamed := len(env)
+	for _, name := range []string{"GIT_DIR", "GIT_WORK_TREE"} {
+		if value := os.Getenv(name); value != "" {
+			env = append(env, name+"="+value)
+		}
+	}
+	if len(env) == unnamed {
+		return nil
+	}
+	r, err := discover(ctx, "", env) // they count from the current folder
+	if err != nil || !within(r.Root, dir) {
+		return nil
+	}
+	r.dir, r.env = dir, append(environment(), "GIT_DIR="+r.gitDir, "GIT_WORK_TREE="+r.Root)
+	return r
+}
+
+// outranks reports whether r, which the environment names, is meant rather than the one found on disk.
+func (r *Repo) outranks(ctx context.Context, found *Repo) bool {
+	switch {
+	case found.Root != r.Root && within(r.Root, found.Root):
+		return false // a repository of its own inside r
+	case os.Getenv("GIT_WORK_TREE") != "":
+		return true
+	}
+	// GIT_DIR alone makes the current folder the top. A hook inherits it, and may have changed folder since.
+	return !sameFile(r.gitDir, found.gitDir) && !InHook(ctx)
+}
+
+func within(top, dir string) bool {
+	rel, err := filepath.Rel(top, dir)
+	return err == nil && filepath.IsLocal(rel)
+}
+
+// In returns the same repository, seen from another of its folders.
+func (r *Repo) In(dir string) *Repo {
+	moved := *r
+	moved.dir = dir
+	return &moved
 }
 
 // environment drops the variables with which a hook points git at a repository,
@@ -104,6 +153,13 @@ func (r *Repo) HooksDir(ctx context.Context) (string, error) {
 		dir = filepath.Join(r.Root, dir)
 	}
 	return dir, err
+}
+
+// HooksAreShared reports whether core.hooksPath is set for all of the user's repositories.
+func (r *Repo) HooksAreShared(ctx context.Context) bool {
+	setting, _ := r.line(ctx, "config", "--show-scope", "--get", "core.hooksPath")
+	scope, _, _ := strings.Cut(setting, "\t")
+	return scope == "global" || scope == "system"
 }
 
 // CommonDir returns the folder that holds the repository's objects and refs.

@@ -4,7 +4,11 @@ import (
 	"context"
 	"fmt"
 	"iter"
+	"os"
+	"path/filepath"
+	"slices"
 	"strings"
+	"sync"
 )
 
 // File is an entry of the index or of a commit.
@@ -12,6 +16,12 @@ type File struct {
 	Path    string
 	ID      string
 	Regular bool // neither a symbolic link nor a submodule
+	Link    bool // a symbolic link
+	Absent  bool // a sparse checkout of a partial clone has its content nowhere
+}
+
+func newFile(name, mode, id string) File {
+	return File{Path: name, ID: id, Regular: strings.HasPrefix(mode, "100"), Link: mode == "120000"}
 }
 
 // Working lists the files that are tracked, or untracked and not ignored. Sparse
@@ -30,19 +40,66 @@ func (r *Repo) Working(ctx context.Context) (paths []string, sparse map[string]b
 	return paths, sparse, err
 }
 
-// Staged lists the index, which is what the next commit will hold.
+// LeftOut returns those of the files that a sparse checkout leaves off the disk.
+func (r *Repo) LeftOut(ctx context.Context, names []string) ([]string, error) {
+	if !exists(filepath.Join(r.gitDir, "info", "sparse-checkout")) {
+		return nil, nil
+	}
+	out, err := r.output(ctx, append([]string{"ls-files", "-z", "-t", "--"}, names...)...)
+	var absent []string
+	for record := range records(out) {
+		if name, sparse := strings.CutPrefix(record, "S "); sparse && !r.onDisk(name) {
+			absent = append(absent, name)
+		}
+	}
+	return absent, err
+}
+
+func (r *Repo) onDisk(name string) bool {
+	_, err := os.Lstat(filepath.Join(r.dir, filepath.FromSlash(name)))
+	return err == nil
+}
+
+// Staged lists what the next commit will hold.
 func (r *Repo) Staged(ctx context.Context) ([]File, error) {
-	out, err := r.output(ctx, "ls-files", "-z", "--stage")
+	out, err := r.output(ctx, "ls-files", "-z", "-t", "--stage")
+	if err != nil {
+		return nil, err
+	}
+	partial := sync.OnceValue(func() bool {
+		promisors, _ := r.line(ctx, "config", "--get-regexp", `^(remote\..*\.promisor|extensions\.partialclone)$`)
+		return promisors != ""
+	})
 	var files []File
 	for record := range records(out) {
 		head, name, _ := strings.Cut(record, "\t")
-		if !strings.HasSuffix(head, " 0") {
+		fields := strings.Fields(head)
+		if len(fields) != 4 || fields[3] != "0" {
 			return nil, fmt.Errorf("%s has a merge conflict; resolve it and stage the result", name)
 		}
-		mode, id, _ := strings.Cut(strings.TrimSuffix(head, " 0"), " ")
-		files = append(files, File{Path: name, ID: id, Regular: strings.HasPrefix(mode, "100")})
+		f := newFile(name, fields[1], fields[2])
+		f.Absent = fields[0] == "S" && partial() && !r.onDisk(name)
+		files = append(files, f)
 	}
-	return files, err
+	return r.withoutIntents(ctx, files)
+}
+
+// withoutIntents drops the entries of `git add -N`, which the index lists as empty
+// files and a commit leaves out.
+func (r *Repo) withoutIntents(ctx context.Context, files []File) ([]File, error) {
+	if len(files) == 0 {
+		return nil, nil
+	}
+	emptyBlob, emptyTree := BlobID(nil, files[0].ID), objectID("tree", nil, files[0].ID)
+	if !slices.ContainsFunc(files, func(f File) bool { return f.ID == emptyBlob }) {
+		return files, nil
+	}
+	out, err := r.output(ctx, "diff-index", "--cached", "--ita-invisible-in-index", "--name-only", "--relative", "-z", emptyTree)
+	added := map[string]bool{}
+	for name := range records(out) {
+		added[name] = true
+	}
+	return slices.DeleteFunc(files, func(f File) bool { return f.ID == emptyBlob && !added[f.Path] }), err
 }
 
 // Committed lists the files of a commit. The empty string names the nothing that
@@ -51,11 +108,12 @@ func (r *Repo) Committed(ctx context.Context, commit string) ([]File, error) {
 	if commit == "" {
 		return nil, nil
 	}
-	out, err := r.output(ctx, "ls-tree", "-r", "-z", commit)
+	out, err := r.output(ctx, "ls-tree", "-r", "-z", "--end-of-options", commit)
 	var files []File
 	for record := range records(out) {
 		head, name, _ := strings.Cut(record, "\t")
-		files = append(files, File{Path: name, ID: head[strings.LastIndexByte(head, ' ')+1:], Regular: strings.HasPrefix(head, "100")})
+		mode, _, _ := strings.Cut(head, " ")
+		files = append(files, newFile(name, mode, head[strings.LastIndexByte(head, ' ')+1:]))
 	}
 	return files, err
 }
@@ -70,11 +128,15 @@ func (r *Repo) Commit(ctx context.Context, ref string) string {
 	return commit
 }
 
-// MergeBase returns the commit at which HEAD forked from ref.
-func (r *Repo) MergeBase(ctx context.Context, ref string) (string, error) {
+// MergeBase returns the commit at which the tips, taken as merged, forked from ref.
+// With no tips it goes by HEAD.
+func (r *Repo) MergeBase(ctx context.Context, ref string, tips ...string) (string, error) {
+	if len(tips) == 0 {
+		tips = []string{"HEAD"}
+	}
 	commit := r.Commit(ctx, ref)
 	if commit != "" {
-		if base, err := r.line(ctx, "merge-base", commit, "HEAD"); err == nil {
+		if base, err := r.line(ctx, append([]string{"merge-base", "--end-of-options", commit}, tips...)...); err == nil {
 			return base, nil
 		}
 	}
@@ -88,5 +150,5 @@ func (r *Repo) MergeBase(ctx context.Context, ref string) (string, error) {
 	case commit == "":
 		return "", fmt.Errorf("no commit is named %s; check the spelling, or run `git fetch %s`", ref, fetch)
 	}
-	return "", fmt.Errorf("HEAD and %s have no commit in common; name a branch that HEAD forked from", ref)
+	return "", fmt.Errorf("%s and %s have no commit in common; name a branch that %[1]s forked from", tips[0], ref)
 }

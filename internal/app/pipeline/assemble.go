@@ -29,6 +29,7 @@ func (a *audit) begin() {
 		Folder:   a.folder(),
 		Category: a.req.category(a.folder()),
 		FailOn:   cmp.Or(a.req.FailOn, a.Settings.FailOn),
+		Blocks:   func(f *ledger.Finding) bool { return a.Fails(a.req.FailOn, f) },
 		Warnings: slices.Concat(a.Settings.Warnings, a.trees.after.docs.Warnings),
 	}
 }
@@ -38,7 +39,9 @@ func (r *Request) scope() string {
 	if r.Staged {
 		parts = append(parts, "the staged changes")
 	}
-	if r.Since != "" {
+	if r.Until != "" {
+		parts = append(parts, "the changes from "+r.Since+" to "+r.Until)
+	} else if r.Since != "" {
 		parts = append(parts, "the changes since "+r.Since)
 	}
 	if r.Shard.Count > 0 {
@@ -64,11 +67,10 @@ func (a *audit) warn(err error) {
 	}
 }
 
-// assemble narrows the report to what was asked for, and orders and counts it.
+// assemble narrows the report to what was asked for, and counts it.
 func (a *audit) assemble(outcomes []outcome) {
 	r := a.report
 	r.Findings = slices.DeleteFunc(r.Findings, func(f ledger.Finding) bool { return f.JudgedBy == "" || !a.shows(&f) })
-	report.Sort(r.Findings)
 	r.Resolved = slices.DeleteFunc(r.Resolved, func(e ledger.Entry) bool {
 		return !slices.ContainsFunc(e.Places, func(p ledger.Place) bool { return a.wanted(p.Path) })
 	})
@@ -88,10 +90,12 @@ func (a *audit) assemble(outcomes []outcome) {
 	for _, o := range outcomes {
 		// Two families that read one file may have the same to say of it.
 		r.Warnings = append(r.Warnings, slices.DeleteFunc(o.Warnings, func(w string) bool { return slices.Contains(r.Warnings, w) })...)
-		if len(o.Examined)+len(o.Seeds) > 0 {
+		if len(o.Examined)+len(o.Seeds)+len(o.PassedOver) > 0 {
 			r.Families = append(r.Families, report.Family{
-				Name: o.family.Name, Summary: o.family.Summary, Tables: o.Tables, Claims: o.Claims, PassedOver: o.PassedOver,
-				Files: len(o.Examined), Seeds: len(o.Seeds), Actionable: pending[o.family.Name],
+				Name: o.family.Name, Summary: o.family.Summary, Tables: o.Tables,
+				Claims:     slices.DeleteFunc(o.Claims, func(c detect.Claim) bool { return !a.wanted(c.At.Path) }),
+				PassedOver: slices.DeleteFunc(o.PassedOver, func(p detect.PassedOver) bool { return !a.concerns(p.Path) }),
+				Files:      len(o.Examined), Seeds: len(o.Seeds), Actionable: pending[o.family.Name],
 			})
 		}
 	}

@@ -38,6 +38,7 @@ type Request struct {
 
 	Staged bool
 	Since  string
+	Until  string // with Since, a commit to audit in place of the working tree
 	Shard  ledger.Shard
 
 	FailOn      string // the zero values of these two defer to the settings
@@ -65,6 +66,8 @@ type audit struct {
 	book   *ledger.Ledger
 	trees  trees
 	report *report.Report
+
+	otherBases []trees // the same change from the other sides of a merge
 }
 
 // outcome is what one family found in one tree.
@@ -78,7 +81,7 @@ type outcome struct {
 // Run audits the workspace. If it returns a report with its error, the report is
 // sound but lacks something that was asked for.
 func (w *Workspace) Run(ctx context.Context, req Request) (*report.Report, error) {
-	families, err := req.families()
+	families, err := w.families(req)
 	if err != nil {
 		return nil, err
 	}
@@ -95,11 +98,11 @@ func (w *Workspace) Run(ctx context.Context, req Request) (*report.Report, error
 		facts = cache.Open(w.Root)
 	}
 	_, span := trace.Start(ctx, "index")
-	a.trees, err = a.openTrees(ctx, facts)
+	defer a.closeTrees()
+	err = a.openTrees(ctx, facts)
 	if span.End(err); err != nil {
 		return nil, err
 	}
-	defer a.trees.close()
 
 	outcomes := make([]outcome, len(families))
 	all, running := errgroup.WithContext(ctx)
@@ -115,16 +118,25 @@ func (w *Workspace) Run(ctx context.Context, req Request) (*report.Report, error
 		return nil, err
 	}
 
+	if err := a.requireObjects(); err != nil {
+		return nil, err
+	}
+
 	a.begin()
 	unjudged := a.consult(ctx, outcomes)
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
+	for _, o := range outcomes {
+		a.policy.regrade(o.findings)
+	}
 	if err := a.record(ctx, outcomes); err != nil {
 		return nil, err
 	}
-	a.warn(facts.Flush())
 	a.assemble(outcomes)
+	a.countChanges(ctx, facts)
+	a.report.Order()
+	a.warn(facts.Flush())
 	if req.comparing() {
 		a.retain()
 	}
@@ -134,42 +146,47 @@ func (w *Workspace) Run(ctx context.Context, req Request) (*report.Report, error
 	return a.report, errors.Join(unjudged, a.idle(outcomes))
 }
 
-func (r *Request) families() ([]detect.Family, error) {
+// families returns those that the request names, or else those that are enabled.
+func (w *Workspace) families(r Request) ([]detect.Family, error) {
 	names := r.Families
-	if len(names) == 0 && len(r.Docs) > 0 {
-		names = []string{"doc-drift", "doc-sync"}
+	if len(names) == 0 {
+		names = FamilyNames()
+		if len(r.Docs) > 0 {
+			names = []string{"doc-drift", "doc-sync"}
+		}
+		names = slices.DeleteFunc(names, func(name string) bool { return !w.policy.runs(name) })
 	}
+	if len(names) == 0 {
+		return nil, errors.New(`the settings turn off every family that would run; enable one, or name it with --family`)
+	}
+	families := slices.DeleteFunc(Families(), func(f detect.Family) bool { return !slices.Contains(names, f.Name) })
+	return families, CheckFamilies(names)
+}
+
+// CheckFamilies fails if a name is no family's.
+func CheckFamilies(names []string) error {
 	for _, name := range names {
 		if !slices.Contains(FamilyNames(), name) {
-			return nil, fmt.Errorf("unknown family %q; use one of %s", name, strings.Join(FamilyNames(), ", "))
+			return fmt.Errorf("unknown family %q; use one of %s", name, strings.Join(FamilyNames(), ", "))
 		}
 	}
-	return slices.DeleteFunc(Families(), func(f detect.Family) bool { return len(names) > 0 && !slices.Contains(names, f.Name) }), nil
+	return nil
 }
 
 // examine runs one family and judges its seeds by rules. When comparing, it keeps
 // only what the change introduced or made worse.
-func (a *audit) examine(ctx context.Context, family detect.Family) (outcome, error) {
-	if !a.req.comparing() {
-		return a.detect(ctx, family, a.trees.after, nil)
+func (a *audit) examine(ctx context.Context, family detect.Family) (o outcome, err error) {
+	if a.req.comparing() {
+		o, err = a.examineChange(ctx, family)
+	} else {
+		o, err = a.detect(ctx, family, a.viewOf(family, a.trees.after), nil)
 	}
-	if len(a.trees.changed) == 0 {
-		return outcome{family: family}, nil
-	}
-	first := detect.Change{Paths: a.trees.changed, Trees: [2]*index.Index{a.trees.before.index, a.trees.after.index}}
-	before, err := a.detect(ctx, family, a.trees.before, &first)
-	if err != nil {
-		return before, err
-	}
-	second := first
-	second.Before, second.Seeds = a.trees.before.index, before.Seeds
-	after, err := a.detect(ctx, family, a.trees.after, &second)
-	after.findings = a.introduced(before.findings, after.findings)
-	return after, err
+	a.policy.silence(&o, a.exclusion(family))
+	return o, err
 }
 
 func (a *audit) detect(ctx context.Context, family detect.Family, t tree, change *detect.Change) (outcome, error) {
-	in := a.options[family.Name]
+	in := a.policy.input(family.Name)
 	in.Index, in.DocMap, in.Change = t.index, t.docs, change
 	result, err := family.Detect(ctx, &in)
 	if err != nil {

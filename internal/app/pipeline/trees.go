@@ -8,6 +8,7 @@ import (
 	"path"
 	"slices"
 
+	"audit/detect"
 	"audit/detect/index"
 	"audit/docmap"
 	"audit/internal/cache"
@@ -24,6 +25,7 @@ type tree struct {
 // trees are what a run examines. Only one that compares has a tree before.
 type trees struct {
 	before, after tree
+	base          string // the commit before
 	changed       []string
 	blobs         *git.Blobs
 }
@@ -59,33 +61,63 @@ func (w *Workspace) Survey(ctx context.Context) (*index.Index, *docmap.Map, erro
 	return x, docs, err
 }
 
-func (a *audit) openTrees(ctx context.Context, facts *cache.Cache) (t trees, err error) {
+// openTrees opens what the request names. The caller must call closeTrees, even after an error.
+func (a *audit) openTrees(ctx context.Context, facts *cache.Cache) error {
 	mapping, err := a.mapping()
 	if err != nil {
-		return t, err
+		return err
 	}
 	opts := index.Options{
 		Exclude: slices.Concat(a.Settings.Exclude, a.req.Exclude), Include: a.req.Include,
 		Cache: facts, Touched: &a.req.Progress.Count,
 	}
-	if a.req.comparing() {
-		t, err = a.openChange(ctx, opts)
-	} else {
-		t.after.index, err = index.Open(ctx, a.Root, index.Working(a.Root, a.Repo), opts)
+	if !a.req.comparing() {
+		if a.trees.after.index, err = index.Open(ctx, a.Root, index.Working(a.Root, a.Repo), opts); err != nil {
+			return err
+		}
+		return a.trees.resolve(mapping)
 	}
-	if err == nil {
-		t.after.docs, err = docmap.Resolve(t.after.index, mapping)
-	}
+	bases, err := a.bases(ctx)
 	if err != nil {
-		t.close()
-		return t, err
+		return err
 	}
-	if a.req.comparing() {
-		if t.before.docs, err = docmap.Resolve(t.before.index, mapping); err != nil {
-			t.before.docs = &docmap.Map{} // --doc names a document that the change adds
+	all := make([]trees, len(bases))
+	for i := 0; i < len(bases) && err == nil; i++ {
+		if all[i], err = a.openChange(ctx, bases[i], opts); err == nil {
+			err = all[i].resolve(mapping)
 		}
 	}
-	return t, nil
+	a.trees, a.otherBases = all[0], all[1:]
+	return err
+}
+
+func (a *audit) closeTrees() {
+	a.trees.close()
+	for _, t := range a.otherBases {
+		t.close()
+	}
+}
+
+func (t *trees) resolve(mapping docmap.Request) (err error) {
+	if t.after.docs, err = docmap.Resolve(t.after.index, mapping); err != nil || t.before.index == nil {
+		return err
+	}
+	if t.before.docs, err = docmap.Resolve(t.before.index, mapping); err != nil {
+		t.before.docs = &docmap.Map{} // --doc names a document that the change adds
+	}
+	return nil
+}
+
+// viewOf returns the tree as a family is to see it, with the family's own exclusions.
+func (a *audit) viewOf(family detect.Family, t tree) tree {
+	if excluded := a.exclusion(family); excluded != nil {
+		t.index = t.index.Without(excluded)
+	}
+	return t
+}
+
+func (a *audit) exclusion(family detect.Family) func(name string) bool {
+	return a.policy.exclusion(family.Name, slices.Contains(a.req.Families, family.Name))
 }
 
 func (a *audit) mapping() (req docmap.Request, err error) {
@@ -102,30 +134,6 @@ func (a *audit) mapping() (req docmap.Request, err error) {
 		err = fmt.Errorf("doc-map %s does not exist; check the path given to --doc-map", req.File)
 	}
 	return req, err
-}
-
-func (a *audit) openChange(ctx context.Context, opts index.Options) (t trees, err error) {
-	if a.Repo == nil {
-		return t, fmt.Errorf("--staged and --since need git and a repository, and %s is not in one", a.Root)
-	}
-	t.blobs = a.Repo.Blobs(ctx)
-	before := index.Stored(t.blobs, func(ctx context.Context) ([]git.File, error) {
-		if a.req.Staged {
-			return a.Repo.Committed(ctx, a.Repo.Commit(ctx, "HEAD"))
-		}
-		base, err := a.Repo.MergeBase(ctx, a.req.Since)
-		if err != nil {
-			return nil, err
-		}
-		return a.Repo.Committed(ctx, base)
-	})
-	after := index.Working(a.Root, a.Repo)
-	if a.req.Staged {
-		after = index.Stored(t.blobs, a.Repo.Staged)
-	}
-	pair, err := index.OpenPair(ctx, a.Root, before, after, opts)
-	t.before.index, t.after.index, t.changed = pair.Before, pair.After, pair.Changed
-	return t, err
 }
 
 // hidden reports whether the path lies below something that the snapshot cannot

@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -39,12 +40,17 @@ type Workspace struct {
 	Ledger   string    // the ledger's file
 	Settings config.Settings
 
-	options map[string]detect.Input // by family, with only the options filled in
+	policy policy
 }
 
 // OpenWorkspace opens dir. If dir is empty, it opens the nearest folder with
 // audit files up to the git root, else that root, else the current folder.
 func OpenWorkspace(ctx context.Context, dir string) (*Workspace, error) {
+	return OpenWithLedger(ctx, dir, "")
+}
+
+// OpenWithLedger is [OpenWorkspace] with another ledger than the workspace's own, if one is named.
+func OpenWithLedger(ctx context.Context, dir, ledgerFile string) (*Workspace, error) {
 	root, err := realPath(dir)
 	if err != nil {
 		return nil, fmt.Errorf("workspace %s does not exist; give --workspace a folder that does", dir)
@@ -56,17 +62,24 @@ func OpenWorkspace(ctx context.Context, dir string) (*Workspace, error) {
 	if err != nil && !errors.Is(err, git.ErrNoRepository) {
 		return nil, err
 	}
+	start := root
 	if dir == "" {
-		root = nearestRoot(root, repo)
+		root = nearestRoot(start, repo)
 	}
-	w := &Workspace{Root: root, Ledger: filepath.Join(root, config.Dir, "ledger.json")}
+	if err := requireCheckedOut(ctx, repo, ownFiles(start, root)); err != nil {
+		return nil, err
+	}
+	w := &Workspace{Root: root}
 	if repo != nil {
 		w.Repo = repo.In(root)
 	}
 	if w.Settings, err = config.Load(root, FamilyNames()); err != nil {
 		return nil, err
 	}
-	return w, w.readOptions()
+	if w.policy, err = readPolicy(w.Settings); err != nil {
+		return nil, err
+	}
+	return w, w.useLedger(ctx, cmp.Or(ledgerFile, filepath.Join(root, config.Dir, "ledger.json")))
 }
 
 func realPath(name string) (string, error) {
@@ -96,47 +109,6 @@ func nearestRoot(start string, repo *git.Repo) string {
 func isDir(name string) bool {
 	info, err := os.Stat(name)
 	return err == nil && info.IsDir()
-}
-
-// readOptions checks every family's section, so that a typo is an error whichever
-// families run.
-func (w *Workspace) readOptions() error {
-	w.options = map[string]detect.Input{}
-	for _, family := range Families() {
-		section, ok := w.Settings.Sections[family.Name]
-		if !ok {
-			continue
-		}
-		in, err := readSection(family, section)
-		if err != nil {
-			return err
-		}
-		w.options[family.Name] = in
-	}
-	return nil
-}
-
-func readSection(family detect.Family, section config.Node) (detect.Input, error) {
-	in := detect.Input{Numbers: map[string]int{}, Choices: map[string]string{}}
-	options, names := map[string]detect.Option{}, []string{}
-	for _, o := range family.Options {
-		options[o.Name], names = o, append(names, o.Name)
-	}
-	members, err := section.Members(names...)
-	for _, m := range members {
-		switch o, known := options[m.Key]; {
-		case !known:
-			err = m.Errorf("unknown key %q; %s has no settings", m.Key, family.Name)
-		case o.Choices != nil:
-			in.Choices[m.Key], err = m.Text(o.Choices...)
-		default:
-			in.Numbers[m.Key], err = m.Int(1)
-		}
-		if err != nil {
-			break
-		}
-	}
-	return in, err
 }
 
 // Display returns a file's path as reports give it: from the workspace, with forward slashes.
