@@ -1,204 +1,219 @@
-// Package links proves that a link leads nowhere: to no file, folder, heading or
-// definition. It never asks the network.
 package links
 
 import (
-	"context"
 	"fmt"
-	"net/url"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
+	"audit/detect"
 	"audit/detect/docdrift/internal/claim"
 	"audit/detect/index"
 	"audit/internal/document"
-	"audit/internal/parallel"
+	"audit/internal/document/site"
+	"audit/internal/pattern"
+	"audit/internal/syntax"
 )
 
-// Check follows every link of every page.
-func Check(ctx context.Context, in *claim.Input) (claim.Result, error) {
-	r := newResolver(in)
-	faults, err := parallel.Map(ctx, in.Pages, r.check)
-	return claim.Result{Faults: slices.Concat(faults...)}, err
+// link is a claim that a target exists. Which rule answers for it depends on where it
+// leads, so it is followed as it is read.
+type link struct {
+	claim.Claim
+	rule   string
+	ruling claim.Ruling
 }
 
-const maxSuggestions = 100 // on one page
+func linkRule(about detect.Rule) *claim.Rule {
+	read := func(page *claim.Page) []link {
+		return slices.DeleteFunc(slices.Clone(claim.Once(page, followLinks)), func(l link) bool { return l.rule != about.Name })
+	}
+	return claim.NewRule(about, read, func(_ *claim.Page, l link) claim.Ruling { return l.ruling })
+}
 
-// visit is the checking of one page.
+// maxSuggestions is how many faults of a page get a search for their replacement,
+// which for all of thousands would take quadratic time.
+const maxSuggestions = 100
+
+// visit is the following of one page's links.
 type visit struct {
-	*resolver
-	page *claim.Page
-	site *site
-	// hurried is set once so many links are broken that a search for each one's
-	// replacement would take quadratic time.
-	hurried bool
+	*claim.Page
+	sites    *site.Map
+	site     *site.Site
+	searches int
 }
 
-func (r *resolver) check(page *claim.Page) []claim.Fault {
-	if isLog(page.Path) || isTemplate(page.Path) {
-		return nil
-	}
-	v := visit{resolver: r, page: page, site: r.siteFor(page.File)}
-	var faults []claim.Fault
-	for _, link := range page.Document().Links {
-		if fault, broken := v.link(link); broken {
-			fault.Page, fault.Line, fault.Category, fault.Subject = page, link.Line, claim.BrokenLink, link.Target
-			faults = append(faults, fault)
-			v.hurried = len(faults) >= maxSuggestions
-		}
-	}
-	return append(faults, v.spelledPaths()...)
-}
-
-// isLog reports whether the page lists releases, whose links were right at the time.
-func isLog(name string) bool {
-	return slices.ContainsFunc(strings.Split(strings.ToLower(name), "/"), func(part string) bool {
-		part, _, _ = strings.Cut(part, ".")
-		return strings.HasPrefix(part, "changelog") || slices.Contains([]string{"changes", "history", "news", "releases", "release-notes", "release_notes"}, part)
+func visitOf(page *claim.Page) *visit {
+	return claim.Once(page, func(page *claim.Page) *visit {
+		sites := site.Of(page.Index)
+		return &visit{Page: page, sites: sites, site: sites.SiteOf(page.File)}
 	})
 }
 
-// isTemplate reports whether the page is copied elsewhere before anyone reads it.
-func isTemplate(name string) bool {
-	name = strings.ToLower(name)
-	return strings.Contains(name, "{{") || strings.Contains(name, "_template") || strings.Contains(name, ".template") || strings.Contains(name, ".tpl") ||
-		strings.Contains("/"+name, "/templates/") || strings.Contains("/"+name, "/template/") || strings.Contains("/"+name, "/archetypes/")
+// maySearch counts a search for a replacement, and reports whether it is within the limit.
+func (v *visit) maySearch() bool {
+	v.searches++
+	return v.searches <= maxSuggestions
 }
 
-func (v visit) link(link document.Link) (claim.Fault, bool) {
-	if link.Kind == document.Undefined {
-		return v.undefined(link)
+func followLinks(page *claim.Page) []link {
+	if page.Content != nil {
+		return nil // a doc comment is shown in no folder
 	}
-	to, local := parseTarget(link.Target)
-	if !local || link.Unused || v.isRustdoc() && (to.path == "" || path.Ext(to.path) == "" || path.Ext(to.path) == ".html") {
-		return claim.Fault{}, false
-	}
-	if to.path == "" {
-		fault, broken := v.anchor(v.page.File, to)
-		return fault, broken && !v.isCredit(link)
-	}
-	file, sound := v.follow(v.page.File, v.site, to.path)
-	switch {
-	case !sound:
-		return v.missingFile(to), !isStandIn(to.path) && !v.isIncluded(v.page.File)
-	case file == nil:
-		return claim.Fault{}, false
-	}
-	fault, broken := v.anchor(file, to)
-	return fault, broken && !v.anchorIsServed(to)
-}
-
-// isCredit reports whether the link is in an All Contributors table, whose icons link to nowhere by design.
-func (v visit) isCredit(link document.Link) bool {
-	inside := false
-	for _, c := range v.page.Document().Comments {
-		if c.Line <= link.Line && strings.Contains(c.Text, "ALL-CONTRIBUTORS-LIST:") {
-			inside = strings.Contains(c.Text, ":START")
+	var links []link
+	for _, written := range page.Document().Links {
+		to, isLocal := parseTarget(written.Target)
+		if !isLocal || written.Unused || written.Kind == document.Undefined || to.path == "" && isBuiltIn(to.fragment) {
+			continue
 		}
+		rule, ruling := visitOf(page).follow(written, to)
+		if ruling.Fault != nil {
+			ruling.Fault.Category, ruling.Fault.Subject = claim.BrokenLink, written.Target
+		}
+		links = append(links, link{claim.Claim{Line: written.Line, Column: written.Column, Text: written.Target}, rule, ruling})
 	}
-	return inside
+	return links
 }
 
-// anchorIsServed reports whether the fragment exists where the site, unlike GitHub, takes the link.
-func (v visit) anchorIsServed(to target) bool {
-	if v.site.generator == github {
+// follow returns the name of the rule that answers for a link, and its ruling.
+func (v *visit) follow(written document.Link, to target) (string, claim.Ruling) {
+	if to.path == "" {
+		return v.anchor(written, v.File, to)
+	}
+	there := v.destination(written, to)
+	if there.Status != site.Found {
+		return v.missing(there, to)
+	}
+	file := there.File
+	switch {
+	case file == nil || file.Opaque() || isBuiltIn(to.fragment):
+	case lineNumber().MatchString(to.fragment):
+		return lineLink.Name, judgeLine(file, to)
+	case file.Language.IsDocument():
+		return v.anchor(written, v.sites.Translated(v.File, file), to)
+	}
+	return v.ruleFor(to), claim.Holds(there.Path, 0).Guessing(v.guess(to))
+}
+
+func (v *visit) destination(written document.Link, to target) site.Destination {
+	if written.Kind == document.Image && v.File.Language == syntax.AsciiDoc {
+		return v.sites.Image(v.File, to.path)
+	}
+	return v.sites.Follow(v.File, to.path)
+}
+
+// ruleFor tells a link that GitHub follows to a file from one that only a site can answer.
+func (v *visit) ruleFor(to target) string {
+	isRooted := strings.HasPrefix(to.path, "/")
+	switch {
+	case v.site.Generator == site.GitHub && path.Ext(to.path) != ".html":
+		return fileLink.Name
+	case !site.NamesFile(to.path), isRooted && !site.IsPage(to.path):
+		return siteLink.Name
+	case v.site.Generator == site.Unknown && v.Document().Meta != nil && !v.Index.IsDir(v.folderOf(to)):
+		return siteLink.Name // a site that is put together elsewhere may have the folder
+	}
+	return fileLink.Name
+}
+
+func (v *visit) folderOf(to target) string {
+	if strings.HasPrefix(to.path, "/") {
+		return path.Dir(path.Clean(to.path[1:]))
+	}
+	return path.Dir(path.Join(path.Dir(v.Path), to.path))
+}
+
+// guess names the links that stand or fall with this one, if the way they are published is misread.
+func (v *visit) guess(to target) string {
+	switch {
+	case v.site.Generator == site.GitHub && (isReadme(v.Path) || !strings.Contains(v.Path, "/")):
+		return "" // these are read on GitHub, whatever else is done with them
+	case v.site.Generator == site.GitHub:
+		return "links that are followed from " + path.Dir(v.Path)
+	case strings.HasPrefix(to.path, "/"):
+		top, _, _ := strings.Cut(to.path[1:], "/")
+		return fmt.Sprintf("addresses under /%s on the site in %s", top, v.site.Dir)
+	case !site.NamesFile(to.path):
+		return "relative addresses on the site in " + v.site.Dir
+	case !v.Index.IsDir(v.folderOf(to)):
+		return "links to files in " + v.folderOf(to)
+	}
+	return fmt.Sprintf("links to %s files on the site in %s", path.Ext(to.path), v.site.Dir)
+}
+
+func isReadme(name string) bool { return strings.HasPrefix(site.Stem(name), "readme") }
+
+var host = pattern.Lazy(`^(?:www\.[\w.-]+|[a-z\d][a-z\d.-]*\.(?:com|net|io)|[a-z\d][a-z\d.-]*\.(?:org|dev)/.*)(?:/|$)`)
+
+// missing rules on a link whose path was not found.
+func (v *visit) missing(there site.Destination, to target) (string, claim.Ruling) {
+	fault := claim.Fault{Summary: "The link to " + to.path + " leads to no file", Old: to.rawPath}
+	if v.brokenByChange(&fault, there, to) {
+		return fileLink.Name, claim.False(fault)
+	}
+	if there.Status == site.Missing && host().MatchString(to.path) {
+		fault.New, fault.Proof = "https://"+to.rawPath, []claim.Proof{{Says: "an address with no scheme is read as a file's path"}}
+		return fileLink.Name, claim.False(fault)
+	}
+	rule := v.ruleFor(to)
+	switch {
+	case there.Status != site.Missing:
+		return rule, claim.Abstain(reasonFor(there.Status))
+	case isStandIn(to.path):
+		return rule, claim.Abstain(claim.StandIn)
+	case v.isTemplate(), v.isRustdoc() && !site.NamesFile(to.path), len(v.sites.Ending(to.path)) > 0 && v.sites.IsInput(v.File):
+		return rule, claim.Abstain(readElsewhere)
+	}
+	v.suggestFile(&fault, there.Path, to.path)
+	fault.New = escape(fault.New)
+	return rule, claim.False(fault).Guessing(v.guess(to))
+}
+
+func reasonFor(status site.Status) *detect.Reason {
+	switch status {
+	case site.Unseen:
+		return unseen
+	case site.Configured:
+		return configured
+	}
+	return generated
+}
+
+// isTemplate reports whether the page is copied elsewhere before anyone reads it: its
+// path has a variable, or calls it a template while no reader is led to it.
+func (v *visit) isTemplate() bool {
+	if strings.Contains(v.Path, "{{") || strings.Contains(v.Path, "{%") {
+		return true
+	}
+	isCalledOne := slices.ContainsFunc(claim.Words(v.Path), func(word string) bool {
+		return slices.Contains([]string{"template", "templates", "tpl", "tmpl", "archetypes"}, word)
+	})
+	if !isCalledOne {
 		return false
 	}
-	return slices.ContainsFunc(v.readings(v.page.File, v.site, to.path)[1:], func(name string) bool {
-		file, _ := v.followRoute([]string{name}, v.site, to.path)
-		if file == nil {
-			return false
-		}
-		_, broken := v.anchor(file, to)
-		return !broken
+	isPublished := len(v.site.Config) > 0 && slices.ContainsFunc(v.site.Roots[:1], func(root string) bool {
+		return root != "." && site.Within(root, v.Path)
 	})
-}
-
-// target is where a link within the repository points.
-type target struct {
-	path, fragment       string // decoded
-	rawPath, rawFragment string
-}
-
-// parseTarget reports false for another site's address, and for one that a template fills in.
-func parseTarget(raw string) (target, bool) {
-	raw = strings.TrimSpace(raw)
-	address, fragment, _ := strings.Cut(raw, "#")
-	address, query, _ := strings.Cut(address, "?")
-	if id, docsifys := strings.CutPrefix(query, "id="); docsifys && fragment == "" {
-		fragment = id
-	}
-	first, _, _ := strings.Cut(address, "/")
-	if raw == "" || strings.ContainsAny(first, ":@~") || strings.HasPrefix(raw, "//") || strings.ContainsAny(address, "{}<>$*|\"") || strings.ContainsAny(fragment, "{}<>") {
-		return target{}, false
-	}
-	return target{decode(address), decode(fragment), address, fragment}, true
-}
-
-func decode(s string) string {
-	s = strings.NewReplacer(`\_`, "_", `\(`, "(", `\)`, ")", `\-`, "-", "&amp;", "&").Replace(s)
-	if decoded, err := url.PathUnescape(s); err == nil {
-		return decoded
-	}
-	return s
-}
-
-// isStandIn reports whether the target only shows where one would go.
-func isStandIn(name string) bool {
-	bare := !strings.ContainsAny(name, "./")
-	return strings.Contains(name, "...") || strings.Contains(name, "…") || strings.Contains(name, "path/to") || claim.Placeholder(stem(name)) && stem(name) != "." ||
-		bare && slices.ContainsFunc(claim.Words(name), func(word string) bool {
-			return slices.Contains([]string{"url", "link", "href", "todo", "tbd", "path"}, word)
-		})
-}
-
-// undefined reports [text][label] with no definition. Brackets also index arrays and
-// fill regular expressions, so the label must read as a name.
-func (v visit) undefined(link document.Link) (claim.Fault, bool) {
-	label := link.Target
-	labels := definedLabels(v.page.File)
-	switch {
-	case v.isRustdoc(), strings.ContainsAny(label, "^*+\\'\"=:`,$") || strings.Contains(label, "a-z") || strings.Contains(label, "0-9") || strings.Contains(label, "A-Z"),
-		len(labels) == 0 && (len(label) < 3 || v.site.generator != github),
-		strings.Contains(v.page.File.Lines(link.Line, link.Line), `\]`), strings.Contains(v.page.File.Lines(link.Line, link.Line), `\[`),
-		traitsFact.Of(v.page.File).Assembled, traitsFact.Of(v.page.File).Includes, v.site.mentions("autorefs", "mkdocstrings", "auto_append"), v.isIncluded(v.page.File),
-		slices.ContainsFunc(labels, func(defined string) bool { return strings.EqualFold(defined, label) }):
-		return claim.Fault{}, false
-	}
-	fault := claim.Fault{
-		Summary: fmt.Sprintf("The reference [%s] is not defined", label), Old: label,
-		Proof: []claim.Proof{{Path: v.page.Path, Says: fmt.Sprintf("has no line that starts with [%s]:", label)}},
-	}
-	if meant, likeness := claim.Nearest(label, labels); likeness == claim.Typo {
-		fault.New = meant
-	} else {
-		fault.Proposal = fmt.Sprintf("Define [%s], or link to the address itself.", label)
-	}
-	return fault, true
-}
-
-func definedLabels(f *index.File) []string {
-	var labels []string
-	for line := range strings.Lines(string(f.Text())) {
-		rest, opened := strings.CutPrefix(strings.TrimSpace(line), "[")
-		if label, _, closed := strings.Cut(rest, "]:"); opened && closed {
-			labels = append(labels, label)
-		}
-	}
-	return labels
+	return !isPublished && (strings.Contains(v.Path, ".github/") || !v.sites.IsLinked(v.File))
 }
 
 // isRustdoc reports whether the page lies in a crate's source, from where rustdoc takes it in
 // and resolves its links as the names of items.
-func (v visit) isRustdoc() bool {
-	crate, _, found := strings.Cut("/"+v.page.Path, "/src/")
-	return found && v.site.generator != mdbook && v.index.File(path.Join(".", crate, "Cargo.toml")) != nil
+func (v *visit) isRustdoc() bool {
+	crate, _, inSource := strings.Cut("/"+v.Path, "/src/")
+	return inSource && v.site.Generator != site.MdBook && v.Index.File(path.Join(".", crate, "Cargo.toml")) != nil
 }
 
-// isIncluded reports whether the page is a part of others, from whose folder its links start.
-func (r *resolver) isIncluded(page *index.File) bool {
-	return slices.ContainsFunc(strings.Split(path.Dir(page.Path), "/"), func(dir string) bool {
-		return slices.Contains([]string{"includes", "include", "partials", "snippets", "parts", "fragments"}, strings.Trim(dir, "_"))
+var lineNumber = pattern.Lazy(`^L(\d+)(?:C\d+)?(?:-L?\d+(?:C\d+)?)?$`)
+
+func judgeLine(file *index.File, to target) claim.Ruling {
+	line, _ := strconv.Atoi(lineNumber().FindStringSubmatch(to.fragment)[1])
+	if line <= file.LineCount() || !file.Readable() {
+		return claim.Holds(file.Path, line)
+	}
+	return claim.False(claim.Fault{
+		Summary: fmt.Sprintf("%s has no line %d", file.Path, line), Old: "#" + to.rawFragment,
+		Proof:    []claim.Proof{{Path: file.Path, Says: fmt.Sprintf("ends at line %d", file.LineCount())}},
+		Proposal: "Link to the line where the code now stands, or to the file.",
 	})
 }

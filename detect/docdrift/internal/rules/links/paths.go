@@ -7,76 +7,136 @@ import (
 
 	"audit/detect/docdrift/internal/claim"
 	"audit/internal/document"
+	"audit/internal/document/site"
 	"audit/internal/pattern"
+	"audit/internal/syntax"
 )
 
 var (
-	pathShape = pattern.Lazy(`^(?:\./)?((?:[\w.@-]+/)+[\w-][\w.-]*\.[a-z]{1,4})(?::\d+)?$`)
-	// Words that make a path an example, or a file that is yet to be.
-	imagined = pattern.Lazy(`(?i)\b(?:creat|add|new|generat|writ|produc|output|cop[iy]|sav|nam|mov|put|plac|emit|buil[dt]|e\.g|for (?:example|instance)|such as|like|if |your|upstream|repo\b|→|->)|submodule|仓库|例如|新建|创建|添加|生成`)
+	// pathShape is a file's path, perhaps with a line number, or a folder's with its final slash.
+	pathShape = pattern.Lazy(`^(?:\./)?((?:[\w.@-]+/)+[\w-][\w.-]*\.[a-z]{1,4}|(?:[\w.@-]+/){2,})(?::\d+)?$`)
+	// imagined finds the words that make a path an example, or a file that is yet to be.
+	imagined = pattern.Lazy(`(?i)\b(?:creat|add|new|generat|writ|produc|output|cop[iy]|sav|nam|mov|put|plac|emit|buil[dt]|` +
+		`e\.g|for (?:example|instance)|such as|like|if |your|upstream|repo\b)|→|->|submodule|仓库|例如|新建|创建|添加|生成`)
 )
+
+// spelledPath is a claim that a path which a page spells out is one of the repository's.
+type spelledPath struct {
+	claim.Claim
+	before string // the text of its paragraph or cell that leads up to it
+}
 
 // guidesContributors reports whether the page's paths are the repository's. Those in a
 // manual are more often the reader's.
 func guidesContributors(page string) bool {
 	name := strings.ToLower(path.Base(page))
-	return slices.ContainsFunc([]string{"agents.", "claude.", "gemini.", "copilot-instructions.", "contributing", "architecture.", "hacking."}, func(start string) bool {
-		return strings.HasPrefix(name, start)
-	})
+	starts := []string{"contributing", "architecture.", "hacking."}
+	return syntax.IsAgentFile(page) || slices.ContainsFunc(starts, func(start string) bool { return strings.HasPrefix(name, start) })
 }
 
-// spelledPaths reports the files that code spans name and that have moved or gone.
-func (v visit) spelledPaths() []claim.Fault {
-	if !guidesContributors(v.page.Path) {
+func readPaths(page *claim.Page) []spelledPath {
+	if page.Content != nil || !guidesContributors(page.Path) {
 		return nil
 	}
-	var faults []claim.Fault
-	sound := 0
-	blocks := v.page.Document().Blocks
+	return claim.Once(page, spelledPaths)
+}
+
+func spelledPaths(page *claim.Page) []spelledPath {
+	var paths []spelledPath
+	blocks := page.Document().Blocks
 	for i := range blocks {
 		for in := range blocks[i].Inlines() {
 			for _, span := range in.Spans {
-				switch match := pathShape().FindStringSubmatch(span.Text); {
-				case match == nil || span.Linked:
-				case v.isSomewhere(match[1]):
-					sound++
-				case !imagined().MatchString(in.Text[:span.Offset]):
-					faults = append(faults, v.missingPath(match[1], span)...)
+				if match := pathShape().FindStringSubmatch(span.Text); match != nil && !span.Linked {
+					paths = append(paths, spelledPath{placeIn(span, match[1]), in.Text[:span.Offset]})
 				}
 			}
 		}
 	}
-	if sound < len(faults) {
-		return nil // the page is about another tree
+	return paths
+}
+
+func placeIn(span document.Span, text string) claim.Claim {
+	c := claim.Claim{Line: span.Line, Text: text}
+	if span.Column > 0 {
+		c.Column = span.Column + strings.Index(span.Text, text)
 	}
-	return faults
+	return c
 }
 
-// isSomewhere reports whether the path exists from any folder.
-func (v visit) isSomewhere(name string) bool {
-	return slices.ContainsFunc(v.byName()[stem(name)], func(known string) bool { return strings.HasSuffix("/"+known, "/"+name) }) ||
-		v.index.File(path.Join(path.Dir(v.page.Path), name)) != nil
+// findPath returns a file or folder that the path names from some folder, or "".
+func findPath(page *claim.Page, sites *site.Map, name string) string {
+	for _, exact := range []string{path.Join(path.Dir(page.Path), name), path.Clean(name)} {
+		if page.Index.File(exact) != nil || page.Index.IsDir(exact) {
+			return exact
+		}
+	}
+	if ending := sites.Ending(name); len(ending) > 0 {
+		return ending[0]
+	}
+	return ""
 }
 
-func (v visit) missingPath(name string, span document.Span) []claim.Fault {
-	top, _, _ := strings.Cut(name, "/")
-	home := path.Dir(v.page.Path)
-	if !v.index.IsDir(path.Join(home, top)) {
+// foreign says that most of the paths on a page are not the repository's.
+type foreign bool
+
+func isForeign(page *claim.Page) foreign {
+	paths, dead := claim.Once(page, spelledPaths), 0
+	for _, p := range paths {
+		if findPath(page, site.Of(page.Index), p.Text) == "" && !wasInBase(page, p.Text) {
+			dead++
+		}
+	}
+	return 2*dead > len(paths)
+}
+
+func wasInBase(page *claim.Page, name string) bool {
+	return page.Change != nil && len(site.Of(page.Change.Before).Ending(name)) > 0
+}
+
+// describesOwnTree reports whether an agent loads the page for work on this repository.
+// A skill may be one that the project hands to its users.
+func describesOwnTree(name string) bool {
+	return syntax.IsAgentFile(name) && (site.Stem(name) != "skill" || strings.HasPrefix(name, "."))
+}
+
+func judgePath(page *claim.Page, c spelledPath) claim.Ruling {
+	v := visitOf(page)
+	if there := findPath(page, v.sites, c.Text); there != "" {
+		return claim.Holds(there, 0)
+	}
+	top, rest, _ := strings.Cut(c.Text, "/")
+	home := path.Dir(page.Path)
+	if !page.Index.IsDir(path.Join(home, top)) {
 		home = "."
 	}
-	wanted := path.Join(home, name)
-	if top == "." || top == ".." || !v.index.IsDir(path.Join(home, top)) || v.hidden(wanted) || slices.ContainsFunc(strings.Split(name, "/"), isStandIn) {
-		return nil
+	wanted := path.Join(home, c.Text)
+	isOwn := describesOwnTree(page.Path)
+	switch {
+	case top == "..", v.sites.Hidden(wanted), v.sites.Hidden(path.Join(path.Dir(page.Path), c.Text)):
+		return claim.Abstain(unseen)
+	case slices.ContainsFunc(strings.Split(path.Clean(c.Text), "/"), isStandIn):
+		return claim.Abstain(claim.StandIn)
+	case imagined().MatchString(c.before), v.isTemplate(), !isOwn && bool(claim.Once(page, isForeign)):
+		return claim.Abstain(otherTree)
+	}
+	meant, sure := v.successor(wanted)
+	startsHere := page.Index.IsDir(path.Join(home, top))
+	switch {
+	case !startsHere && !(isOwn && strings.HasSuffix(meant, "/"+path.Clean(rest)) && !strings.HasSuffix(rest, "/")):
+		return claim.Abstain(otherTree)
+	case meant == "" && !isOwn && !page.Index.IsDir(path.Dir(wanted)):
+		return claim.Abstain(otherTree)
 	}
 	fault := claim.Fault{
-		Page: v.page, Line: span.Line, Category: claim.BrokenLink, Subject: name, Old: name, Summary: "The path " + name + " names no file",
+		Category: claim.BrokenLink, Subject: c.Text, Summary: "The path " + c.Text + " names no file",
 		Proof: []claim.Proof{{Says: "the repository has no " + wanted}}, Proposal: "Name a file that exists, or remove the passage.",
 	}
-	if meant, sure := v.successor(wanted); meant != "" {
-		fault.New, fault.Sure, fault.Proposal = strings.TrimPrefix(meant, home+"/"), sure, ""
+	if meant != "" {
+		fault.New, fault.Sure, fault.Proposal = strings.TrimPrefix(meant, home+"/")+finalSlash(c.Text), sure, ""
 		fault.Proof = []claim.Proof{{Path: meant, Says: "exists, and " + wanted + " does not"}}
-	} else if !v.index.IsDir(path.Dir(wanted)) {
-		return nil
 	}
-	return []claim.Fault{fault}
+	return claim.False(fault)
 }
+
+func finalSlash(name string) string { return name[len(strings.TrimSuffix(name, "/")):] }

@@ -1,4 +1,4 @@
-package links
+package site
 
 import (
 	"strconv"
@@ -17,15 +17,15 @@ type slugger struct {
 	anyCase bool   // the reader's browser is helped to a lower-case anchor
 }
 
-func sluggerOf(g generator) slugger {
+func sluggerOf(g Generator) slugger {
 	switch g {
-	case vitepress:
+	case VitePress:
 		return slugger{slug: vitepressSlug, repeat: "-"}
-	case mkdocs:
+	case MkDocs:
 		return slugger{slug: mkdocsSlug, repeat: "_"}
-	case docsify:
+	case Docsify:
 		return slugger{slug: docsifySlug, repeat: "-", anyCase: true}
-	case docusaurus, hugo, mdbook:
+	case Docusaurus, Hugo, MdBook:
 		return slugger{slug: githubSlug, repeat: "-"}
 	}
 	return slugger{slug: githubSlug, repeat: "-", anyCase: true}
@@ -37,7 +37,8 @@ func (s slugger) numbered() func(heading string) string {
 	return func(heading string) string {
 		base := s.slug(heading)
 		slug := base
-		for uses[slug] > 0 {
+		for uses[slug] > 0 || slug == "" && s.repeat == "_" { // MkDocs numbers even the first empty slug
+			uses[base] = max(uses[base], 1)
 			slug = base + s.repeat + strconv.Itoa(uses[base])
 			uses[base]++
 		}

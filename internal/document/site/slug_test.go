@@ -1,4 +1,4 @@
-package links
+package site
 
 import "testing"
 
@@ -9,7 +9,7 @@ func TestSlugs(t *testing.T) {
 		{"--dry-run", "--dry-run", "dry-run", "-dry-run", "-dry-run"},
 		{"Café 选项", "café-选项", "cafe-选项", "cafe", "café-选项"},
 	} {
-		for g, want := range map[generator]string{github: c.github, vitepress: c.vitepress, mkdocs: c.mkdocs, docsify: c.docsify} {
+		for g, want := range map[Generator]string{GitHub: c.github, VitePress: c.vitepress, MkDocs: c.mkdocs, Docsify: c.docsify} {
 			if got := sluggerOf(g).slug(c.heading); got != want {
 				t.Errorf("generator %d: %q gives %q, want %q", g, c.heading, got, want)
 			}
@@ -18,7 +18,7 @@ func TestSlugs(t *testing.T) {
 }
 
 func TestRepeatedHeadingsNeverShareAnAnchor(t *testing.T) {
-	next := sluggerOf(github).numbered()
+	next := sluggerOf(GitHub).numbered()
 	for _, c := range [][2]string{{"A", "a"}, {"A 1", "a-1"}, {"A", "a-2"}, {"A 1", "a-1-1"}} {
 		if got := next(c[0]); got != c[1] {
 			t.Errorf("%q gives %q, want %q", c[0], got, c[1])

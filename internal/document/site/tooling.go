@@ -1,0 +1,118 @@
+package site
+
+import (
+	"bytes"
+	"path"
+	"strings"
+
+	"audit/detect/index"
+	"audit/internal/config"
+	"audit/internal/syntax"
+)
+
+// Limits on what counts as the tooling of a site.
+const (
+	maxToolingDepth = 2       // folders below the site's home, or below the repository's root
+	maxToolingBytes = 1 << 19 // a larger file is data or a bundle
+)
+
+// mentions are the paths that a site's configuration and scripts spell, as routes.
+type mentions struct {
+	whole     map[string]bool
+	redirects bool
+	ends      map[string]bool // the last two parts of each, which survive a change of root
+}
+
+// isMentioned reports whether the site's tooling names the path, or the missing folder
+// that would hold it. It may then write it, or redirect from it.
+func (m *Map) isMentioned(s *Site, name string) bool {
+	named := m.mentionsFor(s)
+	for ; name != "." && !Outside(name) && !m.index.IsDir(name); name = path.Dir(name) {
+		address := route(name)
+		if m.routes()[address] != nil && !NamesFile(name) {
+			break // it is a page that is served as a folder
+		}
+		if named.ends[lastTwo(address)] || named.whole[strings.TrimPrefix(address, route(s.rootOf(name))+"/")] {
+			return true
+		}
+	}
+	return false
+}
+
+// Redirects reports whether the tooling of the page's site speaks of redirects.
+func (m *Map) Redirects(page *index.File) bool { return m.mentionsFor(m.SiteOf(page)).redirects }
+
+// IsInput reports whether the page is what a program reads, and not what people do. No
+// page links to it, and a site holds it back as a partial, or a script names it or its folder.
+func (m *Map) IsInput(page *index.File) bool {
+	s := m.SiteOf(page)
+	switch {
+	case syntax.IsAgentFile(page.Path), strings.HasPrefix(Stem(page.Path), "readme"), !strings.Contains(page.Path, "/"):
+		return false
+	case s.Generator == Docsify:
+		return false
+	case len(s.Config) > 0, s.Generator != GitHub && isManualFolder(path.Base(s.Dir)):
+		isPartial := strings.Contains(strings.TrimPrefix("/"+page.Path, "/"+s.Dir), "/_") && !hasFrontMatter(page)
+		return isPartial && len(m.Hosts(page)) == 0 && !m.IsLinked(page)
+	}
+	named := m.mentionsFor(&Site{home: "."})
+	return (named.whole[route(page.Path)] || named.whole[route(path.Dir(page.Path))]) && !m.IsLinked(page)
+}
+
+func lastTwo(name string) string { return path.Join(path.Base(path.Dir(name)), path.Base(name)) }
+
+func (m *Map) mentionsFor(s *Site) mentions {
+	return once(&m.mentions, s.home, func() mentions {
+		named := mentions{whole: map[string]bool{}, ends: map[string]bool{}}
+		for _, f := range m.index.Files() {
+			if !isTooling(f, s.home) {
+				continue
+			}
+			if text := f.Peek(); len(text) < maxToolingBytes {
+				named.redirects = named.redirects || strings.Contains(f.Path, "redirect") || bytes.Contains(text, []byte("redirect"))
+				named.read(text, strings.HasPrefix(path.Base(f.Path), "mkdocs"))
+			}
+		}
+		return named
+	})
+}
+
+// isTooling reports whether the file may take part in building the site whose home is given.
+func isTooling(f *index.File, home string) bool {
+	base := path.Base(f.Path)
+	isScript := f.Language.IsScript() || f.Language == syntax.Python || f.Language == syntax.Ruby
+	isData := f.Language == syntax.Unknown && !strings.Contains(base, "lock") &&
+		(isSettings(base) || strings.Contains(" .json .jsonc .sh .mk .ini .conf  ", " "+path.Ext(base)+" "))
+	if f.Opaque() || !isScript && !isData || Within(config.Dir, f.Path) {
+		return false
+	}
+	if home != "." && Within(home, f.Path) {
+		return strings.Count(f.Path[len(home)+1:], "/") <= maxToolingDepth
+	}
+	return strings.Count(f.Path, "/") <= maxToolingDepth
+}
+
+// read notes the words of text that have a slash or a file's extension.
+func (named *mentions) read(text []byte, hasNav bool) {
+	inNav := false
+	for line := range bytes.Lines(text) {
+		// MkDocs' nav asks for pages, and supplies none.
+		if hasNav && line[0] >= 'A' {
+			inNav = bytes.HasPrefix(line, []byte("nav:"))
+		}
+		if inNav {
+			continue
+		}
+		for word := range bytes.FieldsFuncSeq(line, endsPath) {
+			if bytes.IndexByte(word, '/') < 0 && bytes.IndexByte(word, '.') < 0 {
+				continue
+			}
+			if name := string(word); strings.Contains(name, "/") || IsPage(name) || IsAsset(name) {
+				address := route(path.Join("/", name)[1:])
+				named.whole[address], named.ends[lastTwo(address)] = true, true
+			}
+		}
+	}
+}
+
+func endsPath(c rune) bool { return c <= ' ' || strings.ContainsRune("\"'`,;:=()[]{}<>*$#?|\\", c) }
