@@ -5,8 +5,10 @@ package docmap
 // Map is a doc-map resolved against one snapshot: every path in it is
 // workspace-relative and no glob is left.
 type Map struct {
-	Docs     []Doc  // the documents that doc-drift checks, sorted by path
-	Pairs    []Pair // sorted
+	Docs     []Doc    // the documents that doc-drift checks, sorted by path
+	Pairs    []Pair   // sorted
+	Comments []Doc    // the source files whose doc comments doc-drift checks, sorted by path
+	Unread   []string // documents in formats that audit does not read, sorted
 	Warnings []string
 }
 

@@ -36,10 +36,14 @@ func Resolve(x *index.Index, req Request) (*Map, error) {
 	own := ownDocuments(x)
 	if f.hasDocs {
 		err = r.mapDocs(f.entries)
+		if len(req.Docs) == 0 && len(f.entries) > 0 {
+			r.warnLeftOut(req.File, own)
+		}
 	} else {
 		for _, name := range own {
 			r.docs[name] = inferDoc(x, name)
 		}
+		r.inferComments()
 	}
 	if f.hasPairs {
 		r.mapPairs(f.pairs)
@@ -52,7 +56,11 @@ func Resolve(x *index.Index, req Request) (*Map, error) {
 	if err != nil {
 		return nil, err
 	}
-	return r.result(), nil
+	m := r.result()
+	if len(req.Docs) == 0 {
+		m.Unread = unread(x)
+	}
+	return m, nil
 }
 
 type resolver struct {
@@ -68,7 +76,11 @@ func (r *resolver) warn(problem error) { r.warnings = append(r.warnings, problem
 func (r *resolver) result() *Map {
 	m := &Map{Warnings: r.warnings}
 	for _, name := range slices.Sorted(maps.Keys(r.docs)) {
-		m.Docs = append(m.Docs, r.docs[name])
+		if hasComments(r.index.File(name)) {
+			m.Comments = append(m.Comments, r.docs[name])
+		} else {
+			m.Docs = append(m.Docs, r.docs[name])
+		}
 	}
 	seen := map[[2]string]bool{}
 	for _, p := range r.pairs {
@@ -84,9 +96,9 @@ func (r *resolver) result() *Map {
 func (r *resolver) mapDocs(entries []entry) error {
 	chosen := map[string]*entry{}
 	for i, e := range entries {
-		names := slices.DeleteFunc(r.expand(e.key.name), func(name string) bool { return !isDocument(r.index.File(name)) })
+		names := slices.DeleteFunc(r.expand(e.key.name), func(name string) bool { return !r.selects(e.key.name, name) })
 		if len(names) == 0 {
-			r.warn(e.key.node.Errorf("%q matches no Markdown document; correct or remove the entry", e.key.name))
+			r.warn(e.key.node.Errorf("%q matches no document; correct or remove the entry", e.key.name))
 		}
 		for _, name := range names {
 			if old := chosen[name]; old == nil || old.key.name != name {
@@ -185,7 +197,7 @@ func (r *resolver) mapPairs(pairs []globPair) {
 			r.pairs = append(r.pairs, Pair{Left: other, Right: name})
 		}
 		if len(r.pairs) == before {
-			r.warn(g.node.Errorf("neither %q nor %q matches a Markdown document; correct or remove the pair", g.left.glob, g.right.glob))
+			r.warn(g.node.Errorf("neither %q nor %q matches a document; correct or remove the pair", g.left.glob, g.right.glob))
 		}
 	}
 }
@@ -196,7 +208,7 @@ func (r *resolver) mapPairs(pairs []globPair) {
 func (r *resolver) counterparts(side, opposite pattern, all []pattern) iter.Seq2[string, string] {
 	return func(yield func(string, string) bool) {
 		for _, f := range r.index.Under(side.root()) {
-			if !isDocument(f) {
+			if !isDocument(f) || !r.selects(side.glob, f.Path) {
 				continue
 			}
 			other, ok := side.translate(f.Path, opposite)
@@ -255,8 +267,8 @@ func findDocuments(x *index.Index, names []string) (map[string]bool, error) {
 			return nil, fmt.Errorf("--doc %s does not exist in the workspace; give a document's path or basename", name)
 		}
 		for _, f := range files {
-			if !f.Language.IsDocument() {
-				return nil, fmt.Errorf("--doc %s is not Markdown; name a .md, .mdx or .markdown file", name)
+			if !f.Language.IsDocument() && !hasComments(f) {
+				return nil, fmt.Errorf("--doc %s is in no format that audit reads; name a page, or a source file with doc comments", name)
 			}
 			found[f.Path] = true
 		}

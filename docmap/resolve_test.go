@@ -65,7 +65,8 @@ func TestVersion1(t *testing.T) {
 			{Path: "docs/en/tour.md", Code: []string{"packages"}},
 			{Path: "packages/cli/README.md", Code: []string{"packages/cli/src"}},
 		},
-		Pairs: []Pair{{Left: "README.zh-CN.md", Right: "README.md"}},
+		Pairs:    []Pair{{Left: "README.zh-CN.md", Right: "README.md"}},
+		Warnings: []string{`map leaves 5 pages out of doc-drift, such as README.zh-CN.md; add an entry, with "skip" if that is meant`},
 	}
 	for _, name := range []string{"api/core.md", "config.md", "faq.md", "old.md", "tour.md"} {
 		want.Pairs = append(want.Pairs, Pair{Left: "docs/zh/" + name, Right: "docs/en/" + name})
@@ -109,6 +110,28 @@ func TestPairs(t *testing.T) {
 				t.Errorf("got  %s\nwant %s", got, c.want)
 			}
 		})
+	}
+}
+
+func TestFormats(t *testing.T) {
+	const files = "d/a.md d/b.rst d/c.adoc d/e.ipynb d/f.org .cursorrules src/g.py src/test_g.py"
+	for _, c := range []struct {
+		name           string
+		req            Request
+		docs, comments string
+	}{
+		{"inferred", Request{}, ".cursorrules=. d/a.md=. d/b.rst=. d/c.adoc=. d/e.ipynb=.", "src/g.py=."},
+		{"a glob takes Markdown", written(`{"docs": {"**": {}}}`), "d/a.md=.", ""},
+		{"or what it spells", written(`{"docs": {"d/*.{rst,adoc}": {}, "**/*.py": {}}}`), "d/b.rst=. d/c.adoc=.", "src/g.py=."},
+		{"one source file", Request{Docs: []string{"g.py"}}, "", "src/g.py=."},
+	} {
+		m := resolve(t, files, c.req)
+		if docs, comments := codeOf(m), codeOf(&Map{Docs: m.Comments}); docs != c.docs || comments != c.comments {
+			t.Errorf("%s: got %q and %q, want %q and %q", c.name, docs, comments, c.docs, c.comments)
+		}
+	}
+	if got := resolve(t, files, Request{}).Unread; !reflect.DeepEqual(got, []string{"d/f.org"}) {
+		t.Errorf("unread: got %v", got)
 	}
 }
 

@@ -75,7 +75,7 @@ type Block struct {
 
 	ID     string `cbor:",omitempty"` // a heading's explicit id, in any generator's spelling
 	Source string `cbor:",omitempty"` // a Markdown heading as written, id and all, if that is not its Text
-	Fenced bool   `cbor:",omitempty"`
+	Fenced bool   `cbor:",omitempty"` // it is marked as code, and not merely indented
 	Lang   string `cbor:",omitempty"` // a fence's label in lower case, without attributes
 	Info   string `cbor:",omitempty"` // all that follows the opening marker
 

@@ -108,18 +108,6 @@ func (in Inline) Lines() iter.Seq[Inline] {
 	}
 }
 
-// Join returns the lines as one text.
-func Join(lines []Inline) Inline {
-	var w Writer
-	for i, line := range lines {
-		if i > 0 {
-			w.Add("\n")
-		}
-		w.Copy(line)
-	}
-	return w.Inline()
-}
-
 // Writer builds an [Inline] from pieces of a file.
 type Writer struct {
 	text  strings.Builder

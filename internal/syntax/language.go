@@ -72,11 +72,11 @@ var languages = [...]struct {
 	Kotlin:   {"kotlin", []string{".kt", ".kts"}},
 	Vue:      {"vue", []string{".vue"}},
 	Svelte:   {"svelte", []string{".svelte"}},
-	Markdown: {"markdown", []string{".md", ".mdx", ".markdown"}},
+	Markdown: {"markdown", []string{".md", ".mdx", ".markdown", ".mdc", ".cursorrules", ".windsurfrules", ".clinerules"}},
 
-	ReStructuredText: {"rst", nil},
-	AsciiDoc:         {"asciidoc", nil},
-	Notebook:         {"notebook", nil},
+	ReStructuredText: {"rst", []string{".rst"}},
+	AsciiDoc:         {"asciidoc", []string{".adoc", ".asciidoc"}},
+	Notebook:         {"notebook", []string{".ipynb"}},
 
 	Shell: {name: "shell"}, Console: {name: "console"}, PlainText: {name: "text"},
 	JSON: {name: "json"}, YAML: {name: "yaml"}, TOML: {name: "toml"}, Dotenv: {name: "dotenv"},

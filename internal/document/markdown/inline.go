@@ -17,7 +17,8 @@ import (
 type flow struct {
 	*reader
 	prose
-	at int // the line that the text has reached
+	at   int    // the line that the text has reached
+	role string // of MyST, for the code span that comes next
 }
 
 func (r *reader) inline(block ast.Node, line int) document.Inline {
@@ -33,7 +34,7 @@ func (f *flow) children(parent ast.Node) {
 	for n := parent.FirstChild(); n != nil; n = n.NextSibling() {
 		switch n := n.(type) {
 		case *ast.Text:
-			f.words(n.Segment)
+			f.words(f.withoutRole(n))
 		case *ast.CodeSpan:
 			f.codeSpan(n)
 		case *ast.Link:
@@ -53,6 +54,19 @@ func (f *flow) children(parent ast.Node) {
 			f.children(n)
 		}
 	}
+}
+
+// withoutRole returns the text's segment, less the {role} that it gives to a code span after it.
+func (f *flow) withoutRole(n *ast.Text) text.Segment {
+	segment := n.Segment
+	_, beforeCode := n.NextSibling().(*ast.CodeSpan)
+	if !beforeCode || !bytes.HasPrefix(f.source[max(0, segment.Stop-1):], []byte("}`")) {
+		return segment
+	}
+	if match := mystRole().FindSubmatch(f.source[segment.Start:segment.Stop]); match != nil {
+		f.role, segment.Stop = string(match[1]), segment.Stop-len(match[0])
+	}
+	return segment
 }
 
 var escape = pattern.Lazy(`\\[[:punct:]]|&#?\w+;`)
@@ -90,6 +104,11 @@ func (f *flow) codeSpan(n *ast.CodeSpan) {
 		return
 	}
 	f.reach(parts[0].Start)
+	if f.role != "" {
+		f.sphinx.Role(f.out(), f.role, f.verbatim(parts...))
+		f.role = ""
+		return
+	}
 	f.out().Code(f.verbatim(parts...), document.Span{Linked: f.external})
 }
 
@@ -129,9 +148,7 @@ func (r *reader) undefined(in document.Inline) {
 		}
 		label, target, offset := in.Text[at[2]:at[3]], in.Text[at[4]:at[5]], at[4]
 		if target != "" {
-			line, column := in.Place(offset)
-			link := document.Link{Kind: document.Undefined, Target: target, Text: label, Line: line, Column: column}
-			r.doc.Links = append(r.doc.Links, link)
+			r.doc.AddLink(document.Undefined, in.Slice(at[4], at[5]), label)
 		} else {
 			target = strings.Trim(label, "`")
 			offset = at[2] + strings.Index(label, target)
@@ -156,9 +173,7 @@ func (r *reader) agentImports(in document.Inline) {
 	}
 	for _, at := range agentImport().FindAllStringSubmatchIndex(in.Text, -1) {
 		if !inSpan(in, at[2]) {
-			line, column := in.Place(at[2])
-			include := document.Include{Syntax: "@", Target: in.Text[at[2]:at[3]], Line: line, Column: column}
-			r.doc.Includes = append(r.doc.Includes, include)
+			r.doc.AddInclude(in.Slice(at[2], at[3]), document.Include{Syntax: "@"})
 		}
 	}
 }
@@ -173,7 +188,5 @@ func inSpan(in document.Inline, offset int) bool {
 }
 
 func (r *reader) refer(kind document.ReferenceKind, role string, target document.Inline) {
-	line, column := target.Place(0)
-	ref := document.Reference{Kind: kind, Role: role, Target: target.Text, Line: line, Column: column}
-	r.doc.References = append(r.doc.References, ref)
+	r.doc.AddReference(target, document.Reference{Kind: kind, Role: role})
 }

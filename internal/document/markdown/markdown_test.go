@@ -75,6 +75,23 @@ See [lift][dock.Crane.lift], <code>a&lt;b</code>, @docs/a.md and [x]({{< relref 
 
 <table><tr><td><code>size</code></td><td>1</td></tr></table>
 <ApiTable of="crane" />
+
+'''{currentmodule} dock
+'''
+
+(start)=
+'''{note}
+Call {meth}'~Crane.lift'.
+'''
+
+:::{toctree}
+:hidden:
+intro
+:::
+
+'''{eval-rst}
+.. autofunction:: moor
+'''
 `
 
 func TestParse(t *testing.T) {

@@ -16,9 +16,9 @@ import (
 	"github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
 
-	"audit/internal/pattern"
-
 	"audit/internal/document"
+	"audit/internal/document/rst"
+	"audit/internal/pattern"
 )
 
 var grammar = sync.OnceValue(func() parser.Parser {
@@ -47,7 +47,9 @@ func (h htmlBlocks) Continue(node ast.Node, reader text.Reader, pc parser.Contex
 // Parse reads a document. Its only error wraps [document.ErrLimit].
 func Parse(content []byte) (document.Document, error) {
 	r := reader{written: slices.Collect(bytes.Lines(content)), used: map[string]bool{}, labels: map[int]string{}}
+	r.sphinx.Doc = &r.doc
 	r.frontMatter()
+	respellFences(r.written)
 	lines := slices.Clone(r.written)
 	if err := prepare(lines); err != nil {
 		return document.Document{}, err
@@ -59,6 +61,9 @@ func Parse(content []byte) (document.Document, error) {
 		r.source = append(r.source, line...)
 	}
 	r.container(grammar().Parse(text.NewReader(r.source)), document.Block{})
+	if r.err != nil {
+		return document.Document{}, r.err
+	}
 	for i, label := range r.labels {
 		r.doc.Links[i].Unused = !r.used[label]
 	}
@@ -77,6 +82,8 @@ type reader struct {
 	doc     document.Document
 	used    map[string]bool // reference labels
 	labels  map[int]string  // of the definitions in doc.Links
+	sphinx  rst.Reader      // for MyST
+	err     error
 }
 
 func (r *reader) line(offset int) int { return sort.SearchInts(r.starts, offset+1) }
@@ -139,6 +146,9 @@ func (r *reader) leaf(n ast.Node, b *document.Block) bool {
 		r.heading(n, b)
 	case *ast.FencedCodeBlock:
 		r.fence(n, b)
+		if n.Info != nil && r.directive(b, r.verbatim(n.Info.Segment)) {
+			return false
+		}
 	case *ast.CodeBlock:
 		b.Kind, b.Inline = document.Code, r.verbatim(segments(lines)...)
 	case *ast.HTMLBlock:

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"audit/internal/document"
-	"audit/internal/document/markdown"
+	"audit/internal/document/formats"
 	"audit/internal/syntax"
 	"audit/internal/syntax/lex"
 )
@@ -27,8 +27,8 @@ func Find(lang syntax.Language, text []byte) []Directive {
 	switch {
 	case !bytes.Contains(text, []byte(marker)):
 		return nil
-	case lang == syntax.Markdown:
-		return inDocument(text)
+	case lang.IsDocument():
+		return inDocument(lang, text)
 	}
 	return inCode(lex.AppendAll(nil, lang, text), text)
 }
@@ -43,8 +43,8 @@ func parse(comment string, line int) (Directive, bool) {
 	}, ok
 }
 
-func inDocument(text []byte) (directives []Directive) {
-	doc, _ := markdown.Parse(text) // a document past the limits has no findings
+func inDocument(lang syntax.Language, text []byte) (directives []Directive) {
+	doc, _ := formats.Parse(lang, text) // a document past the limits has no findings
 	for _, comment := range doc.Comments {
 		d, ok := parse(comment.Text, comment.Line)
 		if !ok {

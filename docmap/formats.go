@@ -1,0 +1,80 @@
+package docmap
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"audit/detect/index"
+	"audit/internal/syntax"
+)
+
+// hasComments reports whether the file is in a language whose doc comments are read.
+func hasComments(f *index.File) bool {
+	return f != nil && !f.Opaque() && slices.Contains([]syntax.Language{
+		syntax.Go, syntax.Python, syntax.JavaScript, syntax.TypeScript, syntax.TSX, syntax.Java, syntax.Rust,
+	}, f.Language)
+}
+
+// selects reports whether a glob that matches the file takes it as a document. Anything but
+// Markdown must be asked for by its extension, so that a new format changes no map's meaning.
+func (r *resolver) selects(glob, name string) bool {
+	f, ext := r.index.File(name), strings.ToLower(path.Ext(name))
+	if !isDocument(f) && !hasComments(f) {
+		return false
+	}
+	if ext == ".md" || ext == ".mdx" || ext == ".markdown" {
+		return true
+	}
+	if hasComments(f) && glob != name && !r.index.AuditsPath(f) {
+		return false
+	}
+	spelled := strings.FieldsFunc(strings.ToLower(path.Ext(glob)), func(c rune) bool { return strings.ContainsRune(".{},", c) })
+	return slices.Contains(spelled, strings.TrimPrefix(ext, "."))
+}
+
+// inferComments ties each source file's comments to the package that it is in.
+func (r *resolver) inferComments() {
+	code := map[string][]string{} // by folder
+	for _, f := range r.index.Files() {
+		if !hasComments(f) || !r.index.AuditsPath(f) {
+			continue
+		}
+		dir := path.Dir(f.Path)
+		if code[dir] == nil {
+			code[dir] = inferDoc(r.index, f.Path).Code
+		}
+		r.docs[f.Path] = Doc{Path: f.Path, Code: code[dir], Inferred: true}
+	}
+}
+
+// warnLeftOut says how many of the project's pages the map's table neither lists nor skips.
+func (r *resolver) warnLeftOut(file string, own []string) {
+	left := slices.DeleteFunc(slices.Clone(own), func(name string) bool {
+		_, mentioned := r.skipped[name]
+		return mentioned
+	})
+	const remedy = `add an entry, with "skip" if that is meant`
+	switch len(left) {
+	case 0:
+	case 1:
+		r.warn(fmt.Errorf("%s leaves 1 page out of doc-drift, %s; %s", file, left[0], remedy))
+	default:
+		r.warn(fmt.Errorf("%s leaves %d pages out of doc-drift, such as %s; %s", file, len(left), left[0], remedy))
+	}
+}
+
+// unread lists the project's documents in formats for which there is no reader.
+func unread(x *index.Index) (names []string) {
+	for _, f := range x.Files() {
+		switch strings.ToLower(path.Ext(f.Path)) {
+		case ".org", ".textile", ".rdoc", ".pod", ".tex", ".texi", ".texinfo", ".mediawiki", ".wiki", ".creole", ".qmd", ".rmd",
+			".mdoc", ".typ", ".dita", ".docbook", ".dox", ".ronn", ".scd", ".docx", ".odt":
+			if x.AuditsPath(f) {
+				names = append(names, f.Path)
+			}
+		}
+	}
+	return names
+}
