@@ -13,9 +13,10 @@ import (
 
 // Stated is a value as a document gives it.
 type Stated struct {
-	Text   string // without backticks
-	Offset int    // of the statement in the text that was searched
-	Code   bool   // it stood in backticks, or alone in a cell
+	Text     string // without backticks
+	Offset   int    // of the statement in the text that was searched
+	Code     bool   // it stood in backticks, or alone in a cell
+	Labelled bool   // it has a line of its own, as in "Default: 5"
 }
 
 const (
@@ -24,8 +25,12 @@ const (
 )
 
 var (
-	defaultThenValue = pattern.Lazy(`(?i:\bdefault(?:s|ing)?(?: value)?(?:\s*[:=]|\s+(?:is set to|is|to|of|it is|this is))?|\bby default,? (?:it|this|` + "`[^`]+`" + `) is(?: set to)?)\s*` + valueWords)
+	defaultThenValue = pattern.Lazy(`(?i:\bdefault(?:s|ing|ed)?(?: value)?(?:\s*[:=]|\s+(?:is set to|is|to|of|it is|this is|will be):?)?|\bby default,? (?:it|this|` + "`[^`]+`" + `) is(?: set to)?)\s*` + valueWords)
 	namedDefault     = pattern.Lazy("(?i:\\bdefault (?:value (?:of|for) |for )?(?:the )?)(?:`[^`]+`|[a-z]+(?: [a-z]+){0,2}?)(?: option| field| parameter)? is\\s+" + valueWords)
+	chineseDefault   = pattern.Lazy(`(?:默认|缺省)值?(?:\s*[:：]|为|是)\s*` + valueWords + `\s*(?:$|[。，；）)])`)
+	// A line that gives a default and nothing else but a remark in brackets.
+	labelledDefault = pattern.Lazy(`(?m)^[ \t]*(?:(?i:default(?: value)?)[ \t]*[:=]|@default(?:Value)?|默认值?[:：])[ \t]*` +
+		`(` + valueWords + `|[a-z][\w-]*)(?: \([^()\n]*\))?[.。]?[ \t\\]*$`)
 	valueThenDefault = pattern.Lazy(`(?:\bis(?: set to)? |\()` + valueWords + ` by default\b`)
 	// What follows a value and makes it conditional, or only part of the value.
 	qualifier = pattern.Lazy(`^\s*(?:[,(]\s*)?(?:(?i:if|when|unless|on|in|for|or|and|but|except|otherwise|with|plus|times|per|since|until|as of)\b|[*+/×x-]\s*[\d` + "`" + `])|^[\w:/]|^\.\w`)
@@ -38,10 +43,18 @@ var (
 // or "(default: `info`)". It reports false if there is none, or more than one,
 // or if it holds only under some condition.
 func Default(text string) (Stated, bool) {
-	if !strings.Contains(text, "efault") && !strings.Contains(text, "EFAULT") {
+	if !slices.ContainsFunc([]string{"efault", "EFAULT", "默认", "缺省"}, func(word string) bool { return strings.Contains(text, word) }) {
 		return Stated{}, false
 	}
+	if lines := labelledDefault().FindAllStringSubmatchIndex(text, -1); len(lines) == 1 {
+		stated := statedAt(text, lines[0])
+		stated.Labelled = true
+		return stated, true
+	}
 	text = strings.ReplaceAll(text, "\n", " ")
+	if matches := chineseDefault().FindAllStringSubmatchIndex(text, -1); len(matches) == 1 {
+		return statedAt(text, matches[0]), true
+	}
 	matches := namedDefault().FindAllStringSubmatchIndex(text, -1)
 	if len(matches) == 0 {
 		matches = slices.Concat(defaultThenValue().FindAllStringSubmatchIndex(text, -1), valueThenDefault().FindAllStringSubmatchIndex(text, -1))
@@ -50,16 +63,23 @@ func Default(text string) (Stated, bool) {
 		return Stated{}, false
 	}
 	at := matches[0]
-	lead, value, rest := strings.ToLower(text[at[0]:at[2]]), text[at[2]:at[3]], text[at[1]:]
+	lead, rest := strings.ToLower(text[at[0]:at[2]]), text[at[1]:]
 	if qualifier().MatchString(rest) || strings.TrimSpace(lead) == "default" && !clauseEnd().MatchString(rest) {
 		return Stated{}, false
 	}
-	stated := Stated{Text: strings.Trim(value, "`"), Offset: at[2], Code: value[0] == '`'}
+	stated := statedAt(text, at)
 	// In "defaults to `30` seconds", the unit stands outside.
-	if word, _, _ := strings.Cut(strings.TrimLeft(rest, " "), " "); stated.Code && quantity().MatchString(stated.Text+strings.TrimRight(word, ".,;)")) {
-		stated.Text = strings.TrimSpace(stated.Text + " " + strings.TrimRight(word, ".,;)"))
+	next, _, _ := strings.Cut(strings.TrimLeft(rest, " "), " ")
+	if unit := strings.TrimRight(next, ".,;)"); stated.Code && quantity().MatchString(stated.Text+unit) {
+		stated.Text = strings.TrimSpace(stated.Text + " " + unit)
 	}
 	return stated, true
+}
+
+// statedAt returns the value in the first group of a match.
+func statedAt(text string, match []int) Stated {
+	value := text[match[2]:match[3]]
+	return Stated{Text: strings.Trim(value, "`"), Offset: match[2], Code: value[0] == '`'}
 }
 
 // Cell reads a table's cell that holds a default and nothing else.

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"audit/detect/docdrift/internal/claim"
+	"audit/detect/docdrift/internal/source"
 	"audit/detect/index"
 	"audit/internal/lang"
 	"audit/internal/lang/languages"
@@ -53,8 +54,11 @@ func (s symbol) lacks(name string) bool {
 	return closed
 }
 
-func (s symbol) callable() bool { return s.Kind == decl.Function || s.Kind == decl.Method }
-func (s symbol) holds() bool    { return s.Kind == decl.Module || s.Kind == decl.Type }
+func (s symbol) callable() bool   { return s.Kind == decl.Function || s.Kind == decl.Method }
+func (s symbol) hasMembers() bool { return s.Kind == decl.Module || s.Kind == decl.Type }
+
+// isTopLevel reports whether a module declares the symbol itself.
+func (s symbol) isTopLevel() bool { return s.Owner != nil && s.Owner.Kind == decl.Module }
 
 // title names the symbol as a reader would.
 func (s symbol) title() string {
@@ -67,21 +71,26 @@ func (s symbol) title() string {
 // library holds a snapshot's catalogs, one for each body of code that pages describe.
 type library struct {
 	index    *index.Index
-	modules  []symbol
+	words    *source.Vocabulary
+	modules  func() []symbol
 	catalogs sync.Map // from the code's paths to func() *catalog
-	words    sync.Map // from a word to func() bool
+	files    sync.Map // from a word to func() []*index.File
 }
 
 func libraryOf(x *index.Index) *library {
 	return index.Shared(x, func(x *index.Index) *library {
-		l := &library{index: x}
-		for _, resolver := range languages.Resolvers(x) {
-			for _, module := range resolver.Modules() {
-				l.modules = append(l.modules, symbol{module, resolver})
-			}
-		}
-		return l
+		return &library{index: x, words: source.Of(x), modules: sync.OnceValue(func() []symbol { return modulesOf(x) })}
 	})
+}
+
+func modulesOf(x *index.Index) []symbol {
+	var modules []symbol
+	for _, resolver := range languages.Resolvers(x) {
+		for _, module := range resolver.Modules() {
+			modules = append(modules, symbol{module, resolver})
+		}
+	}
+	return modules
 }
 
 // once returns the key's value in a map that holds only values of type func() T.
@@ -95,24 +104,23 @@ func once[T any](m *sync.Map, key string, build func() T) T {
 type catalog struct {
 	all     []symbol
 	byName  map[string][]symbol
-	names   []string                  // sorted
 	holders func() map[string][]owner // by the key of an option that they have
 }
 
 // described returns the modules that the page describes. A page that stands apart
 // from any, as on a documentation site, describes them all.
 func (l *library) described(page *claim.Page) []symbol {
-	modules := slices.DeleteFunc(slices.Clone(l.modules), func(m symbol) bool {
-		return !page.Describes(m.Path) && !slices.ContainsFunc(page.Code, func(code string) bool { return holds(m, code) })
+	modules := slices.DeleteFunc(slices.Clone(l.modules()), func(m symbol) bool {
+		return !page.Describes(m.Path) && !slices.ContainsFunc(page.Code, func(code string) bool { return isFileOf(m, code) })
 	})
 	if len(modules) == 0 && page.Inferred && slices.Contains(strings.Split(strings.ToLower(page.Path), "/"), "docs") {
-		return l.modules
+		return l.modules()
 	}
 	return modules
 }
 
-// holds reports whether a doc-map's path is one of the module's own files.
-func holds(module symbol, code string) bool {
+// isFileOf reports whether a doc-map's path is one of the module's own files.
+func isFileOf(module symbol, code string) bool {
 	return syntax.LanguageOf(code).IsCode() && (path.Dir(code) == module.Path || path.Dir(code) == path.Dir(module.Path))
 }
 
@@ -128,7 +136,6 @@ func (l *library) catalog(modules []symbol) *catalog {
 		for _, module := range modules {
 			c.add(module, seen)
 		}
-		slices.Sort(c.names)
 		return c
 	})
 }
@@ -138,11 +145,9 @@ func (c *catalog) add(s symbol, seen map[*lang.Symbol]bool) {
 		return
 	}
 	seen[s.Symbol] = true
-	if c.byName[s.Name] == nil {
-		c.names = append(c.names, s.Name)
-	}
-	c.all, c.byName[s.Name] = append(c.all, s), append(c.byName[s.Name], s)
-	if s.holds() {
+	c.all = append(c.all, s)
+	c.byName[s.Name] = append(c.byName[s.Name], s)
+	if s.hasMembers() {
 		members, _ := s.members()
 		for _, m := range members {
 			c.add(m, seen)
@@ -183,4 +188,24 @@ func (s symbol) unnamedOptions() []symbol {
 // named returns the symbols of that name that pass the test.
 func (c *catalog) named(name string, keep func(symbol) bool) []symbol {
 	return slices.DeleteFunc(slices.Clone(c.byName[name]), func(s symbol) bool { return !keep(s) })
+}
+
+// filesWith returns the files whose code has the word.
+func (l *library) filesWith(word string) []*index.File {
+	if !l.words.InCode(word) {
+		return nil
+	}
+	return once(&l.files, word, func() []*index.File {
+		var files []*index.File
+		for _, f := range l.index.Files() {
+			if !f.Language.IsCode() || !source.Counts(f) {
+				continue
+			}
+			words := source.WordsOf(f).InCode
+			if strings.HasPrefix(words, word+" ") || strings.Contains(words, " "+word+" ") {
+				files = append(files, f)
+			}
+		}
+		return files
+	})
 }

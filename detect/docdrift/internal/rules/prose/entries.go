@@ -1,6 +1,7 @@
 package prose
 
 import (
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -10,115 +11,164 @@ import (
 	"audit/internal/pattern"
 )
 
-// entry is a row, list item or heading that describes one name.
+// entry is a row, list item, heading or term that describes one name.
 type entry struct {
-	name     string
-	line     int
-	called   bool
-	typ      string
-	typeLine int
-	value    claim.Stated // its default; the Text is empty if it gives none
-	lineOf   int          // the line of that default
+	step
+	line      int
+	ref       reference
+	heading   bool
+	unmarked  bool // it is not set as code
+	nested    bool // it follows an owner of its own, as in build.target
+	typ       string
+	typeLine  int
+	value     claim.Stated // its default; the Text is empty if it gives none
+	valueLine int
 }
+
+// isDetailed reports whether the entry gives a type or a default, as only an option's does.
+func (e entry) isDetailed() bool { return e.typ != "" || e.value.Text != "" }
 
 // group is the entries of one table, one list, or the headings under one heading.
 type group struct {
 	entries []entry
 	at      int // the block with which it begins
+	ballot
 }
 
 var (
-	nameColumn    = pattern.Lazy(`(?i)^(?:(?:option|field|property|parameter|config|method) )?(?:name|option|field|propert(?:y|ie)|prop|param(?:eter)?|arg(?:ument)?|attribute|key|setting|config|method|function|member)s?$|^(?:参数|属性|字段|选项|配置项?|方法)名?称?$|^名称$`)
+	nameColumn = pattern.Lazy(`(?i)^(?:(?:option|field|property|parameter|config|method) )?` +
+		`(?:name|option|field|propert(?:y|ie)|prop|param(?:eter)?|arg(?:ument)?|attribute|key|setting|config|method|function|member)s?$` +
+		`|^(?:参数|属性|字段|选项|配置项?|方法)名?称?$|^名称$`)
 	typeColumn    = pattern.Lazy(`(?i)^(?:(?:data |value )?type|类型)$`)
-	defaultColumn = pattern.Lazy(`(?i)^(?:defaults?(?: value)?|默认值?)$`)
-	itemLead      = pattern.Lazy("^`([^`]+)`|^([A-Za-z_][\\w.]*(?:\\(\\))?)\\s*(?:[:–—(]|- )")
+	defaultColumn = pattern.Lazy(`(?i)^(?:defaults?(?: value)?|默认值?|缺省值)$`)
+	itemLead      = pattern.Lazy("^(?:`[^`]+`|[A-Za-z_][\\w.]*(?:\\([^()]*\\))?)")
+	afterLead     = pattern.Lazy(`^\s*(?:[:–—(]|- )`)
 	itemType      = pattern.Lazy("^\\s*(?:\\(`?|[-:–—] `|`?[<{])([\\w.|\\[\\]* ]+?)(?:`?[),]|`(?:$|[ .,:])|[>}])")
-	typeLine      = pattern.Lazy("(?m)^Type: *`([^`]+)`\\s*\\\\?$")
+	typeLine      = pattern.Lazy("(?m)^(?:Type|类型)[:：] *`([^`]+)`\\s*\\\\?$")
+	// A name alone on the first line of a paragraph, as in a list of definitions.
+	term = pattern.Lazy("^[^\\pL`\n]*`([^`\n]+)`[ :\\\\]*(?:\n|$)")
 )
 
-func groupsOf(doc *document.Document) []group {
-	var groups []group
-	open := map[int]int{} // from a list's depth, or the negative of a heading's, to its group
-	join := func(level, at int, e entry, ok bool) {
-		if _, started := open[level]; ok && !started {
-			open[level], groups = len(groups), append(groups, group{at: at})
-		}
-		if ok {
-			groups[open[level]].entries = append(groups[open[level]].entries, e)
-		}
-	}
+// terms is the level of the entries that are paragraphs, which no list encloses.
+const terms = 0
+
+func groupsOf(doc *document.Document) []*group {
+	var groups []*group
+	open := map[int]*group{} // by a list's depth, or the negative of a heading's
 	for i := range doc.Blocks {
 		b := &doc.Blocks[i]
-		for level := range open {
-			if ends(b, level) {
-				delete(open, level)
-			}
+		maps.DeleteFunc(open, func(level int, _ *group) bool { return ends(b, level) })
+		if b.Kind == document.Table {
+			groups = append(groups, &group{entries: tableEntries(b), at: i})
+			continue
 		}
-		switch {
-		case b.Kind == document.Table:
-			groups = append(groups, group{tableEntries(b), i})
-		case b.Kind == document.Heading:
-			e, ok := headingEntry(doc.Blocks[i:])
-			join(-b.Level, i, e, ok)
-		case b.Kind == document.Paragraph && b.Item:
-			e, ok := itemEntry(doc.Blocks[i:])
-			join(b.Level, i, e, ok)
+		e, level, ok := entryAt(doc.Blocks[i:])
+		if !ok {
+			continue
 		}
+		if open[level] == nil {
+			open[level] = &group{at: i}
+			groups = append(groups, open[level])
+		}
+		open[level].entries = append(open[level].entries, e)
 	}
-	return slices.DeleteFunc(groups, func(g group) bool { return len(g.entries) == 0 })
+	return slices.DeleteFunc(groups, func(g *group) bool { return len(g.entries) == 0 })
 }
 
 // ends reports whether the block ends the list or the run of headings at that level.
 func ends(b *document.Block, level int) bool {
 	if b.Kind == document.Heading {
-		return level > 0 || b.Level < -level
+		return level >= terms || b.Level < -level
 	}
 	return level > b.Level
 }
 
+// entryAt reads the entry with which the blocks begin.
+func entryAt(blocks []document.Block) (e entry, level int, ok bool) {
+	switch b := &blocks[0]; {
+	case b.Kind == document.Heading:
+		e, ok = headingEntry(blocks)
+		return e, -b.Level, ok
+	case b.Kind == document.Paragraph && b.Item:
+		e, ok = itemEntry(blocks)
+		return e, b.Level, ok
+	case b.Level == 0 && isTerm(b):
+		e, ok = entryNamed(term().FindStringSubmatch(b.Text)[1], b.Line)
+		e.describe(until(blocks, isTerm))
+		return e, terms, ok
+	}
+	return entry{}, 0, false
+}
+
+func isTerm(b *document.Block) bool {
+	return b.Kind == document.Paragraph && !b.Item && len(b.Spans) > 0 && term().MatchString(b.Text)
+}
+
+// until returns the first block and those after it, up to a heading or one that passes the test.
+func until(blocks []document.Block, stop func(*document.Block) bool) []document.Block {
+	end := 1
+	for end < len(blocks) && blocks[end].Kind != document.Heading && !stop(&blocks[end]) {
+		end++
+	}
+	return blocks[:end]
+}
+
 // entryNamed reads a name such as `timeout`, `.read()`, `options.retry` or `max-age`.
 func entryNamed(text string, line int) (entry, bool) {
+	unmarked := !strings.Contains(text, "`")
 	text = strings.TrimRight(strings.TrimSpace(strings.ReplaceAll(text, "`", "")), "?*:")
 	ref, ok := parseReference(strings.ReplaceAll(text, "-", "_"))
-	if !ok || strings.HasPrefix(text, "-") || len(ref.steps) > 2 || len(ref.steps) == 2 && (ref.isFileName() || !isOptionsName(ref.steps[0].name) && !ref.last().called) {
+	if !ok || strings.HasPrefix(text, "-") {
 		return entry{}, false
 	}
-	e := entry{name: ref.last().name, line: line, called: ref.last().called}
+	e := entry{step: ref.last(), ref: ref, line: line, unmarked: unmarked}
 	if !strings.Contains(text, e.name) {
 		e.name = strings.ReplaceAll(e.name, "_", "-")
+	}
+	if ref.qualified() {
+		isOption := isOptionsName(ref.first()) && !ref.mayBeFileName()
+		e.nested = len(ref.steps) > 2 || !isOption && !e.called
 	}
 	return e, true
 }
 
+// isOptionsName reports whether the name is one by which pages call an object of options.
 func isOptionsName(name string) bool {
 	return slices.Contains([]string{"options", "opts", "config", "cfg", "settings", "props", "params"}, strings.ToLower(name))
 }
 
 func tableEntries(table *document.Block) []entry {
-	column := func(title func() *regexp.Regexp) int {
-		return slices.IndexFunc(table.Rows[0].Cells, func(cell document.Inline) bool { return title().MatchString(cell.Plain()) })
+	if len(table.Rows) == 0 {
+		return nil
 	}
-	names, types, defaults := column(nameColumn), column(typeColumn), column(defaultColumn)
-	if names < 0 && (types > 0 || defaults > 0) {
-		names = 0
+	column := func(title *regexp.Regexp) int {
+		return slices.IndexFunc(table.Rows[0].Cells, func(c document.Inline) bool { return title.MatchString(c.Plain()) })
 	}
+	names, types, defaults := column(nameColumn()), column(typeColumn()), column(defaultColumn())
+	if names < 0 && types <= 0 && defaults <= 0 {
+		return nil
+	}
+	names = max(names, 0)
+
 	var entries []entry
 	for _, row := range table.Rows[1:] {
-		if names < 0 || len(row.Cells) <= max(names, types, defaults) {
+		if len(row.Cells) <= max(names, types, defaults) {
 			continue
 		}
 		e, ok := entryNamed(row.Cells[names].Text, row.Line)
-		if types >= 0 {
-			e.typ, e.typeLine = row.Cells[types].Plain(), row.Line
+		if !ok {
+			continue
 		}
-		if e.lineOf = row.Line; defaults >= 0 {
+		e.typeLine, e.valueLine = row.Line, row.Line
+		if types >= 0 {
+			e.typ = row.Cells[types].Plain()
+		}
+		if defaults >= 0 {
 			e.value, _ = claim.Cell(row.Cells[defaults].Text)
 		} else {
 			e.value, _ = claim.Default(row.Cells[len(row.Cells)-1].Text)
 		}
-		if ok {
-			entries = append(entries, e)
-		}
+		entries = append(entries, e)
 	}
 	return entries
 }
@@ -126,55 +176,86 @@ func tableEntries(table *document.Block) []entry {
 // itemEntry reads the list item with which the blocks begin.
 func itemEntry(blocks []document.Block) (entry, bool) {
 	item := &blocks[0]
-	lead := itemLead().FindStringSubmatch(item.Text)
-	if lead == nil {
+	lead := itemLead().FindString(item.Text)
+	rest := item.Text[len(lead):]
+	e, ok := entryNamed(lead, item.Line)
+	if !ok || e.unmarked && (isLabel(lead) || !e.called && !afterLead().MatchString(rest)) {
 		return entry{}, false
 	}
-	e, ok := entryNamed(lead[1]+lead[2], item.Line)
-	ok = ok && !slices.Contains([]string{"Returns", "Return", "Extends", "Throws", "Note", "Example", "Default", "Type", "Since", "See"}, lead[2]) // labels
-	if match := itemType().FindStringSubmatch(item.Text[len(lead[1])+len(lead[2])+2*min(1, len(lead[1])):]); match != nil {
-		e.typ, e.typeLine = match[1], item.Line
-	}
-	end := 1
-	for end < len(blocks) && blocks[end].Kind != document.Heading && (blocks[end].Level > item.Level || blocks[end].Level == item.Level && !blocks[end].Item) {
-		end++
-	}
-	e.describe(blocks[:end])
-	return e, ok
+	e.readType(rest)
+	e.describe(until(blocks, func(b *document.Block) bool {
+		return b.Level < item.Level || b.Level == item.Level && b.Item
+	}))
+	return e, true
+}
+
+// isLabel reports whether the word opens a remark on an entry, as in "Returns: a list".
+func isLabel(word string) bool {
+	return slices.Contains([]string{"Returns", "Return", "Extends", "Throws", "Note", "Example", "Default", "Type", "Since", "See"}, word)
 }
 
 // headingEntry reads the heading with which the blocks begin, and what stands under it.
 func headingEntry(blocks []document.Block) (entry, bool) {
 	heading := &blocks[0]
-	name := heading.Text
+	lead := heading.Text
 	if len(heading.Spans) > 0 && heading.Spans[0].Offset == 0 {
-		name = heading.Spans[0].Text
+		lead = "`" + heading.Spans[0].Text + "`"
 	}
-	e, ok := entryNamed(name, heading.Line)
-	if match := itemType().FindStringSubmatch(strings.TrimPrefix(heading.Text, "`"+name+"`")); match != nil {
-		e.typ, e.typeLine = match[1], heading.Line
+	e, ok := entryNamed(lead, heading.Line)
+	if !ok {
+		return entry{}, false
 	}
-	end := 1
-	for end < len(blocks) && blocks[end].Kind != document.Heading {
-		end++
+	e.heading = true
+	e.readType(strings.TrimPrefix(heading.Text, lead))
+	section := until(blocks, func(*document.Block) bool { return false })
+	e.describe(section[1:])
+	if e.value.Text == "" {
+		e.readDefaultSection(blocks[len(section):], heading.Level)
 	}
-	e.describe(blocks[1:end])
-	return e, ok
+	return e, true
+}
+
+// readType takes the type from what follows the name, as in "(string)" or "<number>".
+func (e *entry) readType(rest string) {
+	if match := itemType().FindStringSubmatch(rest); match != nil {
+		e.typ, e.typeLine = match[1], e.line
+	}
+}
+
+// readDefaultSection takes the default from a subsection that is titled so and holds only a value.
+func (e *entry) readDefaultSection(blocks []document.Block, level int) {
+	if len(blocks) < 2 || blocks[0].Level <= level || !defaultColumn().MatchString(blocks[0].Plain()) {
+		return
+	}
+	if body := &blocks[1]; body.Kind == document.Paragraph && !strings.Contains(body.Text, "\n") {
+		e.value, _ = claim.Cell(body.Text)
+		e.valueLine = body.Line
+	}
 }
 
 // describe takes the entry's type and default from the paragraphs about it. Once
 // they turn to other names, such as an option's own options, it stops.
 func (e *entry) describe(blocks []document.Block) {
+	afterExample := false
 	for i := range blocks {
 		b := &blocks[i]
-		if b.Kind != document.Paragraph || b.Line != e.line && b.Item && strings.HasPrefix(b.Text, "`") {
+		if b.Kind == document.Table || b.Line != e.line && b.Item && strings.HasPrefix(b.Text, "`") {
 			return
 		}
-		if at := typeLine().FindStringSubmatchIndex(b.Text); at != nil && e.typ == "" {
+		if b.Kind != document.Paragraph {
+			afterExample = true
+			continue
+		}
+		if at := typeLine().FindStringSubmatchIndex(b.Text); at != nil && e.typ == "" && !afterExample {
 			e.typ, e.typeLine = b.Text[at[2]:at[3]], b.TextLine(at[0])
 		}
-		if stated, ok := claim.Default(b.Text); ok && e.value.Text == "" && e.isSubjectOf(b, stated) {
-			e.value, e.lineOf = stated, b.TextLine(stated.Offset)
+		stated, ok := claim.Default(b.Text)
+		if !ok || e.value.Text != "" {
+			continue
+		}
+		// After an example, running text may be about anything in it.
+		if stated.Labelled || !afterExample && e.isSubjectOf(b, stated) {
+			e.value, e.valueLine = stated, b.TextLine(stated.Offset)
 		}
 	}
 }
@@ -182,5 +263,9 @@ func (e *entry) describe(blocks []document.Block) {
 // isSubjectOf reports whether the statement is about the entry, not another name in its sentence.
 func (e *entry) isSubjectOf(b *document.Block, stated claim.Stated) bool {
 	subject, ok := subjectOf(b, stated)
-	return !ok || keyOf(subject.last().name) == keyOf(e.name) || b.Line == e.line && !strings.Contains(strings.ToLower(b.Text[:stated.Offset]), "` default")
+	if !ok || keyOf(subject.last().name) == keyOf(e.name) {
+		return true
+	}
+	// An item may name other things in passing, unless it says "`other` defaults to".
+	return b.Line == e.line && !strings.Contains(strings.ToLower(b.Text[:stated.Offset]), "` default")
 }

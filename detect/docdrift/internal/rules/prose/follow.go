@@ -1,10 +1,11 @@
 package prose
 
 import (
+	"path"
 	"slices"
 	"strings"
-	"unicode"
 
+	"audit/detect/docdrift/internal/claim"
 	"audit/internal/syntax"
 	"audit/internal/syntax/decl"
 )
@@ -21,10 +22,11 @@ type trail struct {
 type doubt uint8
 
 const (
-	certain doubt = iota
-	shared        // other types have its name, or it is a variable whose type the page shows
-	guessed       // it is a variable that is only named like the type
-	foreign       // the language's own library has that name
+	certain   doubt = iota
+	shared          // it is a plain word that other libraries use too, or a variable whose type the page shows
+	confirmed       // it is a guess that most of the page's uses of the name fit
+	guessed         // it is only named like a type or a nested package
+	foreign         // the page imports it from another package
 )
 
 // follow resolves a reference from its first name.
@@ -32,7 +34,7 @@ func (r *reader) follow(ref reference) trail {
 	if ref.relative {
 		return trail{}
 	}
-	current, doubt := r.roots(ref.steps[0].name, len(ref.steps) > 1)
+	current, doubt := r.roots(ref.first(), ref.qualified())
 	for i, next := range ref.steps[1:] {
 		owners := ownersAfter(current, ref.steps[i].called)
 		current = nil
@@ -69,67 +71,77 @@ func ownersAfter(current []symbol, called bool) []symbol {
 }
 
 // roots returns what the first name of a reference may mean.
-func (r *reader) roots(name string, qualified bool) (roots []symbol, _ doubt) {
-	if r.importsFromElsewhere(name) {
-		return nil, certain
+func (r *reader) roots(name string, qualified bool) ([]symbol, doubt) {
+	if _, ok := r.view().Foreign(name); ok {
+		return nil, foreign
 	}
-	if qualified && len(r.examples().Bound[name]) > 0 {
+	if qualified && len(r.view().Origins(name)) > 0 {
 		return r.variable(name), shared
 	}
-	if roots = r.modulesNamed(name); len(roots) == 0 {
-		roots = r.surface().named(name, func(s symbol) bool {
-			return s.Owner != nil && s.Owner.Kind == decl.Module && (s.Kind == decl.Type || !qualified)
-		})
+	if modules := r.modulesNamed(name); len(modules) > 0 {
+		return modules, r.doubtOfModule(modules[0])
 	}
-	if len(roots) == 0 && qualified && unicode.IsLower(rune(name[0])) {
-		return r.surface().named(strings.ToUpper(name[:1])+name[1:], func(s symbol) bool { return s.Kind == decl.Type }), guessed
+	if !qualified {
+		return r.surface().named(name, symbol.isTopLevel), certain
 	}
-	return roots, r.doubtOf(name, roots)
+	if types := r.surface().named(name, func(s symbol) bool { return isType(s) && s.isTopLevel() }); len(types) > 0 {
+		return types, r.doubtOfType(types)
+	}
+	// A page writes reply.send for a method of Reply.
+	return r.surface().named(strings.ToUpper(name[:1])+name[1:], isType), guessed
 }
 
 // modulesNamed returns the modules that a page could call by the name, and what may be meant instead.
-func (r *reader) modulesNamed(name string) (roots []symbol) {
-	for _, m := range r.modules {
-		// Python and Java name a module by its whole path.
-		if m.Name == name && (m.Language == syntax.Go || m.Language.IsScript() || !strings.ContainsAny(m.Import, ".:")) {
-			roots = append(roots, m)
+func (r *reader) modulesNamed(name string) []symbol {
+	var named []symbol
+	for _, m := range r.modules() {
+		// Python, Java and Rust name a module by its whole path.
+		byLastName := m.Language == syntax.Go || m.Language.IsScript()
+		if m.Name == name && (byLastName || !strings.ContainsAny(m.Import, ".:")) {
+			named = append(named, m)
 		}
 	}
-	if len(roots) > 0 && roots[0].Language.IsScript() && roots[0].Import != name { // a file may be named after what another exports
-		roots = append(roots, r.surface().named(name, func(s symbol) bool { return s.Kind != decl.Module && s.Owner != nil && s.Owner.Kind == decl.Module })...)
+	// A file may be named after what another exports.
+	if len(named) > 0 && named[0].Language.IsScript() && named[0].Import != name {
+		exported := r.surface().named(name, func(s symbol) bool { return s.Kind != decl.Module && s.isTopLevel() })
+		named = append(named, exported...)
 	}
-	return roots
+	return named
 }
 
-func (r *reader) doubtOf(name string, roots []symbol) doubt {
+// doubtOfModule allows for a nested package such as log or stream, whose name every platform has too.
+func (r *reader) doubtOfModule(m symbol) doubt {
 	switch {
-	case len(roots) == 0:
-		return certain
-	// Go and Python keep their libraries' types behind the names of packages.
-	case isPlatform(name) && (roots[0].Kind == decl.Module || roots[0].Language != syntax.Go && roots[0].Language != syntax.Python):
-		return foreign
-	case roots[0].Kind != decl.Type:
-		return certain
-	case r.examples().Declared[name] || len(roots) > 1:
-		return guessed
-	case isPlatform(name):
+	case m.Import == m.Name, m.Language == syntax.Go && r.index.File(path.Join(m.Path, "go.mod")) != nil:
+		return certain // it is the project's own name
+	case r.view().Ours(m.Name):
+		return certain // the page imports it from us
+	case slices.Contains(claim.Words(r.page.Path), m.Name), isCompound(m.Name):
 		return shared
 	}
-	return certain
+	return guessed
 }
 
-func (r *reader) importsFromElsewhere(name string) bool {
-	return slices.ContainsFunc(r.examples().Foreign[name], func(source string) bool {
-		return !slices.ContainsFunc(r.modules, func(m symbol) bool { return m.Import != "" && strings.HasPrefix(source, m.Import) })
-	})
+// doubtOfType allows for a type such as Request or List, whose name every platform has too.
+func (r *reader) doubtOfType(types []symbol) doubt {
+	t := types[0]
+	switch {
+	case len(types) > 1, r.view().Declares(t.Name):
+		return guessed
+	case isCompound(t.Name), r.view().Ours(t.Name):
+		return certain
+	case t.Language == syntax.Go, t.Language == syntax.Python:
+		return shared // these keep their libraries' types behind the names of packages
+	}
+	return guessed
 }
 
 // variable returns the type that all of the page's examples give to a variable.
 func (r *reader) variable(name string) []symbol {
 	var types []symbol
-	for _, source := range slices.Compact(slices.Sorted(slices.Values(r.examples().Bound[name]))) {
+	for _, source := range slices.Compact(slices.Sorted(slices.Values(r.view().Origins(name)))) {
 		ref, ok := parseReference(source)
-		if !ok || len(ref.steps) > 1 && len(r.examples().Bound[ref.steps[0].name]) > 0 {
+		if !ok || ref.qualified() && len(r.view().Origins(ref.first())) > 0 {
 			return nil
 		}
 		owners := ownersAfter(r.follow(ref).found, true)

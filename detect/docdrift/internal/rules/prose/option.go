@@ -1,12 +1,9 @@
 package prose
 
 import (
-	"cmp"
-	"slices"
 	"strings"
 	"unicode"
 
-	"audit/detect/docdrift/internal/claim"
 	"audit/internal/lang"
 	"audit/internal/syntax/decl"
 )
@@ -38,35 +35,48 @@ func keyOf(name string) string {
 
 func ownerOf(s symbol) owner {
 	o := owner{symbol: s, closed: true}
-	if !s.holds() && len(s.Params) == 0 {
+	if !s.hasMembers() && len(s.Params) == 0 {
 		return o
 	}
 	o.options = map[string]option{}
-	if s.holds() {
-		var members []symbol
-		members, o.closed = s.members()
-		for _, m := range members {
-			if known, ok := o.options[keyOf(m.Name)]; m.Public && (!ok || known.of.callable() || known.of.holds()) {
-				o.options[keyOf(m.Name)] = option{name: m.Name, typ: m.Type, of: m}
-			}
-		}
+	if s.hasMembers() {
+		o.addMembers()
 	}
 	if function, ok := signatureOf(s); ok {
-		for i, p := range function.Params {
-			o.closed = o.closed && !p.Variadic
-			if member, ok := o.options[keyOf(p.Name)]; ok && member.typ != "" && member.typ != p.Type {
-				p.Type = "" // the page may mean either
-			}
-			o.options[keyOf(p.Name)] = option{name: p.Name, typ: p.Type, of: function, param: &function.Params[i]}
-		}
+		o.addParameters(function)
 	}
 	delete(o.options, "")
 	return o
 }
 
+func (o *owner) addMembers() {
+	var members []symbol
+	members, o.closed = o.members()
+	for _, m := range members {
+		// Of a field and its getter, the field has the type and the default.
+		known, taken := o.options[keyOf(m.Name)]
+		if m.Public && (!taken || !known.isSetting()) {
+			o.options[keyOf(m.Name)] = option{name: m.Name, typ: m.Type, of: m}
+		}
+	}
+}
+
+func (o *owner) addParameters(function symbol) {
+	for i, p := range function.Params {
+		o.closed = o.closed && !p.Variadic
+		if member := o.options[keyOf(p.Name)]; member.typ != "" && member.typ != p.Type {
+			p.Type = "" // the page may mean either
+		}
+		o.options[keyOf(p.Name)] = option{name: p.Name, typ: p.Type, of: function, param: &function.Params[i]}
+	}
+}
+
+// isSetting reports whether the option holds a value, as a method or a nested type does not.
+func (o option) isSetting() bool { return o.param != nil || !o.of.callable() && !o.of.hasMembers() }
+
 // declares reports whether the owner has exactly this name, though another may share its key.
 func (o owner) declares(name string) bool {
-	return o.options[keyOf(name)].name == name || o.holds() && len(o.member(name)) > 0
+	return o.options[keyOf(name)].name == name || o.hasMembers() && len(o.member(name)) > 0
 }
 
 func (o option) title() string {
@@ -95,36 +105,4 @@ func (o option) defaults() []lang.Default {
 		return nil
 	}
 	return []lang.Default{{Value: value, Path: o.of.Path, Line: o.of.Line, Text: o.name + " = " + expression}}
-}
-
-// checkDefault reports a stated default that none of the options has.
-func (r *reader) checkDefault(line int, stated claim.Stated, options []option) {
-	r.settled[line] = true
-	var actual []lang.Default
-	for _, o := range options {
-		defaults := o.defaults()
-		if len(defaults) == 0 || slices.ContainsFunc(defaults, func(d lang.Default) bool { return !contradicts(stated, o, d.Value) }) {
-			return
-		}
-		actual = append(actual, defaults...)
-	}
-	if len(actual) == 0 {
-		return
-	}
-	d, title := actual[0], options[0].title()
-	r.faults = append(r.faults, claim.Fault{
-		Page: r.page, Line: line, Category: claim.DefaultDrift, Subject: title, Old: stated.Text, New: claim.Show(d.Value),
-		Summary: title + " defaults to " + claim.Show(d.Value) + ", not " + stated.Text,
-		Proof:   []claim.Proof{{Path: d.Path, Line: d.Line, Says: "has " + cmp.Or(d.Text, claim.Show(d.Value))}},
-	})
-}
-
-func contradicts(stated claim.Stated, o option, actual lang.Value) bool {
-	// An expression such as 5 * time.Minute, or the name of a constant.
-	if isExpression := strings.ContainsAny(stated.Text, "*<.") || stated.Code && len(claim.Words(stated.Text)) > 1; isExpression {
-		if value, ok := o.of.by.Fold(o.of.Symbol, stated.Text); ok {
-			return claim.Differs(value, actual)
-		}
-	}
-	return stated.Contradicts(actual)
 }

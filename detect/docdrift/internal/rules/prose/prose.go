@@ -1,114 +1,159 @@
 // Package prose checks what running text, headings, lists and tables say of a
 // repository's symbols: that they exist, and their parameters, types and defaults.
+//
+// A name is judged against its owner wherever one can be found: from the name before
+// the dot (follow.go), or from the other entries of its table or list (vote.go). A name
+// with no owner is judged by the words of the source alone (package ownerless).
 package prose
 
 import (
-	"context"
 	"slices"
 	"strings"
 	"sync"
 
 	"audit/detect/docdrift/internal/claim"
+	"audit/detect/docdrift/internal/rules/examples"
 	"audit/detect/index"
 	"audit/internal/document"
 	"audit/internal/lang"
-	"audit/internal/parallel"
+	"audit/internal/pattern"
+	"audit/internal/syntax/decl"
 )
 
-// Check is a [claim.Check].
-func Check(ctx context.Context, in *claim.Input) (claim.Result, error) {
-	touched := sync.OnceValue(func() map[string]bool { return touchedNames(in) })
-	faults, err := parallel.Map(ctx, in.Pages, func(page *claim.Page) []claim.Fault {
-		if in.Changed != nil && !affects(in.Changed, touched, page) {
-			return nil
-		}
-		r := newReader(in.Index, page)
-		r.checkNames()
-		r.checkEntries()
-		r.checkSentences()
-		return r.faults
-	})
-	return claim.Result{Faults: slices.Concat(faults...)}, err
-}
-
-// reader checks one page.
+// reader holds what the rules know of one page. Each part is worked out on first use.
 type reader struct {
 	*library
-	page    *claim.Page
-	doc     *document.Document
-	surface func() *catalog
-	groups  func() []group
-	settled map[int]bool // the lines whose default has been compared with its owner's
-	faults  []claim.Fault
+	page     *claim.Page
+	doc      *document.Document
+	surface  func() *catalog
+	mentions func() []mention
+	groups   func() []*group
 }
 
-func newReader(x *index.Index, page *claim.Page) *reader {
-	r := &reader{library: libraryOf(x), page: page, doc: page.Document(), settled: map[int]bool{}}
-	r.surface = sync.OnceValue(func() *catalog { return r.catalog(r.described(page)) })
-	r.groups = sync.OnceValue(func() []group { return groupsOf(r.doc) })
-	return r
+func readerOf(page *claim.Page) *reader {
+	return claim.Once(page, func(page *claim.Page) *reader {
+		r := &reader{library: libraryOf(page.Index), page: page, doc: page.Document()}
+		r.surface = sync.OnceValue(func() *catalog { return r.catalog(r.described(page)) })
+		r.mentions = sync.OnceValue(r.resolveMentions)
+		r.groups = sync.OnceValue(r.electGroups)
+		return r
+	})
 }
 
-func (r *reader) examples() examples { return examplesFact.Of(r.page.File) }
+func (r *reader) view() *examples.View { return examples.ViewOf(r.page) }
 
 // mention is a reference at its place on the page.
 type mention struct {
+	claim.Claim
 	reference
-	line    int
 	defines bool // it is a heading or opens a list item, and so describes rather than uses
+	trail   trail
 }
 
 func mentionsIn(blocks []document.Block) []mention {
 	var mentions []mention
 	for i := range blocks {
 		b := &blocks[i]
-		if ref, ok := parseReference(b.Plain()); b.Kind == document.Heading && len(b.Spans) == 0 && ok && (len(ref.steps) > 1 || ref.last().called) {
-			mentions = append(mentions, mention{ref, b.Line, true})
+		leads := b.Kind == document.Heading || b.Kind == document.Paragraph && b.Item
+		if leads && len(b.Spans) == 0 {
+			// With no markup, only a dot or a call shows that this is code.
+			ref, ok := parseReference(b.Plain())
+			if ok && (ref.last().called || ref.qualified() && b.Kind == document.Heading) {
+				at := claim.Claim{Line: b.Line, Text: b.Plain()}
+				mentions = append(mentions, mention{Claim: at, reference: ref, defines: true})
+			}
 		}
 		for inline := range b.Inlines() {
-			mentions = appendSpans(mentions, inline.Spans, b.Kind == document.Heading || b.Item)
+			for _, span := range inline.Spans {
+				if ref, ok := parseReference(span.Text); ok && isOursToJudge(span) {
+					mentions = append(mentions, mention{Claim: claimAt(span), reference: ref, defines: leads && span.Offset == 0})
+				}
+			}
 		}
 	}
 	return mentions
 }
 
-func appendSpans(mentions []mention, spans []document.Span, leadDefines bool) []mention {
-	for _, span := range spans {
-		if ref, ok := parseReference(span.Text); ok && !span.Linked {
-			mentions = append(mentions, mention{ref, span.Line, span.Offset == 0 && leadDefines})
+// isOursToJudge leaves out what links to another site, and what the markup itself resolves.
+func isOursToJudge(span document.Span) bool {
+	return !span.Linked && !span.Referenced && span.Role == ""
+}
+
+func claimAt(span document.Span) claim.Claim {
+	return claim.Claim{Line: span.Line, Column: span.Column, Text: span.Text}
+}
+
+// resolveMentions follows each reference that has an owner or arguments.
+func (r *reader) resolveMentions() []mention {
+	mentions := slices.DeleteFunc(mentionsIn(r.doc.Blocks), func(m mention) bool {
+		return !m.qualified() && m.last().args == ""
+	})
+	fit := map[string]int{} // by first name, how many more of its uses fit than do not
+	for i := range mentions {
+		m := &mentions[i]
+		m.trail = r.follow(m.reference)
+		switch {
+		case !m.qualified():
+		case len(m.trail.found) > 0:
+			fit[m.first()]++
+		case len(m.trail.owners) > 0 && !m.mayBeFileName():
+			fit[m.first()]--
+		}
+	}
+	for i := range mentions {
+		if m := &mentions[i]; m.trail.doubt == guessed && fit[m.first()] > 0 {
+			m.trail.doubt = confirmed
 		}
 	}
 	return mentions
 }
+
+var codeUse = pattern.Lazy(`\b[A-Za-z_]\w*(?:\.\w+)*[({]|\b[A-Za-z_]\w*(?:\.\w+)+`)
+
+// maxNamesakes is how many declarations may share a name that is still taken for the first of them.
+const maxNamesakes = 2
 
 // Named returns the symbols that some blocks of a page name: first those in its
 // headings and text, then those in its examples.
-func Named(x *index.Index, page *claim.Page, blocks []document.Block) []*lang.Symbol {
-	r := newReader(x, page)
+func Named(_ *index.Index, page *claim.Page, blocks []document.Block) []*lang.Symbol {
+	var refs []reference
+	for _, b := range blocks {
+		if ref, ok := parseReference(b.Plain()); ok && b.Kind == document.Heading {
+			refs = append(refs, ref)
+		}
+	}
+	for _, m := range mentionsIn(blocks) {
+		refs = append(refs, m.reference)
+	}
+	for _, b := range blocks {
+		if b.Kind != document.Code {
+			continue
+		}
+		for _, use := range codeUse().FindAllString(b.Text, -1) {
+			if ref, ok := parseReference(strings.TrimRight(use, "({")); ok {
+				refs = append(refs, ref)
+			}
+		}
+	}
+
+	r := readerOf(page)
 	var named []*lang.Symbol
-	add := func(ref reference) {
+	for _, ref := range refs {
 		found := r.follow(ref).found
 		if len(found) == 0 {
 			found = r.surface().byName[ref.last().name]
 		}
-		if len(found) > 0 && len(found) <= 2 && found[0].Owner != nil && !slices.Contains(named, found[0].Symbol) {
-			named = append(named, found[0].Symbol)
+		if len(found) == 0 || len(found) > maxNamesakes {
+			continue
 		}
-	}
-	for _, b := range blocks {
-		if ref, ok := parseReference(b.Plain()); ok && b.Kind == document.Heading {
-			add(ref)
-		}
-	}
-	for _, m := range mentionsIn(blocks) {
-		add(m.reference)
-	}
-	for _, b := range blocks {
-		for _, use := range codeUse().FindAllString(b.Text, -1) {
-			if ref, ok := parseReference(strings.TrimRight(use, "({")); ok && b.Kind == document.Code {
-				add(ref)
-			}
+		if s := found[0]; s.Owner != nil && !slices.Contains(named, s.Symbol) {
+			named = append(named, s.Symbol)
 		}
 	}
 	return named
 }
+
+// holds rules that a claim is true of the symbol.
+func holds(s symbol) claim.Ruling { return claim.Holds(s.Path, s.Line) }
+
+func isType(s symbol) bool { return s.Kind == decl.Type }

@@ -2,7 +2,9 @@ package prose
 
 import (
 	"strings"
+	"unicode"
 
+	"audit/detect/docdrift/internal/claim"
 	"audit/internal/pattern"
 )
 
@@ -43,7 +45,8 @@ func parseReference(text string) (ref reference, ok bool) {
 			return ref, false
 		}
 		s := step{name: match[1]}
-		if text = text[len(match[0]):]; strings.HasPrefix(text, "(") {
+		text = text[len(match[0]):]
+		if strings.HasPrefix(text, "(") {
 			end := closer(text)
 			if end < 0 {
 				return ref, false
@@ -56,7 +59,9 @@ func parseReference(text string) (ref reference, ok bool) {
 	return ref, text == "" || ref.last().called && referenceTail().MatchString(text)
 }
 
-func (r reference) last() step { return r.steps[len(r.steps)-1] }
+func (r reference) first() string   { return r.steps[0].name }
+func (r reference) last() step      { return r.steps[len(r.steps)-1] }
+func (r reference) qualified() bool { return len(r.steps) > 1 }
 
 func cutSeparator(text, owner string) (rest string, ok bool) {
 	separators := []string{".prototype.", ".", "::"}
@@ -79,7 +84,8 @@ func closer(text string) int {
 		case '(', '[', '{':
 			depth++
 		case ')', ']', '}':
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return i
 			}
 		}
@@ -87,33 +93,54 @@ func closer(text string) int {
 	return -1
 }
 
-// isFileName reports whether the reference is more likely a file or a host.
-func (r reference) isFileName() bool {
-	const endings = "go js mjs cjs jsx ts mts tsx py pyi rs java kt rb php c h cc cpp cs vue md mdx txt json jsonc yaml yml toml ini cfg conf env xml html css " +
-		"scss lock log sh bash zsh fish ps1 exe so dll wasm zip gz tar png jpg svg sql db csv pem crt key pid sock mod sum proto tmpl com org net io dev app rc config d"
-	return !r.last().called && among(endings, r.last().name)
+// maxEnding is the length of the longest common ending of a file's or a host's name, as in .yaml.
+const maxEnding = 4
+
+// mayBeFileName reports whether the reference reads as well as a file or a host, as do shop.yaml and shop.org.
+func (r reference) mayBeFileName() bool {
+	last := r.last()
+	return r.qualified() && !last.called && len(last.name) <= maxEnding && strings.ToLower(last.name) == last.name
 }
 
-// among reports whether the word is in a list that spaces separate.
-func among(list, word string) bool {
-	for entry := range strings.SplitSeq(list, " ") {
-		if entry == word {
-			return true
-		}
+func isExported(name string) bool { return 'A' <= name[0] && name[0] <= 'Z' }
+
+// isCompound reports whether the name has several words, which no word of plain text has.
+func isCompound(name string) bool { return len(claim.Words(name)) > 1 }
+
+// style is the convention in which a name is written.
+type style struct {
+	capital, allCapitals, underscores, private, sigil bool
+}
+
+func styleOf(name string) style {
+	return style{
+		capital:     isExported(name),
+		allCapitals: strings.ToUpper(name) == name,
+		underscores: strings.Contains(name, "_"),
+		private:     name[0] == '_',
+		sigil:       name[0] == '$',
 	}
-	return false
 }
 
-// isPlatform reports whether the name also belongs to a language's own library, so
-// that a page may mean that one.
-func isPlatform(name string) bool {
-	const names = "archive atomic base64 big binary bufio bytes cmp context crypto csv debug driver embed encoding errors exec expvar filepath flag fmt fs gzip hash hex html http " +
-		"httptest httputil image io iter json list log mail maps math metrics mime multipart net os path plugin pprof rand reflect regexp rpc runtime signal slices slog " +
-		"smtp sort sql strconv strings sync syscall syslog template testing time tls token trace types unicode url user utf8 xml zip " +
-		"abc array ast asyncio collections copy datetime email enum functools inspect logging platform queue random re select socket ssl string sys typing uuid warnings " +
-		"assert buffer cluster console document dns events https module process stream util window core std " +
-		"Array Buffer Client Conn Context Date Duration Element Error Event Exception File FormData Function Future Handler Header Headers Iterator JSON List Logger " +
-		"Map Math Node Number Object Option Optional Path Promise Reader Request Response ResponseWriter Result Server Set Socket Stream String Symbol Task Thread Time " +
-		"Transport URL Value Vec WebSocket Worker Writer"
-	return among(names, name)
+// sameStyle reports whether two names follow one convention. Otherwise one may be
+// the other's spelling in a settings file or a template.
+func sameStyle(a, b string) bool { return styleOf(a) == styleOf(b) }
+
+// inflects reports whether name is the other in the plural, with another number, or with an X for "any".
+func inflects(name, other string) bool {
+	const wildcards = "0123456789XN*"
+	switch {
+	case name == other+"s" && isExported(name):
+		return true
+	case strings.TrimRight(name, wildcards) == strings.TrimRight(other, wildcards):
+		return true
+	}
+	return strings.Map(withoutDigit, name) == strings.Map(withoutDigit, other)
+}
+
+func withoutDigit(r rune) rune {
+	if unicode.IsDigit(r) {
+		return -1
+	}
+	return r
 }

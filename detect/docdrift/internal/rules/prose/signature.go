@@ -12,71 +12,129 @@ import (
 	"audit/internal/syntax/decl"
 )
 
+// signature is a function with the parameters or arguments that a page gives it.
+type signature struct {
+	claim.Claim
+	args      []argument
+	defines   bool
+	quoted    bool
+	functions []symbol // each declaration that it may mean; none if that is unknown
+}
+
 // argument is a parameter as a page quotes it, or an argument in a call.
 type argument struct {
-	name    string // empty for a literal or an expression
-	keyword bool   // it has a value after an equals sign
-	value   string
+	name  string // empty for a literal or an expression
+	value string // what follows an equals sign
 }
+
+func (a argument) isKeyword() bool { return a.value != "" }
 
 var (
 	argumentForm = pattern.Lazy(`^([A-Za-z_]\w*)\??(?:\s*:[^=]+|\s+[^=]+)?(?:\s*=\s*(.+))?$`)
-	optionalMark = pattern.Lazy(`\[\s*,|\B\[\w+[\],]`) // but not a type such as Union[a, b]
+	optionalMark = pattern.Lazy(`\[\s*,|(?:^|, ?)\[\w+[\],]`) // but not a type such as Union[a, b]
 )
 
-// parseArguments reports false for a list that leaves something out.
-func parseArguments(list string, defines bool) (args []argument, ok bool) {
-	if strings.ContainsAny(list, "…*/<'\"`") && !strings.Contains(list, "=") || strings.Contains(list, "...") {
-		return nil, false
+// parseArguments returns nothing for a list that leaves something out.
+func parseArguments(list string, defines bool) []argument {
+	if strings.Contains(list, "...") || strings.ContainsAny(list, "…*/<'\"`") && !strings.Contains(list, "=") {
+		return nil
 	}
 	if defines && optionalMark().MatchString(list) {
 		list = strings.NewReplacer("[", "", "]", "").Replace(list)
 	}
+	var args []argument
 	for list = strings.TrimSpace(list); list != ""; list = strings.TrimLeft(list, ", ") {
-		end := 0
-		for ; end < len(list) && list[end] != ','; end++ {
-			if strings.IndexByte("([{", list[end]) >= 0 {
-				end += max(closer(list[end:]), 0)
-			}
-		}
+		end := argumentEnd(list)
+		text := strings.TrimSpace(list[:end])
+		list = list[end:]
 		var arg argument
-		if match := argumentForm().FindStringSubmatch(strings.TrimSpace(list[:end])); match != nil {
-			arg = argument{match[1], match[2] != "", match[2]}
+		if match := argumentForm().FindStringSubmatch(text); match != nil {
+			arg = argument{name: match[1], value: match[2]}
 		}
-		if list = list[end:]; arg.name != "self" && arg.name != "cls" {
+		// Python's * and / only mark where keywords begin.
+		if arg.name != "self" && arg.name != "cls" && text != "*" && text != "/" {
 			args = append(args, arg)
 		}
 	}
-	return args, true
+	return args
 }
 
-// checkSignature compares the parameters that a page gives a function with each of its declarations.
-func (r *reader) checkSignature(m mention, found []symbol) {
-	args, ok := parseArguments(m.last().args, m.defines)
-	if !ok || len(args) == 0 || len(m.steps) == 1 && !m.defines && !m.quoted {
-		return
+// argumentEnd returns the offset of the first comma outside brackets and quotes, or the list's length.
+func argumentEnd(list string) int {
+	for at := 0; at < len(list); at++ {
+		switch c := list[at]; c {
+		case ',':
+			return at
+		case '(', '[', '{':
+			at += max(closer(list[at:]), 0)
+		case '"', '\'':
+			at += 1 + strings.IndexByte(list[at+1:], c)
+		case '<':
+			at += max(strings.IndexByte(list[at:], '>'), 0)
+		}
 	}
-	if len(m.steps) == 1 { // a name with no owner may as well be a method's
-		found = slices.Concat(r.surface().named(m.last().name, func(s symbol) bool { return s.Kind == decl.Method }), found)
+	return len(list)
+}
+
+func readSignatures(page *claim.Page) []signature {
+	return claim.Once(page, func(page *claim.Page) []signature {
+		r := readerOf(page)
+		var all []signature
+		for _, m := range r.mentions() {
+			args := parseArguments(m.last().args, m.defines)
+			// In running text, a call with no owner may be anyone's.
+			if len(args) == 0 || !m.qualified() && !m.defines && !m.quoted {
+				continue
+			}
+			all = append(all, signature{m.Claim, args, m.defines, m.quoted, r.functionsOf(m)})
+		}
+		return all
+	})
+}
+
+// functionsOf returns the declarations that a mention may quote.
+func (r *reader) functionsOf(m mention) []symbol {
+	found := m.trail.found
+	switch {
+	case m.trail.doubt == foreign:
+		return nil
+	case len(found) == 0 || m.trail.doubt == guessed:
+		found = r.membersListedAt(m)
+	case !m.qualified(): // it may as well be a method
+		methods := r.surface().named(m.last().name, func(s symbol) bool { return s.Kind == decl.Method })
+		found = slices.Concat(methods, found)
 	}
-	var fault claim.Fault
+	var functions []symbol
 	for _, s := range found {
-		if s, ok = signatureOf(s); !ok {
-			return
+		function, ok := signatureOf(s)
+		if !ok {
+			return nil
 		}
-		if fault = misfit(s, args, m); fault.Summary == "" {
-			r.checkParameterDefaults(m, s, args, len(found) == 1)
-			return
-		}
-		fault.Proof = []claim.Proof{claim.Declares(s.Symbol)}
+		functions = append(functions, function)
 	}
-	fault.Page, fault.Line, fault.Category = r.page, m.line, claim.SignatureDrift
-	r.faults = append(r.faults, fault)
+	return functions
+}
+
+// membersListedAt resolves a heading or list item through the owner of its neighbours.
+func (r *reader) membersListedAt(m mention) []symbol {
+	if !m.defines {
+		return nil
+	}
+	var found []symbol
+	for _, l := range readListed(r.page) {
+		if l.line != m.Line || l.name != m.last().name || !l.group.clear {
+			continue
+		}
+		for _, o := range l.group.owners {
+			found = append(found, o.member(l.name)...)
+		}
+	}
+	return found
 }
 
 // signatureOf returns what is run when s is called: itself, or a class's constructor.
 func signatureOf(s symbol) (symbol, bool) {
-	if s.Kind == decl.Type {
+	if isType(s) {
 		if constructors := slices.Concat(s.member("__init__"), s.member("constructor")); len(constructors) == 1 {
 			return constructors[0], true
 		}
@@ -84,48 +142,76 @@ func signatureOf(s symbol) (symbol, bool) {
 	return s, s.callable() || s.Kind == decl.Module && len(s.Params) > 0
 }
 
-// misfit returns a fault with no summary if the arguments fit.
-func misfit(s symbol, args []argument, m mention) claim.Fault {
-	if s.Dynamic || slices.ContainsFunc(s.Params, func(p decl.Param) bool { return p.Variadic }) {
-		return claim.Fault{}
+// judgeSignature rules that a signature is false if it fits none of its declarations.
+func judgeSignature(_ *claim.Page, sig signature) claim.Ruling {
+	if len(sig.functions) == 0 {
+		return claim.Abstain(claim.UnknownOwner)
 	}
-	var declared, quoted []string
-	for _, p := range s.Params {
-		declared = append(declared, p.Name)
-	}
-	// A signature that spells one name as the code does is meant to spell them all so.
-	exact := m.defines && slices.ContainsFunc(args, func(a argument) bool { return slices.Contains(declared, a.name) })
-	for _, arg := range args {
-		if quoted = append(quoted, arg.name); (arg.keyword || exact && arg.name != "") && s.Language == syntax.Python && !slices.Contains(declared, arg.name) {
-			meant, likeness := claim.Nearest(arg.name, declared)
-			return claim.Fault{
-				Subject: s.title() + "(" + arg.name + ")", Summary: s.title() + " has no parameter " + arg.name,
-				Old: arg.name, New: meant, Sure: likeness == claim.Typo,
-			}
+	var fault claim.Fault
+	for _, function := range sig.functions {
+		if function.takesAnything() {
+			return claim.Abstain(claim.OpenOwner)
 		}
+		var differs bool
+		fault, differs = sig.compare(function)
+		if !differs {
+			return holds(function)
+		}
+		fault.Category, fault.Proof = claim.SignatureDrift, []claim.Proof{claim.Declares(function.Symbol)}
 	}
-	fault := claim.Fault{Subject: s.title() + "()", Old: s.Name, Proposal: "Write " + s.Name + "(" + strings.Join(declared, ", ") + ")."}
-	switch {
-	// Plain JavaScript may take more through `arguments`, and a method of Rust its receiver.
-	case len(args) > len(declared) && s.Language != syntax.JavaScript && s.Language != syntax.Rust,
-		len(args) < len(declared) && s.Language == syntax.Go && (m.quoted || exact):
-		fault.Summary = fmt.Sprintf("%s takes %s, not %d", s.title(), phrase.Count(len(declared), "parameter"), len(args))
-	case m.defines && !slices.Equal(quoted, declared) && !slices.ContainsFunc(args, func(a argument) bool { return a.keyword }) &&
-		slices.Equal(slices.Sorted(slices.Values(quoted)), slices.Sorted(slices.Values(declared))):
-		fault.Summary = s.title() + " takes its parameters in another order"
-	}
-	return fault
+	return claim.False(fault)
 }
 
-// checkParameterDefaults compares the values in a quoted signature. In a call, they would be arguments.
-func (r *reader) checkParameterDefaults(m mention, s symbol, args []argument, unique bool) {
-	if trail := r.doc.Trail(m.line); !unique || len(trail) == 0 || trail[0].Line != m.line {
-		return
+func (s symbol) takesAnything() bool {
+	return s.Dynamic || slices.ContainsFunc(s.Params, func(p decl.Param) bool { return p.Variadic })
+}
+
+func (s symbol) parameterNames() []string {
+	var names []string
+	for _, p := range s.Params {
+		names = append(names, p.Name)
 	}
-	options := ownerOf(s).options
-	for _, arg := range args {
-		if o, ok := options[keyOf(arg.name)]; ok && arg.keyword {
-			r.checkDefault(m.line, claim.Stated{Text: arg.value, Code: true}, []option{o})
+	return names
+}
+
+func (sig signature) names() []string {
+	var names []string
+	for _, arg := range sig.args {
+		names = append(names, arg.name)
+	}
+	return names
+}
+
+func (sig signature) compare(function symbol) (fault claim.Fault, differs bool) {
+	declared, written, title := function.parameterNames(), sig.names(), function.title()
+	// A signature that spells one name as the code does is meant to spell them all so.
+	exact := sig.defines && slices.ContainsFunc(written, func(name string) bool { return slices.Contains(declared, name) })
+	for _, arg := range sig.args {
+		byName := function.Language == syntax.Python && (arg.isKeyword() || exact && arg.name != "")
+		if byName && !slices.Contains(declared, arg.name) {
+			meant, likeness := claim.Nearest(arg.name, declared)
+			return claim.Fault{
+				Subject: title + "(" + arg.name + ")", Summary: title + " has no parameter " + arg.name,
+				Old: arg.name, New: meant, Sure: likeness == claim.Typo,
+			}, true
 		}
 	}
+
+	// Plain JavaScript may take more through `arguments`, and a method of Rust its receiver.
+	tooMany := len(written) > len(declared) && function.Language != syntax.JavaScript && function.Language != syntax.Rust
+	// Only Go has no optional parameters and no overloads.
+	tooFew := len(written) < len(declared) && function.Language == syntax.Go && (sig.quoted || exact)
+	sameNames := slices.Equal(slices.Sorted(slices.Values(written)), slices.Sorted(slices.Values(declared)))
+	positional := sig.defines && !slices.ContainsFunc(sig.args, argument.isKeyword)
+	switch {
+	case tooMany, tooFew:
+		fault.Summary = fmt.Sprintf("%s takes %s, not %d", title, phrase.Count(len(declared), "parameter"), len(written))
+	case positional && sameNames && !slices.Equal(written, declared):
+		fault.Summary = title + " takes its parameters in another order"
+	default:
+		return fault, false
+	}
+	fault.Subject, fault.Old = title+"()", function.Name
+	fault.Proposal = "Write " + function.Name + "(" + strings.Join(declared, ", ") + ")."
+	return fault, true
 }

@@ -48,7 +48,8 @@ func shapesOf(typ string) shapes {
 		}
 		return union
 	}
-	switch typ = strings.ToLower(strings.TrimLeft(typ, "*&")); {
+	typ = strings.ToLower(strings.TrimLeft(typ, "*&"))
+	switch {
 	case slices.Contains([]string{"undefined", "null", "none", "nil"}, typ):
 		return 0
 	case typ == "string", typ == "str", strings.HasPrefix(typ, "'"), strings.HasPrefix(typ, `"`):
@@ -69,16 +70,39 @@ func shapesOf(typ string) shapes {
 	return unknown
 }
 
-// checkType reports an entry whose type none of the options can have.
-func (r *reader) checkType(e entry, options []option) {
-	if e.called || slices.ContainsFunc(options, func(o option) bool { return !r.typesDiffer(e.typ, o) }) {
-		return
+func readTypes(page *claim.Page) []listed {
+	var typed []listed
+	for _, l := range readListed(page) {
+		if l.typ != "" && !l.called {
+			l.Claim = claim.Claim{Line: l.typeLine, Text: l.typ}
+			typed = append(typed, l)
+		}
+	}
+	return typed
+}
+
+func judgeType(page *claim.Page, l listed) claim.Ruling {
+	r := readerOf(page)
+	options := l.group.optionsOf(l.entry)
+	// Where names are spelled otherwise, as in a settings file, so may values be.
+	if len(options) == 0 || !l.group.exact || !l.group.clear {
+		return claim.Abstain(claim.UnknownOwner)
 	}
 	o := options[0]
-	r.faults = append(r.faults, claim.Fault{
-		Page: r.page, Line: e.typeLine, Category: claim.SignatureDrift, Subject: o.title() + " type", Old: e.typ, New: o.typ, Sure: o.of.Language == syntax.Go,
-		Summary: o.title() + " is of type " + o.typ + ", not " + e.typ, Proof: []claim.Proof{claim.Declares(o.of.Symbol)},
-	})
+	if slices.ContainsFunc(options, func(o option) bool { return !r.typesDiffer(l.typ, o) }) {
+		known := shapesOf(l.typ) != unknown && shapesOf(o.typ) != unknown
+		if !known && l.typ != o.typ {
+			return claim.Abstain(claim.UnknownValue)
+		}
+		return holds(o.of)
+	}
+	return claim.False(claim.Fault{
+		Category: claim.SignatureDrift,
+		Subject:  o.title() + " type",
+		Summary:  o.title() + " is of type " + o.typ + ", not " + l.typ,
+		Proof:    []claim.Proof{claim.Declares(o.of.Symbol)},
+		New:      o.typ,
+	}).Guessing(l.group.guess())
 }
 
 func (r *reader) typesDiffer(stated string, o option) bool {
@@ -89,7 +113,8 @@ func (r *reader) typesDiffer(stated string, o option) bool {
 	if o.of.Language == syntax.Go && foreignType().MatchString(stated) && foreignType().MatchString(o.typ) {
 		_, statedName, _ := strings.Cut(stated, ".")
 		_, actualName, _ := strings.Cut(o.typ, ".")
-		return statedName != actualName && len(r.surface().named(statedName, symbol.holds)) == 0 && o.of.by.Resolve(o.of.Symbol, o.typ) == nil
+		isOurs := len(r.surface().named(statedName, symbol.hasMembers)) > 0
+		return statedName != actualName && !isOurs && o.of.by.Resolve(o.of.Symbol, o.typ) == nil
 	}
 	a, b := shapesOf(stated), shapesOf(o.typ)
 	return a != 0 && b != 0 && a&b == 0

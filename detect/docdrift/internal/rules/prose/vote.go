@@ -8,102 +8,140 @@ import (
 	"strings"
 
 	"audit/detect/docdrift/internal/claim"
+	"audit/detect/docdrift/internal/source"
 	"audit/detect/index"
 	"audit/internal/document"
 	"audit/internal/lang"
-	"audit/internal/syntax"
-	"audit/internal/syntax/decl"
 )
 
-// checkEntries holds each table, list and run of headings to the owner that most of its names belong to.
-func (r *reader) checkEntries() {
-	for _, g := range r.groups() {
-		if len(g.entries) < 2 && g.entries[0].value.Text == "" && g.entries[0].typ == "" {
-			continue
-		}
-		b := r.elect(g)
-		if len(b.owners) == 0 {
-			continue
-		}
-		for _, e := range g.entries {
-			r.checkEntry(e, g, b)
-		}
-	}
-}
-
-// ballot is the result of a group's vote.
+// ballot says which owner a group describes: the one that has most of its names.
 type ballot struct {
-	owners []owner // more than one if they tie
+	owners []owner // none if the vote is unclear; more than one if they tie
 	votes  int
 	clear  bool // two thirds of the names are the owner's
 	named  bool // the page itself names the owner
 	exact  bool // the entries are spelled as the code spells them
 }
 
-func (r *reader) elect(g group) ballot {
-	votes, owners := map[*lang.Symbol]int{}, map[*lang.Symbol]owner{}
+const (
+	// quorum is how many names must agree with an owner that the page does not name.
+	// Two common ones, such as id and size, agree with many a type by chance.
+	quorum = 3
+	// fewHolders is how many owners may have a name before it counts as common.
+	fewHolders = 3
+)
+
+// What speaks for an owner. One vote outweighs all hints.
+const (
+	voteWeight        = 10
+	namedWeight       = 4
+	namedModuleWeight = 2
+)
+
+// electGroups returns the page's groups, each with its owner.
+func (r *reader) electGroups() []*group {
+	groups := groupsOf(r.doc)
+	for _, g := range groups {
+		// One bare name says nothing of an owner, and the surface need not be read for it.
+		if len(g.entries) > 1 || g.entries[0].isDetailed() {
+			g.ballot = r.elect(g)
+		}
+	}
+	return groups
+}
+
+func (r *reader) elect(g *group) ballot {
 	keys := map[string]bool{}
 	for _, e := range g.entries {
-		keys[keyOf(e.name)] = true
+		if !e.nested || e.isDetailed() {
+			keys[keyOf(e.name)] = true
+		}
 	}
+	votes, candidates := map[*lang.Symbol]int{}, map[*lang.Symbol]owner{}
 	for key := range keys {
 		for _, o := range r.surface().holders()[key] {
 			votes[o.Symbol]++
-			owners[o.Symbol] = o
+			candidates[o.Symbol] = o
 		}
 	}
-	context := r.contextOf(g.at)
-	// A vote outweighs any hint; among equals, the better hint wins.
-	place := claim.Words(r.page.Path)
-	ranks := make(map[*lang.Symbol]int, len(owners))
-	for s, o := range owners {
-		ranks[s] = 10*votes[s] + hint(o, context, place)
-	}
-	rank := func(o owner) int { return ranks[o.Symbol] }
-	ranked := slices.SortedFunc(maps.Values(owners), func(a, b owner) int {
-		return cmp.Or(rank(b)-rank(a), cmp.Compare(a.Path, b.Path), a.Line-b.Line, cmp.Compare(a.Name, b.Name))
-	})
-	if len(ranked) == 0 {
+	if len(candidates) == 0 {
 		return ballot{}
 	}
-	best := ranked[0]
-	b := ballot{votes: votes[best.Symbol], named: context[best.Name]}
-	b.owners = slices.DeleteFunc(ranked, func(o owner) bool { return rank(o) < rank(best) })
-	b.exact = 3*len(slices.DeleteFunc(slices.Clone(g.entries), func(e entry) bool { return !best.declares(e.name) })) >= 2*b.votes
-	// Two common names, such as id and size, agree with many a type by chance.
-	alone := len(b.owners) == 1 && len(owners) <= 3
+
+	context := r.contextOf(g.at)
+	place := claim.Words(r.page.Path)
+	winners := leaders(candidates, func(o owner) int { return voteWeight*votes[o.Symbol] + hint(o, context, place) })
+	best := winners[0]
+	b := ballot{owners: winners, votes: votes[best.Symbol], named: context[best.Name]}
 	b.clear = 3*b.votes >= 2*len(keys)
-	if b.named && 2*b.votes >= len(keys) || (b.votes >= 3 || b.votes == 2 && alone) && b.clear && !r.isStray(best, context) {
+	b.exact = 3*count(g.entries, func(e entry) bool { return best.declares(e.name) }) >= 2*b.votes
+
+	unrivalled := len(winners) == 1 && len(candidates) <= fewHolders
+	switch {
+	case b.named && 2*b.votes >= len(keys):
+		return b
+	case !b.clear, r.isAboutAnother(best, context):
+		return ballot{}
+	case b.votes >= quorum, b.votes == quorum-1 && unrivalled:
 		return b
 	}
 	return ballot{}
 }
 
-// isStray reports whether the page is plainly about something else than the owner that
-// its names fit: the code in its own folder, or a component that its title names.
-func (r *reader) isStray(o owner, context map[string]bool) bool {
-	dir := path.Dir(r.page.Path)
-	if dir != "." && !strings.HasPrefix(o.Path, dir+"/") && slices.ContainsFunc(r.index.Under(dir), func(f *index.File) bool {
-		return f.Language == o.Language && path.Dir(f.Path) == dir && !strings.Contains(dir, "doc")
-	}) {
-		return true
+// leaders returns the owners with the highest score, in the order of the source.
+func leaders(candidates map[*lang.Symbol]owner, score func(owner) int) []owner {
+	var best []owner
+	highest := 0
+	for o := range maps.Values(candidates) {
+		switch s := score(o); {
+		case s > highest:
+			best, highest = []owner{o}, s
+		case s == highest:
+			best = append(best, o)
+		}
 	}
-	subject := strings.TrimSuffix(path.Base(r.page.Path), path.Ext(r.page.Path))
-	subject, _, _ = strings.Cut(subject, ".")
-	return context[subject] && len(claim.Words(subject)) > 1 && !strings.Contains(keyOf(o.Path+o.title()), keyOf(subject))
+	slices.SortFunc(best, func(a, b owner) int {
+		return cmp.Or(cmp.Compare(a.Path, b.Path), a.Line-b.Line, cmp.Compare(a.Name, b.Name))
+	})
+	return best
+}
+
+func count[T any](items []T, test func(T) bool) int {
+	n := 0
+	for _, item := range items {
+		if test(item) {
+			n++
+		}
+	}
+	return n
+}
+
+// isAboutAnother reports whether the page is plainly about something else than the owner
+// that its names fit: the code in its own folder, or a component that its title names.
+func (r *reader) isAboutAnother(o owner, context map[string]bool) bool {
+	dir := path.Dir(r.page.Path)
+	if dir != "." && !strings.Contains(dir, "doc") && !strings.HasPrefix(o.Path, dir+"/") {
+		isBeside := func(f *index.File) bool { return f.Language == o.Language && path.Dir(f.Path) == dir }
+		if slices.ContainsFunc(r.index.Under(dir), isBeside) {
+			return true
+		}
+	}
+	subject, _, _ := strings.Cut(path.Base(r.page.Path), ".")
+	return context[subject] && isCompound(subject) && !strings.Contains(keyOf(o.Path+o.title()), keyOf(subject))
 }
 
 // hint is how much the place of a group speaks for an owner.
 func hint(o owner, context map[string]bool, place []string) int {
-	score, module := 0, o.Symbol
+	score := 0
 	if context[o.Name] {
-		score += 4
+		score += namedWeight
 	}
+	module := o.Symbol
 	for module.Owner != nil {
 		module = module.Owner
 	}
 	if context[module.Name] || slices.Contains(place, strings.ToLower(module.Name)) {
-		score += 2
+		score += namedModuleWeight
 	}
 	return score
 }
@@ -120,125 +158,34 @@ func (r *reader) contextOf(at int) map[string]bool {
 		}
 	}
 	context := map[string]bool{}
-	for _, name := range word().FindAllString(strings.Join(text, " "), -1) {
+	for name := range source.Split(strings.Join(text, " ")) {
 		context[name] = true
 	}
 	return context
 }
 
-func (r *reader) checkEntry(e entry, g group, b ballot) {
+// optionsOf returns what the entry describes in each of the group's owners that has it.
+func (g *group) optionsOf(e entry) []option {
 	var options []option
-	for _, o := range b.owners {
-		if found, ok := o.options[keyOf(e.name)]; ok && (!b.exact || o.declares(e.name)) {
+	for _, o := range g.owners {
+		if found, ok := o.options[keyOf(e.name)]; ok && (!g.exact || o.declares(e.name)) {
 			options = append(options, found)
 		}
 	}
-	if len(options) == 0 {
-		if options = r.checkStranger(e, g, b); len(options) == 0 {
-			return
-		}
-	} else if e.typ != "" && b.exact && b.clear {
-		r.checkType(e, options)
-	}
-	if r.settled[e.lineOf] = true; e.value.Text != "" && (b.named || b.votes >= 5 || !r.fitsAnother(e)) {
-		r.checkDefault(e.lineOf, e.value, options)
-	}
+	return options
 }
 
-// fitsAnother reports whether some other owner has an option of the entry's name and default.
-func (r *reader) fitsAnother(e entry) bool {
-	return slices.ContainsFunc(r.surface().holders()[keyOf(e.name)], func(o owner) bool {
-		other := o.options[keyOf(e.name)]
-		return slices.ContainsFunc(other.defaults(), func(d lang.Default) bool { return !contradicts(e.value, other, d.Value) })
-	})
-}
-
-// checkStranger reports an entry that the group's owner lacks. It returns the
-// option that was meant, if that is plain, as the rest of the entry describes it.
-func (r *reader) checkStranger(e entry, g group, b ballot) []option {
-	o := b.owners[0]
-	meant, likeness := claim.Nearest(e.name, undocumented(o, g))
-	if !b.exact || !r.meansMember(e, o) || likeness != claim.Typo && standsOut(e, g, o) || !r.witnessed(e, g, b, meant, likeness) ||
-		slices.ContainsFunc(b.owners, func(o owner) bool { return !o.closed || o.holds() && !o.lacks(e.name) }) {
-		return nil
-	}
-	fault := claim.Fault{
-		Page: r.page, Line: e.line, Category: claim.MissingSymbol, Subject: o.title() + "." + e.name, Old: e.name,
-		Summary: o.title() + " has no " + nounFor(e, o) + " " + e.name, Proof: []claim.Proof{claim.Declares(o.Symbol)},
-	}
-	replacement, known := o.options[keyOf(meant)]
-	if known {
-		fault.New, fault.Sure, fault.Proof = meant, likeness == claim.Typo, []claim.Proof{claim.Declares(replacement.of.Symbol)}
-	}
-	r.faults = append(r.faults, fault)
-	if !known || likeness != claim.Typo && !strings.HasPrefix(meant, e.name) {
-		return nil
-	}
-	return []option{replacement}
-}
-
-// meansMember reports whether the entry is meant to be a name in the owner's code.
-func (r *reader) meansMember(e entry, o owner) bool {
-	switch heading := &r.doc.Blocks[r.doc.At(e.line)]; {
-	case claim.Placeholder(e.name), len(e.name) < 3, strings.HasPrefix(e.name, "_"), strings.Contains(e.name, "-"), e.name == "constructor":
-		return false
-	// A heading that is one plain word, such as Examples, may stand among any others.
-	case heading.Kind == document.Heading && len(heading.Spans) == 0 && !e.called && len(claim.Words(e.name)) == 1 && e.typ == "" && e.value.Text == "":
-		return false
-	}
-	return !o.callable() || o.Language == syntax.Python // only there is a parameter's name more than a label
-}
-
-// witnessed reports whether more than the vote speaks against the entry.
-func (r *reader) witnessed(e entry, g group, b ballot, meant string, likeness claim.Likeness) bool {
-	o, isHeading := b.owners[0], r.doc.Blocks[r.doc.At(e.line)].Kind == document.Heading
-	switch {
-	case likeness == claim.Typo && sameStyle(e.name, meant) && r.surface().byName[e.name] == nil:
-		return true
-	case o.Kind == decl.Module:
-		return false
-	case b.named && b.votes >= 2 && !r.belongsElsewhere(e, o) &&
-		(strings.Contains(meant, e.name) || !isHeading && 4*b.votes >= 3*len(g.entries) || !r.inSource(e.name)):
-		return true
-	}
-	return b.votes >= 3 && 10*b.votes >= 7*len(g.entries) && !isPlatform(e.name) && !r.inSource(e.name)
-}
-
-// standsOut reports whether the entry's letter case is unlike that of all its neighbours that the owner has.
-func standsOut(e entry, g group, o owner) bool {
-	capitals := func(name string) bool { return strings.ToUpper(name) == name }
-	return !slices.ContainsFunc(g.entries, func(other entry) bool {
-		return o.declares(other.name) && isExported(other.name) == isExported(e.name) && (capitals(other.name) || !capitals(e.name) || len(e.name) < 6)
-	})
-}
-
-// belongsElsewhere reports whether the entry may describe something other than the
-// owner's part: another type's member, or an option that the code reads by its name.
-func (r *reader) belongsElsewhere(e entry, o owner) bool {
-	if isPlatform(e.name) || r.surface().byName[e.name] != nil && e.typ == "" && e.value.Text == "" {
-		return true
-	}
-	file := r.index.File(o.Path)
-	return file == nil || o.callable() && hasWord(file.Text(), e.name) || r.inSource(`"`+e.name+`"`) && !isExported(e.name)
-}
-
-func undocumented(o owner, g group) []string {
+// unlisted returns the names of the owner's options that no entry has, sorted.
+func (g *group) unlisted() []string {
 	var names []string
-	for _, option := range o.options {
-		if !slices.ContainsFunc(g.entries, func(e entry) bool { return e.name == option.name }) {
-			names = append(names, option.name)
+	for _, o := range g.owners[0].options {
+		if !slices.ContainsFunc(g.entries, func(e entry) bool { return e.name == o.name }) {
+			names = append(names, o.name)
 		}
 	}
 	slices.Sort(names)
 	return names
 }
 
-func nounFor(e entry, o owner) string {
-	switch {
-	case o.callable():
-		return "parameter"
-	case e.called:
-		return "method"
-	}
-	return "member"
-}
+// guess is the [claim.Ruling.Guess] of the group's entries.
+func (g *group) guess() string { return "parts of " + g.owners[0].title() }

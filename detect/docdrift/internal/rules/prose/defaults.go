@@ -1,0 +1,201 @@
+package prose
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"audit/detect/docdrift/internal/claim"
+	"audit/internal/document"
+	"audit/internal/lang"
+)
+
+// statement is a value that a page gives as an option's default.
+type statement struct {
+	claim.Claim
+	stated  claim.Stated
+	options []option // each that it may be about; none if that is unknown
+	guess   string
+}
+
+func stating(line int, stated claim.Stated, options []option) statement {
+	return statement{Claim: claim.Claim{Line: line, Text: stated.Text}, stated: stated, options: options}
+}
+
+// readDefaults returns one statement for each value, with the surest owner that a reading gives it.
+func readDefaults(page *claim.Page) []statement {
+	r := readerOf(page)
+	var all []statement
+	seen := map[claim.Claim]int{}
+	for _, s := range slices.Concat(r.signatureDefaults(), r.listedDefaults(), r.sentenceDefaults(), r.ownerlessDefaults()) {
+		i, repeated := seen[s.Claim]
+		switch {
+		case !repeated:
+			seen[s.Claim] = len(all)
+			all = append(all, s)
+		case len(all[i].options) == 0 && all[i].guess == "":
+			all[i] = s
+		}
+	}
+	return all
+}
+
+// signatureDefaults reads the values in a signature that is a heading. Elsewhere they may be arguments.
+func (r *reader) signatureDefaults() []statement {
+	var all []statement
+	for _, sig := range readSignatures(r.page) {
+		if len(sig.functions) != 1 || r.doc.Blocks[r.doc.At(sig.Line)].Kind != document.Heading {
+			continue
+		}
+		options := ownerOf(sig.functions[0]).options
+		for _, arg := range sig.args {
+			if o, ok := options[keyOf(arg.name)]; ok && arg.isKeyword() {
+				all = append(all, stating(sig.Line, claim.Stated{Text: arg.value, Code: true}, []option{o}))
+			}
+		}
+	}
+	return all
+}
+
+// landslide is the number of votes from which no other owner need be considered.
+const landslide = 5
+
+// listedDefaults reads the entries whose group has an owner.
+func (r *reader) listedDefaults() []statement {
+	var all []statement
+	for _, l := range readListed(r.page) {
+		if l.value.Text == "" {
+			continue
+		}
+		options := l.group.optionsOf(l.entry)
+		if len(options) == 0 {
+			options = r.optionMeantBy(l)
+		}
+		if len(options) == 0 {
+			continue
+		}
+		if !l.group.named && l.group.votes < landslide && r.fitsAnother(l.entry, options) {
+			options = nil
+		}
+		s := stating(l.valueLine, l.value, options)
+		s.guess = l.group.guess()
+		all = append(all, s)
+	}
+	return all
+}
+
+// optionMeantBy returns the option for which an entry is a misspelling or a former, shorter name.
+func (r *reader) optionMeantBy(l listed) []option {
+	fault := judgeListed(r.page, l).Fault
+	if fault == nil || !fault.Sure && !strings.HasPrefix(fault.New, l.name) {
+		return nil
+	}
+	return []option{l.group.owners[0].options[keyOf(fault.New)]}
+}
+
+// fitsAnother reports whether some other owner has an option of the entry's name and default.
+func (r *reader) fitsAnother(e entry, own []option) bool {
+	return slices.ContainsFunc(r.surface().holders()[keyOf(e.name)], func(o owner) bool {
+		other := o.options[keyOf(e.name)]
+		agrees := func(d lang.Default) bool { return !contradicts(e.value, other, d.Value) }
+		return !slices.Contains(own, other) && slices.ContainsFunc(other.defaults(), agrees)
+	})
+}
+
+// ownerlessDefaults reads the other entries by their names alone.
+func (r *reader) ownerlessDefaults() []statement {
+	var all []statement
+	for _, g := range r.groups() {
+		if !slices.ContainsFunc(g.entries, func(e entry) bool { return e.value.Text != "" }) {
+			continue
+		}
+		// If most names are strangers to the code, or common in it, the rest may match by chance.
+		distinctive := 2*count(g.entries, r.isDistinctive) > len(g.entries)
+		for _, e := range g.entries {
+			if e.value.Text == "" {
+				continue
+			}
+			var options []option
+			if distinctive && !e.called {
+				options = r.optionsCalled(e.name)
+			}
+			all = append(all, stating(e.valueLine, e.value, options))
+		}
+	}
+	return all
+}
+
+func (r *reader) isDistinctive(e entry) bool {
+	holders := len(r.surface().holders()[keyOf(e.name)])
+	return holders > 0 && holders <= fewHolders
+}
+
+// optionsCalled returns the options of that name, if all that have a default agree on it.
+func (r *reader) optionsCalled(name string) []option {
+	var options []option
+	values := map[string]bool{}
+	for _, o := range r.surface().holders()[keyOf(name)] {
+		found := o.options[keyOf(name)]
+		if !found.isSetting() {
+			continue
+		}
+		options = append(options, found)
+		for _, d := range found.defaults() {
+			values[claim.Show(d.Value)] = true
+		}
+	}
+	if len(values) != 1 || !slices.ContainsFunc(options, func(o option) bool { return o.name == name }) {
+		return nil
+	}
+	return options
+}
+
+// judgeDefault rules that a statement is false if none of its options can have the value.
+func judgeDefault(_ *claim.Page, s statement) claim.Ruling {
+	if len(s.options) == 0 {
+		return claim.Abstain(claim.UnknownOwner)
+	}
+	for _, o := range s.options {
+		defaults := o.defaults()
+		if len(defaults) == 0 {
+			return claim.Abstain(claim.UnknownValue)
+		}
+		for _, d := range defaults {
+			if !contradicts(s.stated, o, d.Value) {
+				return claim.Holds(d.Path, d.Line).Guessing(s.guess)
+			}
+		}
+	}
+	actual, title := s.options[0].defaults()[0], s.options[0].title()
+	value := claim.Show(actual.Value)
+	return claim.False(claim.Fault{
+		Category: claim.DefaultDrift,
+		Subject:  title,
+		Summary:  title + " defaults to " + value + ", not " + s.Text,
+		Proof:    []claim.Proof{{Path: actual.Path, Line: actual.Line, Says: "has " + cmp.Or(actual.Text, value)}},
+		New:      value,
+	}).Guessing(s.guess)
+}
+
+func contradicts(stated claim.Stated, o option, actual lang.Value) bool {
+	// An expression such as 5 * time.Minute, or the name of a constant.
+	if strings.ContainsAny(stated.Text, "*<.") || stated.Code && isCompound(stated.Text) {
+		if value, ok := o.of.by.Fold(o.of.Symbol, stated.Text); ok {
+			return claim.Differs(value, actual)
+		}
+	}
+	return stated.Contradicts(actual)
+}
+
+// isSetBeside reports whether another script in the option's folder gives its name the
+// stated value. That may be the default of an owner that the surface does not show.
+func (r *reader) isSetBeside(o option, stated claim.Stated) bool {
+	for _, f := range r.filesWith(o.name) {
+		isBeside := f.Language.IsScript() && f.Path != o.of.Path && path.Dir(f.Path) == path.Dir(o.of.Path)
+		if isBeside && r.index.AuditsPath(f) && strings.Contains(string(f.Text()), o.name+": "+stated.Text) {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,151 @@
+package prose
+
+import (
+	"slices"
+	"strings"
+
+	"audit/detect/docdrift/internal/claim"
+	"audit/detect/docdrift/internal/source"
+	"audit/internal/syntax"
+	"audit/internal/syntax/decl"
+)
+
+// listed is an entry of a group that has an owner.
+type listed struct {
+	claim.Claim
+	entry
+	group *group
+}
+
+func readListed(page *claim.Page) []listed {
+	var all []listed
+	for _, g := range readerOf(page).groups() {
+		if len(g.owners) == 0 {
+			continue
+		}
+		for _, e := range g.entries {
+			all = append(all, listed{claim.Claim{Line: e.line, Text: e.name}, e, g})
+		}
+	}
+	return all
+}
+
+// judgeListed rules on whether the group's owner has the entry.
+func judgeListed(page *claim.Page, l listed) claim.Ruling {
+	r, g, o := readerOf(page), l.group, l.group.owners[0]
+	if options := g.optionsOf(l.entry); len(options) > 0 {
+		return holds(options[0].of).Guessing(g.guess())
+	}
+	meant, likeness := claim.Nearest(l.name, g.unlisted())
+	misspelt := likeness == claim.Typo
+	switch {
+	case !l.namesCode(), !misspelt && l.standsOut():
+		return claim.NotOne()
+	case claim.Placeholder(l.name):
+		return claim.Abstain(claim.StandIn)
+	case slices.ContainsFunc(g.owners, func(o owner) bool { return !o.closed || o.hasMembers() && !o.lacks(l.name) }):
+		return claim.Abstain(claim.OpenOwner)
+	case misspelt && sameStyle(l.name, meant) && r.surface().byName[l.name] == nil:
+		// A misspelling needs no more evidence.
+	case o.Kind == decl.Module:
+		return claim.Abstain(claim.UnknownOwner) // a list of functions may take in any other
+	case r.isSurelyOwners(l, meant):
+	case r.words.Has(l.name):
+		return claim.Abstain(claim.StillSpelled)
+	case g.votes < quorum || 10*g.votes < 7*len(g.entries):
+		return claim.Abstain(claim.UnknownOwner) // too many of its neighbours are strangers too
+	}
+
+	fault := claim.Fault{
+		Category: claim.MissingSymbol,
+		Subject:  o.title() + "." + l.name,
+		Summary:  o.title() + " has no " + l.noun() + " " + l.name,
+		Proof:    []claim.Proof{claim.Declares(o.Symbol)},
+	}
+	if replacement, ok := o.options[keyOf(meant)]; ok {
+		fault.New, fault.Sure = meant, misspelt
+		fault.Proof = []claim.Proof{claim.Declares(replacement.of.Symbol)}
+	}
+	return claim.False(fault).Guessing(g.guess())
+}
+
+// minEntryName leaves out the x and y of a formula.
+const minEntryName = 3
+
+// namesCode reports whether the entry is meant to be a name in the owner's code.
+func (l listed) namesCode() bool {
+	o := l.group.owners[0]
+	switch {
+	case !l.group.exact, l.nested, len(l.name) < minEntryName:
+		return false
+	case strings.HasPrefix(l.name, "_"), strings.Contains(l.name, "-"), l.name == "constructor":
+		return false
+	case l.heading && l.unmarked && !l.called && !isCompound(l.name) && !l.isDetailed():
+		return false // a plain word, such as Examples, may stand among any headings
+	}
+	// Only in Python is a parameter's name more than a label.
+	return !o.callable() || o.Language == syntax.Python
+}
+
+// maxAcronym is the length up to which a name in capitals, such as TLS, fits among capitalised ones.
+const maxAcronym = 5
+
+// standsOut reports whether the entry's letter case is unlike that of all its neighbours that the owner has.
+func (l listed) standsOut() bool {
+	own := styleOf(l.name)
+	isConstant := own.allCapitals && len(l.name) > maxAcronym
+	return !slices.ContainsFunc(l.group.entries, func(e entry) bool {
+		other := styleOf(e.name)
+		return l.group.owners[0].declares(e.name) && other.capital == own.capital && (other.allCapitals || !isConstant)
+	})
+}
+
+// isSurelyOwners reports whether the page names the owner, and the entry can be nothing but its part.
+func (r *reader) isSurelyOwners(l listed, meant string) bool {
+	g, o := l.group, l.group.owners[0]
+	if !g.named || g.votes < quorum-1 {
+		return false
+	}
+	if !l.isDetailed() && r.surface().byName[l.name] != nil {
+		return false // another type's member
+	}
+	if !r.words.Has(l.name) {
+		return true
+	}
+	if r.readsByName(o, l.name) {
+		return false
+	}
+	return strings.Contains(meant, l.name) || !l.heading && 4*g.votes >= 3*len(g.entries)
+}
+
+// readsByName reports whether the owner may take an option that it does not declare.
+func (r *reader) readsByName(o owner, name string) bool {
+	f := r.index.File(o.Path)
+	if f == nil {
+		return true
+	}
+	if o.callable() && len(source.Offsets(string(f.Text()), name)) > 0 {
+		return true
+	}
+	return !isExported(name) && r.spells(`"`+name+`"`, name)
+}
+
+// spells reports whether a file of the source has the text, of which the word is a part.
+func (l *library) spells(text, word string) bool {
+	for _, f := range l.filesWith(word) {
+		if len(source.Offsets(string(f.Peek()), text)) > 0 {
+			return true
+		}
+	}
+	return false
+}
+
+func (l listed) noun() string {
+	switch {
+	case l.group.owners[0].callable():
+		return "parameter"
+	case l.called:
+		return "method"
+	}
+	return "member"
+}

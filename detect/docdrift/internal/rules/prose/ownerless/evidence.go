@@ -1,0 +1,155 @@
+package ownerless
+
+import (
+	"slices"
+	"strings"
+
+	"audit/detect/docdrift/internal/claim"
+	"audit/detect/docdrift/internal/source"
+)
+
+// The signs that a name fits the place of an unknown word, by weight. None is proof, as
+// any two common words are near some name. The weights and the threshold were set on
+// renames planted in two dozen repositories, against the words that those had already.
+const (
+	sign       = 1
+	strongSign = 2
+	// slightSign is for a name that differs by less than a word.
+	slightSign = 3
+
+	threshold = 7
+	// quotedThreshold is for a type that an example declares, and so may be the reader's own.
+	quotedThreshold = 9
+)
+
+const (
+	// reach is how many uses before and after a word are its neighbours.
+	reach = 12
+	// maxPlaces and maxFiles bound the search for one word.
+	maxPlaces, maxFiles = 4, 6
+	// manyRivals is the number of names with one pattern, such as get*, from which it says little.
+	manyRivals = 10
+	// linesBefore and linesAfter take in a declaration's comment and the start of its body.
+	linesBefore, linesAfter = 6, 5
+	// minStem is how many letters two forms of one word share, as do lock and locked.
+	minStem = 3
+)
+
+// bestFit returns the name that fits the word's places best, if it fits well enough.
+func (e *examiner) bestFit(u *unknown, needed int) *candidate {
+	if !isCodeLike(u.word) || strings.ToUpper(u.word) == u.word {
+		return nil // names in capitals are often put together from a prefix
+	}
+	var best *candidate
+	for _, n := range e.nearNames(u.word) {
+		for _, d := range e.placesOf(n.name) {
+			score := e.weighPlaces(u, n, d)
+			// Only a name that can still pass is worth reading its file for.
+			if score+maxFileWeight < needed {
+				continue
+			}
+			score += e.weighFile(u.word, n, d)
+			if score >= needed {
+				best, needed = d.cite(), score+1
+			}
+		}
+	}
+	return best
+}
+
+// nearNames returns the names that may have been meant by the word.
+func (e *examiner) nearNames(word string) []near {
+	var all []near
+	hasOtherForm := e.hasOtherForm(word)
+	if !hasOtherForm {
+		for _, name := range e.plausible(word, e.oneEditAway(word)) {
+			all = append(all, near{name: name, slight: true})
+		}
+	}
+	for _, n := range e.oneWordAway(word) {
+		switch {
+		case !sameStyle(word, n.name), isVariant(word, n.name), lettersOf(word) == lettersOf(n.name):
+		case n.slight && !hasOtherForm:
+			all = append(all, n)
+		case !n.slight && len(e.manual.pages[n.name]) == 0:
+			// Had the manual followed a rename anywhere, its other mentions would be slight slips at most.
+			all = append(all, n)
+		}
+	}
+	return all
+}
+
+// placesOf returns where a name is declared, or else where it stands.
+func (e *examiner) placesOf(name string) []declared {
+	if places := e.declared()[name]; len(places) > 0 {
+		return places[:min(len(places), maxFiles)]
+	}
+	f, line := e.Find(name)
+	return []declared{{declaration{Name: name, Line: line}, f}}
+}
+
+// weighPlaces adds up the signs that the name itself and the best of the word's places give.
+func (e *examiner) weighPlaces(u *unknown, n near, d declared) int {
+	best := -threshold
+	for _, at := range u.places[:min(len(u.places), maxPlaces)] {
+		// The keys in an example are as often data as options.
+		if here := e.uses[at]; n.slight || !here.example || !here.key || isCapitalised(u.word) {
+			best = max(best, e.weighNeighbours(at, d))
+		}
+	}
+	isLong := min(len(claim.Words(u.word)), len(claim.Words(n.name))) > 2
+	return best +
+		weigh(slightSign, n.slight) +
+		weigh(strongSign, isLong) +
+		weigh(sign, n.slight && len(e.manual.pages[n.name]) > len(e.manual.pages[u.word])) +
+		weigh(sign, n.rivals < manyRivals) +
+		weigh(sign, d.Kind == function || d.Kind == typeName) +
+		weigh(sign, e.mostlyOurs)
+}
+
+func weigh(weight int, present bool) int {
+	if present {
+		return weight
+	}
+	return 0
+}
+
+// weighNeighbours adds up the signs that the names around one use give.
+func (e *examiner) weighNeighbours(at int, d declared) int {
+	here := e.uses[at]
+	isSibling := func(u use) bool {
+		return slices.ContainsFunc(e.declared()[u.Text], func(other declared) bool { return other.file == d.file })
+	}
+	siblings, strangers := map[string]bool{}, 0
+	for _, u := range e.uses[max(0, at-reach):min(len(e.uses), at+reach+1)] {
+		switch {
+		case u.Text == here.Text:
+		case e.isStranger(u.Text):
+			strangers++
+		case isCodeLike(u.Text) && isSibling(u):
+			siblings[u.Text] = true
+		}
+	}
+	sharesReceiver := here.receiver != "" && slices.ContainsFunc(e.members[here.receiver], isSibling)
+	return weigh(sign, len(siblings) >= 2) +
+		weigh(sign, len(siblings) >= 4) +
+		weigh(sign, sharesReceiver) +
+		weigh(sign, strangers == 0) +
+		weigh(sign, here.defines)
+}
+
+const maxFileWeight = strongSign + 2*sign
+
+// weighFile adds up the traces that a rename leaves in the declaring file: in its name,
+// in its comments, and in the names that were made from the old one.
+func (e *examiner) weighFile(word string, n near, d declared) int {
+	if n.slight {
+		return 0
+	}
+	lost, _ := differingWords(word, n.name)
+	file := e.tracesIn(d.file)
+	nearby := partsOf(source.Split(d.file.Lines(max(1, d.Line-linesBefore), d.Line+linesAfter)))
+	return weigh(strongSign, strings.Contains(file.letters, lettersOf(word))) +
+		weigh(sign, file.parts[lost[0]]) +
+		weigh(sign, nearby[lost[0]])
+}

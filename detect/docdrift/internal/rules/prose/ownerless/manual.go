@@ -1,0 +1,71 @@
+package ownerless
+
+import (
+	"audit/detect/docdrift/internal/claim"
+	"audit/detect/docdrift/internal/rules/examples"
+	"audit/detect/docdrift/internal/source"
+	"audit/internal/document"
+)
+
+// manual is what all the pages together say of a word, since a tutorial may declare on
+// one page what it uses on the next.
+type manual struct {
+	pages map[string][]*claim.Page // those that have a code-like word, anywhere in their text
+	words map[string]bool          // their plain words
+}
+
+func manualOf(r *claim.Repository) *manual {
+	return claim.Shared(r, func(r *claim.Repository) *manual {
+		m := &manual{pages: map[string][]*claim.Page{}, words: map[string]bool{}}
+		for _, page := range r.Pages {
+			// A doc comment is renamed with its code, so it shows nothing of what readers know.
+			if page.Content == nil {
+				m.add(page)
+			}
+		}
+		return m
+	})
+}
+
+func (m *manual) add(page *claim.Page) {
+	addText := func(text string) {
+		for word := range source.Split(text) {
+			if !isCodeLike(word) {
+				m.words[word] = true
+				continue
+			}
+			if pages := m.pages[word]; len(pages) == 0 || pages[len(pages)-1] != page {
+				m.pages[word] = append(pages, page)
+			}
+		}
+	}
+	blocks := page.Document().Blocks
+	for i := range blocks {
+		addText(blocks[i].Text)
+		if blocks[i].Kind == document.Table {
+			for cell := range blocks[i].Inlines() {
+				addText(cell.Text)
+			}
+		}
+	}
+}
+
+// declares reports whether an example on any page declares the word.
+func (m *manual) declares(word string) bool {
+	for _, page := range m.pages[word] {
+		if examples.ViewOf(page).Declares(word) {
+			return true
+		}
+	}
+	return false
+}
+
+// importsElsewhere reports whether any page takes the word from another package.
+func (m *manual) importsElsewhere(word string) bool {
+	for _, page := range m.pages[word] {
+		if _, ok := examples.ViewOf(page).Foreign(word); ok {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,55 @@
+// Package ownerless judges the names on a page for which no owner can be resolved. It
+// needs only the lexer, and so serves every language.
+//
+// A code-like word that stands nowhere in the source is usually the reader's own, or
+// another library's. It is taken for a fault only if one of our names is near it, and
+// then the more evidence is asked for, the further away that name is.
+package ownerless
+
+import (
+	"audit/detect"
+	"audit/detect/docdrift/internal/claim"
+)
+
+var (
+	otherForm = &detect.Reason{
+		Name: "other-form",
+		Doc:  "The source has the name in another convention, or as a getter or setter, so it may be derived from that.",
+	}
+	nothingNear = &detect.Reason{
+		Name: "nothing-near",
+		Doc:  "The name is nowhere in the source, but too little shows that one of the repository's was meant.",
+	}
+)
+
+// Rules lists the package's rules.
+func Rules() []*claim.Rule {
+	return []*claim.Rule{
+		claim.NewRule(misspeltName, readSuspects, judgeSpelling),
+		claim.NewRule(similarName, readSuspects, judgeSimilarity),
+	}
+}
+
+var misspeltName = detect.Rule{
+	Name:     "misspelt-name",
+	Severity: detect.Medium,
+	Summary:  "A name that is nowhere in the source is a misspelling of one that is.",
+	Doc: "The name has several words, and stands in a span, heading, table, link label or example of any language. " +
+		"It differs from one that the source declares, or that the manual uses too, only in letter case, " +
+		"or by one letter in a part that is then no word.\n\n" +
+		"    Call `makeObsevable` in the constructor.\n\n" +
+		"is false if the source has only makeObservable. It needs no owner, and so works where members are added at run time.",
+}
+
+var similarName = detect.Rule{
+	Name:     "similar-name",
+	Severity: detect.Low,
+	Summary:  "A name that is nowhere in the source stands where a similar one fits, as after a rename.",
+	Doc: "The other name is a plural, a letter, a swap or one word away. If a whole word differs, " +
+		"it must be declared, public and named on no page. Several signs must agree that it fits: " +
+		"its file declares the names around the mention, or still has the word that was replaced; " +
+		"the name is long and has few rivals; the page's other names are all in the source.\n\n" +
+		"    - `SetReadTimeout`\n    - `SetWriteTimeout`\n    - `SetIdleTimeout`\n\n" +
+		"is false if one file declares the first two and SetIdleDeadline.",
+	Abstains: []*detect.Reason{claim.ReadersOwn, claim.OtherPackage, claim.StandIn, otherForm, nothingNear},
+}

@@ -1,0 +1,83 @@
+package ownerless
+
+import (
+	"slices"
+	"strings"
+
+	"audit/detect/docdrift/internal/claim"
+)
+
+// misspelt returns the one name of which the word is plainly a misspelling, or nil.
+func (e *examiner) misspelt(u *unknown) *candidate {
+	meant := e.plausible(u.word, e.spellings()[lettersOf(u.word)])
+	if len(meant) == 0 && !e.hasOtherForm(u.word) && isCodeLike(u.word) {
+		meant = slices.DeleteFunc(e.plausible(u.word, e.oneEditAway(u.word)), func(name string) bool {
+			return !e.breaksWord(u.word, name)
+		})
+	}
+	if len(meant) != 1 {
+		return nil
+	}
+	return e.placesOf(meant[0])[0].cite()
+}
+
+// plausible keeps those of the names that a writer may have meant by the word: they are
+// written alike, and are declared or in the manual rather than local to some function.
+func (e *examiner) plausible(word string, names []string) []string {
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+		isKnown := len(e.declared()[name]) > 0 || len(e.manual.pages[name]) > 0
+		return !isKnown || !isCodeLike(name) || !sameStyle(word, name) || isVariant(word, name)
+	})
+}
+
+// isVariant reports whether the word is made from the name on purpose: by a number, by
+// a letter that is a word of its own, as in RunE and OptionX, or as the plural of a type.
+func isVariant(word, name string) bool {
+	withoutDigits := func(s string) string {
+		return strings.Map(func(r rune) rune {
+			if '0' <= r && r <= '9' {
+				return -1
+			}
+			return r
+		}, s)
+	}
+	switch own, _ := differingWords(word, name); {
+	case lettersOf(word) == lettersOf(name):
+		return false
+	case withoutDigits(word) == withoutDigits(name), word == name+"s" && isCapitalised(word):
+		return true
+	default:
+		return len(own) == 1 && (len(own[0]) == 1 || strings.ContainsAny(own[0], "0123456789"))
+	}
+}
+
+// differingWords returns the words of each name between those with which both begin and end.
+func differingWords(a, b string) (ofA, ofB []string) {
+	ofA, ofB = claim.Words(a), claim.Words(b)
+	for len(ofA) > 0 && len(ofB) > 0 && ofA[0] == ofB[0] {
+		ofA, ofB = ofA[1:], ofB[1:]
+	}
+	for len(ofA) > 0 && len(ofB) > 0 && ofA[len(ofA)-1] == ofB[len(ofB)-1] {
+		ofA, ofB = ofA[:len(ofA)-1], ofB[:len(ofB)-1]
+	}
+	return ofA, ofB
+}
+
+// maxShortWord is the length up to which changing a letter tends to give another word, as with port and post.
+const maxShortWord = 4
+
+// breaksWord reports whether the edit that makes the word from the name leaves a part that is no word.
+func (e *examiner) breaksWord(word, name string) bool {
+	own, other := differingWords(word, name)
+	if len(own) != 1 || len(other) != 1 {
+		return false
+	}
+	part, meant := own[0], other[0]
+	switch {
+	case part == meant+"s", meant == part+"s":
+		return false
+	case len(part) == len(meant) && len(part) <= maxShortWord && anyOrder(strings.Split(part, "")) != anyOrder(strings.Split(meant, "")):
+		return false
+	}
+	return !e.parts()[part] && !e.manual.words[part]
+}

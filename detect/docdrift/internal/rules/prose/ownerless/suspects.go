@@ -1,0 +1,194 @@
+package ownerless
+
+import (
+	"slices"
+	"strings"
+
+	"audit/detect"
+	"audit/detect/docdrift/internal/claim"
+	"audit/detect/docdrift/internal/rules/examples"
+)
+
+// suspect is a use of a word that stands nowhere in the source.
+type suspect struct {
+	use
+	*unknown
+}
+
+// unknown is what one page shows of such a word.
+type unknown struct {
+	word    string
+	places  []int          // in the page's uses
+	excuse  *detect.Reason // why it need not be ours, if anything shows that
+	meant   *candidate     // of which it is a misspelling
+	similar *candidate     // or else which fits its place
+}
+
+// candidate is a name of the source that may have been meant.
+type candidate struct {
+	name  string
+	proof claim.Proof
+}
+
+func readSuspects(page *claim.Page) []suspect { return claim.Once(page, findSuspects) }
+
+func findSuspects(page *claim.Page) []suspect {
+	// A doc comment is part of the source, which therefore has all its words.
+	if page.Content != nil {
+		return nil
+	}
+	all, n := usesOf(page), namesOf(page.Index)
+	var suspects []suspect
+	unknowns := map[string]*unknown{}
+	for i, u := range all {
+		if !u.isDistinctive() || n.Has(u.Text) {
+			continue
+		}
+		if unknowns[u.Text] == nil {
+			unknowns[u.Text] = &unknown{word: u.Text}
+		}
+		s := suspect{u, unknowns[u.Text]}
+		s.places = append(s.places, i)
+		suspects = append(suspects, s)
+	}
+	if len(suspects) == 0 {
+		return nil
+	}
+	e := newExaminer(page)
+	for _, u := range unknowns {
+		e.examine(u)
+	}
+	return suspects
+}
+
+// isDistinctive reports whether the word can be nothing but a name.
+func (u use) isDistinctive() bool {
+	switch {
+	case strings.HasSuffix(u.Text, "_"): // the start of several names
+		return false
+	case u.defines && u.called:
+		return len(u.Text) >= minLength && isLetter(u.Text[0])
+	}
+	return isCodeLike(u.Text)
+}
+
+// examiner searches for what one page meant by its unknown words.
+type examiner struct {
+	*names
+	page    *claim.Page
+	view    *examples.View
+	manual  *manual
+	uses    uses
+	members map[string]uses // by receiver
+	// mostlyOurs says that the source has most of the names that the page does not declare or import.
+	mostlyOurs bool
+}
+
+func newExaminer(page *claim.Page) *examiner {
+	e := &examiner{
+		names: namesOf(page.Index), page: page, view: examples.ViewOf(page),
+		manual: manualOf(page.Repository), uses: usesOf(page), members: map[string]uses{},
+	}
+	known, strange := map[string]bool{}, map[string]bool{}
+	for _, u := range e.uses {
+		if u.receiver != "" {
+			e.members[u.receiver] = append(e.members[u.receiver], u)
+		}
+		if e.isStranger(u.Text) {
+			strange[u.Text] = true
+		} else if isCodeLike(u.Text) && e.Has(u.Text) {
+			known[u.Text] = true
+		}
+	}
+	// The word that is being judged does not count against itself.
+	e.mostlyOurs = 3*len(known) > 7*max(len(strange)-1, 0)
+	return e
+}
+
+// isStranger reports whether neither the source nor the page accounts for a code-like word.
+func (e *examiner) isStranger(word string) bool {
+	if !isCodeLike(word) || e.Has(word) || e.view.Declares(word) {
+		return false
+	}
+	_, foreign := e.view.Foreign(word)
+	return !foreign
+}
+
+func (e *examiner) examine(u *unknown) {
+	isForeign := func(i int) bool { return e.view.ForeignReceiver(e.uses[i].Line, u.word) }
+	switch {
+	case claim.Placeholder(u.word):
+		u.excuse = claim.StandIn
+	case e.manual.importsElsewhere(u.word), slices.ContainsFunc(u.places, isForeign):
+		u.excuse = claim.OtherPackage
+	case e.hasAccessor(u.word):
+		u.excuse = otherForm
+	case e.manual.declares(u.word):
+		u.excuse = claim.ReadersOwn
+		// Pages quote the types of a library just as they declare their own.
+		if isCapitalised(u.word) {
+			u.similar = e.bestFit(u, quotedThreshold)
+		}
+	default:
+		u.meant = e.misspelt(u)
+		if u.meant == nil {
+			u.similar = e.bestFit(u, threshold)
+		}
+		if e.hasOtherForm(u.word) {
+			u.excuse = otherForm
+		}
+	}
+}
+
+// hasAccessor reports whether the word is a property for which the source has a getter or setter.
+func (e *examiner) hasAccessor(word string) bool {
+	if isCapitalised(word) {
+		return false
+	}
+	title := strings.ToUpper(word[:1]) + word[1:]
+	return e.InCode("set"+title) && (e.InCode("get"+title) || e.InCode("is"+title))
+}
+
+// hasOtherForm reports whether the source has the word's parts in another convention.
+func (e *examiner) hasOtherForm(word string) bool {
+	return slices.ContainsFunc(e.spellings()[lettersOf(word)], func(other string) bool { return !sameStyle(word, other) })
+}
+
+func judgeSpelling(_ *claim.Page, s suspect) claim.Ruling {
+	if s.meant == nil {
+		return claim.NotOne() // the other rule answers for it
+	}
+	fault := s.fault(s.meant)
+	fault.Sure = true
+	return claim.False(fault)
+}
+
+func judgeSimilarity(_ *claim.Page, s suspect) claim.Ruling {
+	switch {
+	case s.meant != nil:
+		return claim.NotOne()
+	case s.similar != nil:
+		return claim.False(s.fault(s.similar))
+	case s.excuse != nil:
+		return claim.Abstain(s.excuse)
+	}
+	return claim.Abstain(nothingNear)
+}
+
+func (u *unknown) fault(c *candidate) claim.Fault {
+	return claim.Fault{
+		Category: claim.MissingSymbol,
+		Subject:  u.word,
+		Summary:  "Nothing is named " + u.word,
+		Proof:    []claim.Proof{c.proof, {Says: u.word + " occurs nowhere in the source"}},
+		New:      c.name,
+	}
+}
+
+func (d declared) cite() *candidate {
+	says := "declares "
+	if d.Kind == 0 {
+		says = "has "
+	}
+	return &candidate{d.Name, claim.Proof{Path: d.file.Path, Line: d.Line, Says: says + d.Name}}
+}

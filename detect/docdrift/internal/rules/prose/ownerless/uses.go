@@ -1,0 +1,218 @@
+package ownerless
+
+import (
+	"iter"
+	"slices"
+	"strings"
+
+	"audit/detect/docdrift/internal/claim"
+	"audit/detect/docdrift/internal/source"
+	"audit/internal/document"
+	"audit/internal/pattern"
+	"audit/internal/syntax"
+	"audit/internal/syntax/lex"
+)
+
+// use is a word that a page writes as code.
+type use struct {
+	claim.Claim
+	receiver string // the name before its dot, if there is one
+	member   bool   // it follows a dot
+	called   bool
+	key      bool // a value follows it: it is a keyword, or the key of an object
+	example  bool
+	defines  bool // it is in a heading, or opens a row or a list item
+}
+
+// uses are those of one page, in order.
+type uses []use
+
+func usesOf(page *claim.Page) uses {
+	return claim.Once(page, func(page *claim.Page) uses {
+		var all uses
+		doc := page.Document()
+		for i := range doc.Blocks {
+			b := &doc.Blocks[i]
+			if b.Kind == document.Code {
+				all.addExample(b, page.File.Language)
+			} else {
+				all.addText(b)
+			}
+		}
+		for _, link := range doc.Links {
+			all.addLabel(link)
+		}
+		slices.SortStableFunc(all, func(a, b use) int { return a.Line - b.Line })
+		return all
+	})
+}
+
+// addText reads the spans, and the names that headings and first cells give without markup.
+func (all *uses) addText(b *document.Block) {
+	if b.Kind == document.Heading || b.Kind == document.Paragraph {
+		all.addInline(b.Inline, b.Kind == document.Heading, b.Item)
+	}
+	for _, row := range b.Rows {
+		for i, cell := range row.Cells {
+			all.addInline(cell, i == 0, false)
+		}
+	}
+}
+
+func (all *uses) addInline(in document.Inline, title, item bool) {
+	if title && len(in.Spans) == 0 && isNameAlone(in.Text) {
+		line, column := in.Place(0)
+		all.addSpan(document.Span{Text: in.Text, Line: line, Column: column}, true)
+	}
+	for _, span := range in.Spans {
+		// The markup resolves a role itself, perhaps in another project.
+		if !span.Linked && !span.Referenced && span.Role == "" {
+			all.addSpan(span, title || item && span.Offset == 0)
+		}
+	}
+}
+
+// addLabel reads the label of a link within the manual, if that is a name with no markup.
+func (all *uses) addLabel(link document.Link) {
+	if link.Kind != document.Direct || strings.Contains(link.Target, "//") || !isNameAlone(link.Text) {
+		return
+	}
+	all.addSpan(document.Span{Text: link.Text, Line: link.Line}, false)
+}
+
+var (
+	nameAlone = pattern.Lazy(`^\.?[A-Za-z_$][\w$.#:]*\??(?:\(.*\).*)?$`)
+	// A path, an address, a pattern or a file's name.
+	notCode = pattern.Lazy(`\w/|/\w|\\[^A-Z]|\w\*|\*_|^-|^\w+(?:\.\w+)*\.[a-z0-9]{1,4}$`)
+)
+
+func isNameAlone(text string) bool { return nameAlone().MatchString(text) }
+
+func (all *uses) addSpan(span document.Span, defines bool) {
+	if strings.ContainsAny(span.Text, `/\*-.`) && notCode().MatchString(span.Text) {
+		return
+	}
+	for u, at := range wordsIn(syntax.JavaScript, span.Text) {
+		depth := strings.Count(span.Text[:at], "(") - strings.Count(span.Text[:at], ")")
+		// A plain argument is a label of the writer's choosing.
+		if depth > 0 && !u.called && !u.key && !u.member && !isCapitalised(u.Text) {
+			continue
+		}
+		u.Line, u.defines = span.Line, defines && depth == 0
+		if span.Column > 0 {
+			u.Column = span.Column + at
+		}
+		*all = append(*all, u)
+	}
+}
+
+// dataKey is a key at the start of a line of JSON, YAML or TOML.
+var dataKey = pattern.Lazy(`(?m)^[ \t-]*"?(\w+)"? *[:=]`)
+
+// addExample reads all but an example's variables, whose names are the writer's.
+func (all *uses) addExample(b *document.Block, host syntax.Language) {
+	language := syntax.LanguageNamed(b.Lang)
+	if b.Lang == "" && host.IsCode() {
+		language = host
+	}
+	add := func(u use, at int) {
+		u.Line, u.Column = b.Place(at)
+		u.example = true
+		*all = append(*all, u)
+	}
+	switch {
+	case language.IsData():
+		for _, at := range dataKey().FindAllStringSubmatchIndex(b.Text, -1) {
+			add(use{Claim: claim.Claim{Text: b.Text[at[2]:at[3]]}, key: true}, at[2])
+		}
+	case language.IsCode():
+		for u, at := range wordsIn(language, b.Text) {
+			if u.called || u.member || u.key || isCapitalised(u.Text) || isImport(b.Text, at) {
+				add(u, at)
+			}
+		}
+	case b.Lang == "":
+		// It may be output, in which only a call is surely code.
+		for u, at := range wordsIn(syntax.JavaScript, b.Text) {
+			if u.called {
+				add(u, at)
+			}
+		}
+	}
+}
+
+func isImport(code string, at int) bool {
+	line := code[strings.LastIndexByte(code[:at], '\n')+1 : at]
+	return strings.Contains(line, "import ") || strings.HasPrefix(line, "use ")
+}
+
+// wordsIn yields each name in some code, with its offset.
+func wordsIn(language syntax.Language, code string) iter.Seq2[use, int] {
+	return func(yield func(use, int) bool) {
+		tokens := tokensOf(language, []byte(code))
+		for i, t := range tokens.list {
+			if t.Kind != lex.Ident || !source.IsWordByte(code[t.Start]) {
+				continue
+			}
+			u := use{Claim: claim.Claim{Text: code[t.Start:t.End]}}
+			switch tokens.text(i - 1) {
+			case ".", "?.", "::", "->", "#":
+				u.member = true
+				if tokens.isName(i - 2) {
+					u.receiver = tokens.text(i - 2)
+				}
+			}
+			switch tokens.text(i + 1) {
+			case "(":
+				u.called = true
+			case "=", ":":
+				u.key = !u.member
+			}
+			if !yield(u, int(t.Start)) {
+				return
+			}
+		}
+	}
+}
+
+// tokens is some code without its comments.
+type tokens struct {
+	code string
+	list []lex.Token
+}
+
+func tokensOf(language syntax.Language, code []byte) tokens {
+	return tokens{string(code), lex.Append(nil, language, code)}
+}
+
+// text returns the token at a position, and nothing outside the code.
+func (t tokens) text(i int) string {
+	if i < 0 || i >= len(t.list) {
+		return ""
+	}
+	return t.code[t.list[i].Start:t.list[i].End]
+}
+
+func (t tokens) isName(i int) bool { return i >= 0 && i < len(t.list) && t.list[i].Kind == lex.Ident }
+
+// minLength leaves out names so short that many others are one edit away.
+const minLength = 6
+
+// isCodeLike reports whether the word has several parts, as no word of plain text has.
+func isCodeLike(word string) bool {
+	if len(word) < minLength || !isLetter(word[0]) {
+		return false
+	}
+	for i := 1; i < len(word)-1; i++ {
+		switch c := word[i]; {
+		case c == '_', isUpper(c) && (!isUpper(word[i-1]) || isLower(word[i+1])):
+			return true
+		}
+	}
+	return false
+}
+
+func isUpper(c byte) bool            { return 'A' <= c && c <= 'Z' }
+func isLower(c byte) bool            { return 'a' <= c && c <= 'z' }
+func isLetter(c byte) bool           { return isUpper(c) || isLower(c) }
+func isCapitalised(word string) bool { return isUpper(word[0]) }
