@@ -63,7 +63,8 @@ type Case interface {
 
 // Grader is a [Case] whose severity in a change depends on what the change did.
 type Grader interface {
-	// Grade is given the finding's earlier metrics, or nil if it is new.
+	// Grade is given the finding's earlier metrics, or nil if it is new. It returns
+	// no severity if the change did nothing to the finding that is worth a word.
 	Grade(was map[string]int) Severity
 }
 

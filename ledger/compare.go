@@ -22,12 +22,21 @@ const (
 type Difference struct {
 	Kind Kind `json:"change"`
 	Entry
-	OldScore int `json:"oldScore,omitempty"`
+	OldScore int            `json:"oldScore,omitempty"`
+	Was      map[string]int `json:"was,omitempty"` // the older ledger's metrics, if it is worse or better
+
+	tolerated bool // it is worse, but by no more than its tolerance
+}
+
+// Trend returns the metric that best shows how the entry moved, if one does.
+func (d Difference) Trend() (Trend, bool) {
+	t := trendOf(d.Was, d.state().Metrics, d.Tolerance)
+	return t, t != Trend{}
 }
 
 // Regression reports whether the difference leaves more to do than there was.
 func (d Difference) Regression() bool {
-	return d.Status == Open && (d.Kind == New || d.Kind == Worse || d.Kind == Reopened)
+	return d.Status == Open && (d.Kind == New || d.Kind == Worse && !d.tolerated || d.Kind == Reopened)
 }
 
 // Diff lists what changed from older to newer, the bad news first.
@@ -40,8 +49,13 @@ func Diff(older, newer *Ledger) []Difference {
 			e = was
 			e.Status, e.Reason = Resolved, ""
 		}
+		d := Difference{Kind: kind, Entry: e, OldScore: was.Score}
+		if kind == Worse || kind == Better {
+			d.Was = was.state().Metrics
+			d.tolerated = was.Status == Open && len(e.Tolerance) > 0 && !e.state().exceeds(was.state(), e.Tolerance)
+		}
 		if kind != "" {
-			all = append(all, Difference{kind, e, was.Score})
+			all = append(all, d)
 		}
 	}
 	order := []Kind{New, Worse, Reopened, Better, Gone, Decided}
@@ -62,14 +76,25 @@ func kindOf(was, now Entry) Kind {
 		return New
 	case !live(was):
 		return Reopened
-	case now.Score > was.Score || now.Severity.Rank() > was.Severity.Rank():
+	case grew(was, now) || now.Severity.Rank() > was.Severity.Rank():
 		return Worse
 	case was.Status == Accepted && now.Status == Open:
 		return Reopened
-	case now.Score < was.Score || now.Severity.Rank() < was.Severity.Rank():
+	case grew(now, was) || now.Severity.Rank() < was.Severity.Rank():
 		return Better
 	}
 	return ""
+}
+
+// grew reports whether an entry is at all worse in one ledger than in another.
+func grew(from, to Entry) bool {
+	strict := map[string]int{}
+	for _, tolerance := range []map[string]int{from.Tolerance, to.Tolerance} {
+		for metric := range tolerance {
+			strict[metric] = 0
+		}
+	}
+	return to.state().exceeds(from.state(), strict)
 }
 
 func idsOf(ledgers ...*Ledger) []string {
@@ -116,12 +141,7 @@ func mergeEntry(id string, ancestor Entry, sides []*Ledger) Entry {
 	}
 	best := slices.MaxFunc(changed, func(a, b Entry) int { return a.authority() - b.authority() })
 	if len(owners) > 0 {
-		// A person may have accepted it while the shard was running.
-		fresh := owners[len(owners)-1]
-		if best.Status == Accepted && fresh.Status == Open && fresh.Score <= best.Score {
-			fresh.Status, fresh.Reason = Accepted, best.Reason
-		}
-		return fresh
+		return withDecision(owners[len(owners)-1], best)
 	}
 	for _, e := range changed {
 		if best.Ruling == nil {
@@ -131,9 +151,26 @@ func mergeEntry(id string, ancestor Entry, sides []*Ledger) Entry {
 	return best
 }
 
+// withDecision gives a shard's entry the acceptance that a person made while it was running.
+func withDecision(fresh, other Entry) Entry {
+	if fresh.ID == "" || other.Status != Accepted || fresh.Status == Accepted || fresh.Regressions > other.Regressions {
+		return fresh
+	}
+	accepted, _ := other.acceptance()
+	if fresh.Status == Open && !fresh.state().exceeds(accepted, fresh.Tolerance) {
+		fresh.Status = Accepted
+	}
+	fresh.keep(accepted, other.Reason)
+	return fresh
+}
+
 func (e *Entry) authority() int {
 	switch {
 	case e.Status == Accepted:
+		return 7
+	case e.decided() && e.Status != Resolved:
+		return 6
+	case e.decided():
 		return 5
 	case e.Ruling != nil && e.Ruling.Overruled:
 		return 4

@@ -21,8 +21,8 @@ import (
 	"audit/internal/syntax"
 )
 
-// version is the format that this release writes, and the newest that it reads.
-const version = 1
+// version is the newest format that this release reads and writes.
+const version = 2
 
 const restore = "restore it with `git checkout`, or delete it to start afresh and lose its decisions"
 
@@ -131,7 +131,7 @@ func damaged(offset int, err error) (int, error) {
 // diffs are small and merges seldom conflict.
 func (l *Ledger) Bytes() []byte {
 	var out bytes.Buffer
-	fmt.Fprintf(&out, "{\n  \"version\": %d,\n", version)
+	fmt.Fprintf(&out, "{\n  \"version\": %d,\n", l.version())
 	if l.shard != (Shard{}) {
 		fmt.Fprintf(&out, "  \"shard\": \"%d/%d\",\n", l.shard.Index, l.shard.Count)
 	}
@@ -147,6 +147,16 @@ func (l *Ledger) Bytes() []byte {
 	}
 	out.WriteString("\n  ]\n}\n")
 	return out.Bytes()
+}
+
+// version returns the oldest format that holds the ledger whole.
+func (l *Ledger) version() int {
+	for _, e := range l.entries {
+		if !e.fitsVersion1() {
+			return version
+		}
+	}
+	return 1
 }
 
 // Update applies change to the ledger file as it is now, holding a lock from the

@@ -20,7 +20,7 @@ type Status string
 // The statuses.
 const (
 	Open       Status = "open"
-	Accepted   Status = "accepted"   // by a person, until it gets worse
+	Accepted   Status = "accepted"   // by a person, while it is no worse than it was then
 	Suppressed Status = "suppressed" // not actionable
 	Resolved   Status = "resolved"
 )
@@ -40,6 +40,9 @@ type Finding struct {
 	Seed   *detect.Seed `json:"-"`
 	Ruling *Ruling      `json:"-"`
 	known  *Ruling      // what the ledger held when the finding was identified
+
+	regressed bool   // it is back after its resolution was committed
+	trend     string // what a comparison has added to the summary
 }
 
 // Pending reports whether the finding is open and actionable.
@@ -57,10 +60,21 @@ type Entry struct {
 	Summary    string          `json:"summary"`
 	Places     []Place         `json:"places"`
 	Score      int             `json:"score,omitempty"`
+
+	Metrics   map[string]int `json:"metrics,omitempty"`
+	Tolerance map[string]int `json:"tolerance,omitempty"`
+	// Accepted is what was accepted, where the entry has since changed or is not
+	// accepted now. The decision applies again to a finding that is no worse.
+	Accepted *State `json:"accepted,omitempty"`
+	// Regressions counts how often it came back after its resolution was committed.
+	Regressions int `json:"regressions,omitempty"`
+
 	// Key is the digest of the seed's key, where that differs from the one in the id.
-	Key    string   `json:"key,omitempty"`
-	Marks  []string `json:"marks,omitempty"`
-	Ruling *Ruling  `json:"model,omitempty"`
+	Key    string        `json:"key,omitempty"`
+	Marks  []string      `json:"marks,omitempty"`
+	Parts  []string      `json:"parts,omitempty"`
+	Sketch detect.Sketch `json:"sketch,omitempty"`
+	Ruling *Ruling       `json:"model,omitempty"`
 }
 
 // Place is a location without its lines.
@@ -99,7 +113,8 @@ func (e *Entry) Family() string {
 	return family
 }
 
-func (e *Entry) key() string {
+// KeyDigest returns the [detect.Digest] of the key that e's seed last had.
+func (e *Entry) KeyDigest() string {
 	if e.Key != "" {
 		return e.Key
 	}
@@ -137,6 +152,9 @@ func HasPrefix(id, prefix string) bool {
 
 // Find returns the one entry whose id has the prefix.
 func (l *Ledger) Find(prefix string) (Entry, error) {
+	if e, ok := l.entries[prefix]; ok {
+		return e, nil
+	}
 	var ids []string
 	for id := range l.entries {
 		if HasPrefix(id, prefix) {
@@ -168,7 +186,7 @@ func (l *Ledger) Accept(prefix, reason string) (Entry, error) {
 	if e.Status != Open && e.Status != Accepted {
 		return e, fmt.Errorf("%s is %s, so there is nothing to accept", e.ID, e.Status)
 	}
-	e.Status, e.Reason = Accepted, reason
+	e.Status, e.Reason, e.Accepted = Accepted, reason, nil
 	l.put(e)
 	return e, nil
 }
@@ -179,7 +197,7 @@ func (l *Ledger) Reopen(prefix string) (Entry, error) {
 	if err != nil {
 		return e, err
 	}
-	if e.Status == Resolved {
+	if e.Status == Resolved && !e.decided() {
 		return e, fmt.Errorf("%s is resolved; it reopens by itself if it returns", e.ID)
 	}
 	if e.Ruling != nil && !e.Ruling.Actionable {
@@ -187,7 +205,10 @@ func (l *Ledger) Reopen(prefix string) (Entry, error) {
 		overruled.Overruled = true
 		e.Ruling = &overruled
 	}
-	e.Status, e.Reason = Open, ""
+	e.Reason, e.Accepted = "", nil
+	if e.Status != Resolved {
+		e.Status = Open
+	}
 	l.put(e)
 	return e, nil
 }

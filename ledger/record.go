@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"fmt"
+	"maps"
 	"strconv"
 	"strings"
 	"time"
@@ -29,9 +30,12 @@ func (l *Ledger) Record(run Run) (resolved []Entry) {
 	present := make(map[string]bool, len(run.Findings))
 	for i := range run.Findings {
 		f := &run.Findings[i]
-		if f.JudgedBy != "" {
+		switch {
+		case f.JudgedBy != "":
 			present[f.ID] = l.Note(f)
-		} else {
+		case f.Seed != nil && f.Seed.Review == detect.ModelOnly && f.known == nil:
+			// The entry was for a fault that rules found here, and find no longer.
+		default:
 			// A dismissal lapses with the content that it was about.
 			present[f.ID] = f.Status != Suppressed || f.Ruling != nil
 		}
@@ -40,10 +44,13 @@ func (l *Ledger) Record(run Run) (resolved []Entry) {
 	for _, e := range l.Entries() {
 		switch {
 		case present[e.ID] || !run.Shard.Owns(e.ID) || !run.Examined(&e):
-		case e.Status == Suppressed, e.Status == Resolved && e.ResolvedOn < expiry:
+		case e.Status == Suppressed && !e.decided(), e.Status == Resolved && e.ResolvedOn < expiry:
 			l.Remove(e.ID)
 		case e.Status != Resolved:
-			e.Status, e.Reason, e.ResolvedOn = Resolved, "", today
+			if accepted, decided := e.acceptance(); decided {
+				e.Accepted = &accepted
+			}
+			e.Status, e.ResolvedOn = Resolved, today
 			l.put(e)
 			resolved = append(resolved, e)
 		}
@@ -59,68 +66,60 @@ func (l *Ledger) Note(f *Finding) (stored bool) {
 		// Another process stored or overruled a ruling while this run was under way.
 		f.Ruling = old.Ruling
 	}
-	accepted := old.Status == Accepted && f.Seed.Score <= old.Score
-	switch {
-	case accepted && f.Actionable:
-		f.Status, f.Reason = Accepted, old.Reason
-	case f.Actionable:
-		f.Status = Open
-	default:
-		f.Status = Suppressed
+	if old.Status == Resolved && f.regressed && f.Actionable {
+		old.Accepted = nil
+		old.Regressions++
 	}
-	if !f.Actionable && !accepted && f.Ruling == nil {
+	accepted, decided := old.acceptance()
+	covered := old.covers(f.Seed)
+	switch {
+	case !f.Actionable:
+		f.Status = Suppressed
+	case covered:
+		f.Status, f.Reason = Accepted, old.Reason
+	default:
+		f.Status, f.Reason = Open, old.Reason
+	}
+	if !f.Actionable && (old.Status == Resolved && f.regressed || !decided && f.Ruling == nil) {
 		return false
 	}
 	e := entryOf(f)
-	if accepted {
+	e.Reason, e.Regressions = old.Reason, old.Regressions
+	if decided && f.Was == nil {
+		f.compareWith(accepted)
+	}
+	if covered {
 		// The decision outlasts a spell of being dismissed or ignored.
-		e.Status, e.Reason = Accepted, old.Reason
+		e.Status, accepted = Accepted, accepted.completedBy(e.state())
+	}
+	if decided {
+		e.keep(accepted, old.Reason)
 	}
 	l.put(e)
 	return true
 }
 
 func entryOf(f *Finding) Entry {
+	now := stateOf(f.Seed)
 	e := Entry{
-		ID: f.ID, Status: f.Status, Category: f.Category, Severity: f.Severity, Summary: f.Summary,
-		Score: f.Seed.Score, Marks: marksOf(f.Seed), Ruling: f.Ruling,
+		ID: f.ID, Status: f.Status, Category: f.Category, Rule: f.Rule, Severity: f.Severity, Summary: f.plainSummary(),
+		Places: placesOf(f.Locations), Marks: digests(f.Seed.Marks), Ruling: f.Ruling,
+		Score: now.Score, Metrics: withoutLines(now.Metrics), Parts: now.Parts, Sketch: now.Sketch, Tolerance: f.Seed.Tolerance,
 	}
-	if key := detect.Digest(f.Seed.Key); key != e.key() {
+	if key := detect.Digest(f.Seed.Key); key != e.KeyDigest() {
 		e.Key = key
-	}
-	for _, at := range f.Locations {
-		e.Places = append(e.Places, Place{at.Path, at.Symbol})
 	}
 	return e
 }
 
-// Introduced returns those of the findings after a change that it added or made
-// worse. Both lists are one family's, and judged by rules.
-func Introduced(before, after []Finding) []Finding {
-	if len(before) == 0 || len(after) == 0 {
-		return after
+// withoutLines drops the counts of lines, so that reformatting leaves the ledger's measures alone.
+func withoutLines(metrics map[string]int) map[string]int {
+	kept := maps.Clone(metrics)
+	maps.DeleteFunc(kept, func(name string, _ int) bool { return strings.Contains(strings.ToLower(name), "lines") })
+	if len(kept) == 0 {
+		return nil
 	}
-	var base Ledger
-	for i := range before {
-		e := entryOf(&before[i])
-		if e.Status = Suppressed; before[i].Actionable {
-			e.Status = Open
-		}
-		base.put(e)
-	}
-	seeds := make([]detect.Seed, len(after))
-	for i, f := range after {
-		seeds[i] = *f.Seed
-	}
-	var introduced []Finding
-	for i, match := range base.Identify(after[0].Family, seeds, func(*Entry) bool { return true }) {
-		f := after[i]
-		old, known := base.entries[match.ID]
-		if !known || f.Seed.Score > old.Score || f.Actionable && old.Status != Open {
-			introduced = append(introduced, f)
-		}
-	}
-	return introduced
+	return kept
 }
 
 // Shard is part Index of Count, counted from 1. The zero Shard is the whole.

@@ -11,10 +11,13 @@ import (
 
 func entryLine(e ledger.Entry) string {
 	line := fmt.Sprintf("%s: %s %s: %s [%s]", e.Places[0].Path, e.Status, e.Severity, e.Summary, e.ID)
-	if e.Reason != "" {
-		line += " because: " + e.Reason
+	switch {
+	case e.Reason == "":
+		return line
+	case e.Status == ledger.Accepted:
+		return line + " because: " + e.Reason
 	}
-	return line
+	return line + " accepted before: " + e.Reason
 }
 
 // Entries writes ledger entries as "text" or "json".
@@ -65,9 +68,12 @@ func Diff(w io.Writer, format string, differences []ledger.Difference) error {
 }
 
 func diffSummary(d ledger.Difference) string {
+	trend, moved := d.Trend()
 	switch {
+	case moved:
+		return fmt.Sprintf("%s (%s)", d.Summary, trend)
 	case (d.Kind == ledger.Worse || d.Kind == ledger.Better) && d.Score != d.OldScore:
-		return fmt.Sprintf("%s (score %d, was %d)", d.Summary, d.Score, d.OldScore)
+		return fmt.Sprintf("%s (%s)", d.Summary, ledger.Trend{Metric: "score", Was: d.OldScore, Now: d.Score})
 	case d.Status == ledger.Accepted:
 		return fmt.Sprintf("%s (accepted: %s)", d.Summary, d.Reason)
 	case d.Status == ledger.Suppressed:

@@ -28,8 +28,7 @@ files or git refs; they default to HEAD and the working ledger. The exit code is
 	format := cmd.Flags().String("format", "text", "`NAME`: text, markdown or json")
 	failOn := cmd.Flags().String("fail-on", "", "exit 1 from this `LEVEL` up: low, medium, high or never (default: medium)")
 	cmd.RunE = inWorkspace(place, func(ctx context.Context, w *pipeline.Workspace, args []string) error {
-		level := cmp.Or(*failOn, w.Settings.FailOn)
-		if err := checkFailOn(level); err != nil {
+		if err := checkFailOn(cmp.Or(*failOn, w.Settings.FailOn)); err != nil {
 			return err
 		}
 		args = append(args, "", "")
@@ -45,7 +44,10 @@ files or git refs; they default to HEAD and the working ledger. The exit code is
 		if err := report.Diff(os.Stdout, *format, differences); err != nil {
 			return err
 		}
-		if slices.ContainsFunc(differences, func(d ledger.Difference) bool { return d.Regression() && report.Fails(d.Severity, level) }) {
+		fails := func(d ledger.Difference) bool {
+			return d.Regression() && report.Fails(d.Severity, w.FailLevel(*failOn, d.Family(), d.Places[0].Path))
+		}
+		if slices.ContainsFunc(differences, fails) {
 			return errFindings
 		}
 		return nil

@@ -86,11 +86,12 @@ func listCommand(place *place) *cobra.Command {
 func acceptCommand(place *place) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "accept ID... --reason TEXT", Short: "Keep findings as they are, until they get worse",
-		Long: `Keep findings as they are. An accepted finding fails no run until it gets worse.
+		Long: `Keep findings as they are. An accepted finding fails no run while it is no worse.
 With --all, audit the workspace and accept all that is open, as a baseline.`,
 		Example: "  audit ledger accept clone:5b1c --reason 'The two protocols will diverge.'\n  audit ledger accept --all",
 	}
 	reason := cmd.Flags().String("reason", "", "why, as `TEXT` for whoever reads the ledger next")
+	since := sinceFlag(cmd)
 	all := cmd.Flags().Bool("all", false, "accept every open finding")
 	family := newFilter(cmd, "family", pipeline.FamilyNames()...)
 	cmd.RunE = inWorkspace(place, func(ctx context.Context, w *pipeline.Workspace, ids []string) error {
@@ -102,38 +103,25 @@ With --all, audit the workspace and accept all that is open, as a baseline.`,
 		case strings.TrimSpace(*reason) == "":
 			return errors.New("say why with --reason, so that whoever reads the ledger next knows")
 		}
-		return accept(ctx, w, ids, *reason)
+		return accept(ctx, w, ids, *reason, *since)
 	})
 	return cmd
 }
 
-func accept(ctx context.Context, w *pipeline.Workspace, prefixes []string, reason string) error {
+func accept(ctx context.Context, w *pipeline.Workspace, prefixes []string, reason, since string) error {
 	// A hook or a pull request shows ids and scores that the ledger has not seen yet.
-	r, err := runWithProgress(ctx, w, pipeline.Request{Families: familiesOf(prefixes)})
-	if r == nil {
+	found, err := w.Find(ctx, since, prefixes...)
+	if err != nil {
 		return err
 	}
 	return decide(ctx, w, prefixes, func(l *ledger.Ledger, prefix string) (ledger.Entry, error) {
-		for i := range r.Findings {
-			if f := &r.Findings[i]; f.Actionable && ledger.HasPrefix(f.ID, prefix) {
+		for _, seen := range found {
+			if f := seen.Finding; f.Actionable && ledger.HasPrefix(f.ID, prefix) {
 				l.Note(f)
 			}
 		}
 		return l.Accept(prefix, reason)
 	})
-}
-
-// familiesOf returns the families that the ids name, or none if one names none.
-func familiesOf(prefixes []string) []string {
-	var families []string
-	for _, prefix := range prefixes {
-		family, _, _ := strings.Cut(prefix, ":")
-		if !slices.Contains(pipeline.FamilyNames(), family) {
-			return nil
-		}
-		families = append(families, family)
-	}
-	return families
 }
 
 // decide applies a decision to every id, or to none if one of them fails.
@@ -157,11 +145,18 @@ func acceptAll(ctx context.Context, w *pipeline.Workspace, family *filter, reaso
 	if reason == "" {
 		reason = "baseline"
 	}
-	if r, err := runWithProgress(ctx, w, pipeline.Request{Families: family.allowed, Write: true}); r == nil {
+	r, err := runWithProgress(ctx, w, pipeline.Request{Families: family.allowed, Write: true})
+	if r == nil {
 		return err
 	}
 	count := 0
-	err := ledger.Update(ctx, w.Ledger, func(l *ledger.Ledger) error {
+	err = ledger.Update(ctx, w.Ledger, func(l *ledger.Ledger) error {
+		// A run that cannot save its findings only warns, so they may not be in the file.
+		for i := range r.Findings {
+			if f := &r.Findings[i]; f.Pending() {
+				l.Note(f)
+			}
+		}
 		for _, e := range l.Entries() {
 			if e.Status != ledger.Open || !family.allows(e.Family()) {
 				continue

@@ -40,7 +40,19 @@ func (a *audit) consult(ctx context.Context, outcomes []outcome) error {
 			return nil
 		})
 	}
+	graded := map[*ledger.Finding]detect.Severity{}
+	for _, f := range findings {
+		if f.Was != nil {
+			graded[f] = f.Severity
+		}
+	}
 	tally, err := judge.Run(ctx, findings)
+	for f, severity := range graded {
+		// The model weighs the whole finding, and a change answers only for its own part.
+		if f.Severity.Rank() > severity.Rank() {
+			f.Severity = severity
+		}
+	}
 	a.report.Model, a.report.DryRun = tally, judge.DryRun
 	a.report.Warnings = append(a.report.Warnings, tally.Warnings...)
 	if tally.Judged > 0 && !a.writes() {
@@ -52,7 +64,7 @@ func (a *audit) consult(ctx context.Context, outcomes []outcome) error {
 // introduced keeps what a change added or made worse, and for a model also the
 // sections whose text or code it touched, since only the model can tell if they did.
 func (a *audit) introduced(before, after []ledger.Finding) []ledger.Finding {
-	introduced := ledger.Introduced(before, after)
+	introduced := a.book.Introduced(before, after)
 	if a.req.Judge == nil {
 		return introduced
 	}

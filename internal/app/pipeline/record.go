@@ -1,9 +1,11 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 	"time"
 
 	"audit/detect/index"
@@ -11,9 +13,28 @@ import (
 )
 
 // identify makes findings of an outcome's seeds, and says which entries it examined.
-func (a *audit) identify(_ context.Context, x *index.Index, o *outcome) {
-	o.examined = a.coverage(x, o.Examined)
-	o.findings = a.book.Identify(o.family.Name, o.Seeds, o.examined)
+func (a *audit) identify(ctx context.Context, x *index.Index, o *outcome) {
+	covered, abstained, unsettled := a.coverage(x, o.Examined), abstentions(o.Result), unsettledIn(x)
+	judged := func(e *ledger.Entry) bool { return covered(e) && !abstained(e) }
+	o.examined = func(e *ledger.Entry) bool { return judged(e) && !unsettled(e) }
+	o.findings = a.book.Identify(o.family.Name, o.Seeds, judged)
+	a.book.MarkRegressions(o.findings, sync.OnceValue(func() *ledger.Ledger { return a.committedLedger(ctx) }))
+}
+
+// committedLedger returns the ledger in HEAD, or where the change under review starts.
+// It is empty if there is none to be read.
+func (a *audit) committedLedger(ctx context.Context) *ledger.Ledger {
+	if a.Repo == nil {
+		return &ledger.Ledger{}
+	}
+	blobs := a.Repo.Blobs(ctx)
+	defer blobs.Close()
+	raw, missing := blobs.Read(cmp.Or(a.trees.base, "HEAD")+":./"+a.Display(a.Ledger), maxLedgerBytes)
+	book, damaged := ledger.Parse("HEAD", raw)
+	if missing != nil || damaged != nil {
+		return &ledger.Ledger{}
+	}
+	return book
 }
 
 // coverage returns the test of whether the run would have come upon an entry if
