@@ -10,6 +10,7 @@ import (
 	"audit/detect/clone/internal/stmt"
 	"audit/detect/index"
 	"audit/internal/syntax"
+	"audit/internal/syntax/waiver"
 )
 
 // apart says why two copies are not meant to be one, if they are not.
@@ -23,8 +24,27 @@ func (s *survey) apart(a, b match.Span, d *match.Diff) dismissal {
 		return versions
 	case len(d.Edits) > 0 && s.isAsync(a) != s.isAsync(b), swapsAsync(d.Swaps, f, g):
 		return awaited
+	case s.areVariants(a, b, d):
+		return variants
+	case s.isWaived(a) || s.isWaived(b):
+		return waived
 	}
 	return ""
+}
+
+func (s *survey) isWaived(at match.Span) bool {
+	_, start, _ := s.function(at)
+	for _, opening := range []*stmt.Stmt{&s.Corpus[at.Source].Stmts[start], &s.Stmts(at)[0]} {
+		if waiver.Find(linesFact.Of(s.files[at.Source]), int(opening.Line), int(opening.EndLine), waiver.Duplication) != "" {
+			return true
+		}
+	}
+	return false
+}
+
+var linesFact = index.Fact[[][]byte]{
+	Name: "lines", Transient: true,
+	Compute: func(f *index.File) ([][]byte, error) { return bytes.Split(f.Text(), []byte("\n")), nil },
 }
 
 // swapsAsync reports whether one copy has a name such as AsyncClient where the other has Client.

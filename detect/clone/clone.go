@@ -57,38 +57,79 @@ func (s *survey) shape(at match.Span) uint64 {
 }
 
 // identify names a part by what it is and by where its copies are.
-func (s *survey) identify(p *part) (shape string, places, symbols []string) {
+func (s *survey) identify(p *part) (shape string, places []string) {
 	least := uint64(math.MaxUint64)
 	for _, at := range p.sorted {
 		l := s.locate(at)
-		places, symbols = append(places, l.Path+"#"+l.Symbol), append(symbols, l.Symbol)
+		places = append(places, l.Path+"#"+l.Symbol)
 		least = min(least, s.shape(at))
 	}
-	return strconv.FormatUint(least, 16), places, symbols
+	return strconv.FormatUint(least, 16), places
 }
 
 func (c *clone) seed() detect.Seed {
-	const markedCopies = 3
 	seed := detect.Seed{Case: c, Locations: make([]detect.Location, len(c.copies)), Score: c.total((*part).score)}
 	for i, at := range c.copies {
 		seed.Locations[i] = c.locate(at)
 	}
 	// The largest part speaks for all, as it is the likeliest to outlast an edit.
-	shape, places, symbols := c.identify(slices.MaxFunc(c.parts, func(a, b *part) int { return a.best.Tokens - b.best.Tokens }))
-	seed.Key, seed.Marks = shape, []string{strings.Join(places, " "), shape}
-	if slices.Sort(symbols); symbols[0] != "" {
-		seed.Marks = append(seed.Marks, strings.Join(symbols, " "))
-	}
-	seed.Marks = append(seed.Marks, places[:min(len(places), markedCopies)]...)
+	shape, places := c.identify(slices.MaxFunc(c.parts, func(a, b *part) int { return a.best.Tokens - b.best.Tokens }))
+	// The first mark has the shape too, since the same places may come to share other code.
+	seed.Key, seed.Marks, seed.Sketch = shape, []string{shape + strings.Join(places, " "), shape}, c.sketch()
+	seed.Tolerance = map[string]int{"copies": 0, "tokens": c.toleratedTokens()}
 	seed.Metrics = map[string]int{
 		"copies": len(c.copies), "linesSaved": c.total((*part).saved),
-		"lines": c.total(func(p *part) int { return p.best.Lines }), "tokens": c.total(func(p *part) int { return p.best.Tokens }),
+		"lines": c.total(func(p *part) int { return p.best.Lines }), "tokens": c.tokens(),
 	}
 	return seed
 }
 
-// score grows with each copy. Copies that grow together are worse only in steps,
-// so that a fix made in all of them does not count against its author.
+func (c *clone) tokens() int { return c.total(func(p *part) int { return p.best.Tokens }) }
+
+// toleratedTokens is how far the copies may grow together, so that a fix made in all
+// of them does not count against its author. Lines would vary with layout.
+func (c *clone) toleratedTokens() int {
+	const twentyFiveLines = 200
+	if len(c.parts) > 1 {
+		// One more piece is a new copy, though it joins the old ones.
+		return min(twentyFiveLines, max(c.limits.Tokens, c.tokens()/10))
+	}
+	return twentyFiveLines
+}
+
+// sketch samples what the first copies call, and the order of their statements.
+func (c *clone) sketch() detect.Sketch {
+	var features []uint32
+	for _, at := range c.copies[:2] {
+		var previous uint32
+		for _, st := range c.Stmts(at) {
+			features = append(features, st.Anchor, stmt.Mix(previous, st.Shape))
+			previous = stmt.Mix(1, st.Shape)
+		}
+	}
+	slices.Sort(features)
+	return detect.SketchOf(slices.Compact(features))
+}
+
+// Grade implements [detect.Grader]. A change is stopped only for a copy that it wrote.
+func (c *clone) Grade(was map[string]int) detect.Severity {
+	const convention = 3 // copies, from which one more follows the project's way
+	if was != nil && len(c.copies) <= was["copies"] {
+		if c.tokens()-was["tokens"] > c.toleratedTokens() {
+			return detect.Low
+		}
+		return ""
+	}
+	wrote := slices.ContainsFunc(c.copies, func(at match.Span) bool {
+		return changes(c.change, c.files[at.Source].Path) && c.written.Most(c.files[at.Source], c.locate(at))
+	})
+	if !wrote || was["copies"] >= convention && c.category() != "exact" {
+		return detect.Low
+	}
+	return c.severity()
+}
+
+// score grows with each copy, and in steps with their length. Ledgers store it.
 func (p *part) score() int {
 	const step = 25 // lines
 	return len(p.Diffs) * (1 + p.best.Lines/step)
@@ -102,7 +143,7 @@ func debtOf(seeds []detect.Seed) debt {
 	for _, seed := range seeds {
 		c, _ := seed.Case.(*clone)
 		for _, p := range c.parts {
-			if shape, places, _ := c.identify(p); c.dismissal == "" {
+			if shape, places := c.identify(p); c.dismissal == "" {
 				known[shape] = max(known[shape], p.score())
 				if len(c.parts) > 1 && p.function {
 					known[strings.Join(places, " ")] = p.score()
@@ -116,7 +157,7 @@ func debtOf(seeds []detect.Seed) debt {
 // holds reports whether the clone is old debt that a change has at most split or joined.
 func (known debt) holds(c *clone) bool {
 	return len(known) > 0 && !slices.ContainsFunc(c.parts, func(p *part) bool {
-		shape, places, _ := c.identify(p)
+		shape, places := c.identify(p)
 		return p.score() > max(known[shape], known[strings.Join(places, " ")])
 	})
 }

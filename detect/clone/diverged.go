@@ -80,7 +80,9 @@ func (c *clone) follow(at match.Span, after *index.Index) *revision {
 	if now == nil {
 		return nil
 	}
-	r := &revision{survey: survey{c.facts, []*index.File{before, now}, match.Corpus{c.Corpus[at.Source], c.sourceOf(now)}}}
+	r := &revision{survey: survey{
+		facts: c.facts, files: []*index.File{before, now}, Corpus: match.Corpus{c.Corpus[at.Source], c.sourceOf(now)},
+	}}
 	r.was, r.is = match.Span{Start: at.Start, End: at.End}, match.Span{Source: 1, Start: at.Start, End: at.End}
 	if now == before {
 		return r
@@ -147,7 +149,7 @@ func (d *divergence) Judge() detect.Verdict {
 		names, places = append(names, describe(l)), append(places, l.String())
 	}
 	return detect.Verdict{
-		Category: "diverged", Actionable: true, Severity: detect.Low,
+		Category: "diverged", Rule: divergedCopy.Name, Actionable: true, Severity: detect.Low,
 		Summary:   fmt.Sprintf("%s was edited, but not its copy %s", describe(d.at), phrase.List(capped(names))),
 		Rationale: "These were copies of each other before the change. A fix that reaches only one leaves the fault in the rest.",
 		Proposal:  fmt.Sprintf("Make the same edit at %s, or unite the copies. If they are meant to differ, go on.", phrase.List(capped(places))),

@@ -10,6 +10,7 @@ import (
 	"audit/detect"
 	"audit/detect/clone/internal/match"
 	"audit/detect/index"
+	"audit/detect/internal/written"
 	"audit/internal/parallel"
 	"audit/internal/phrase"
 )
@@ -24,6 +25,7 @@ var Family = detect.Family{
 	Name:    "clone",
 	Summary: "Exact, renamed and near-miss copies of code.",
 	Options: []detect.Option{minTokens, minLines},
+	Rules:   []detect.Rule{copiedFunction, copiedBlock, divergedCopy},
 	Detect:  find,
 }
 
@@ -32,12 +34,16 @@ type survey struct {
 	facts
 	files []*index.File
 	match.Corpus
+
+	index   *index.Index
+	change  *detect.Change
+	written written.Lines
 }
 
 func find(ctx context.Context, in *detect.Input) (detect.Result, error) {
 	var result detect.Result
-	limits := match.Limits{Tokens: in.Number(minTokens), Lines: in.Number(minLines)}
-	s := &survey{facts: newFacts(limits, in.Index.Includes(index.Test))}
+	limits := leastLimits(in)
+	s := &survey{facts: newFacts(limits, in.Index.Includes(index.Test)), index: in.Index, change: in.Change}
 	var err error
 	if s.files, err = s.audited(ctx, in); err != nil {
 		return result, err
@@ -46,6 +52,7 @@ func find(ctx context.Context, in *detect.Input) (detect.Result, error) {
 		result.Examined = append(result.Examined, f.Path)
 	}
 	if in.Change != nil {
+		s.written = written.By(in.Change)
 		if s.files, err = s.affected(ctx, s.files, in.Change); err != nil {
 			return result, err
 		}
@@ -62,7 +69,7 @@ func find(ctx context.Context, in *detect.Input) (detect.Result, error) {
 	if err != nil {
 		return result, err
 	}
-	clones := s.join(parts)
+	clones := slices.DeleteFunc(s.join(parts), func(c *clone) bool { return c.isBelowLimits(in) })
 	if in.Change != nil {
 		known := debtOf(in.Change.Seeds)
 		clones = slices.DeleteFunc(clones, func(c *clone) bool { return !c.concerns(in.Change) || known.holds(c) })
@@ -74,6 +81,36 @@ func find(ctx context.Context, in *detect.Input) (detect.Result, error) {
 		result.Seeds = append(result.Seeds, s.diverged(in)...)
 	}
 	return result, nil
+}
+
+func limitsAt(in *detect.Input, name string) match.Limits {
+	tokens, _ := in.NumberAt(minTokens, name)
+	lines, _ := in.NumberAt(minLines, name)
+	return match.Limits{Tokens: tokens, Lines: lines}
+}
+
+// leastLimits returns the limits of the search, which must serve the strictest path.
+func leastLimits(in *detect.Input) match.Limits {
+	least := match.Limits{Tokens: in.Number(minTokens), Lines: in.Number(minLines)}
+	if in.Overrides == nil {
+		return least
+	}
+	for _, f := range in.Index.Files() {
+		if f.Language.IsCode() {
+			own := limitsAt(in, f.Path)
+			least = match.Limits{Tokens: min(least.Tokens, own.Tokens), Lines: min(least.Lines, own.Lines)}
+		}
+	}
+	return least
+}
+
+// isBelowLimits reports whether each copy is too small for the limits of its own path.
+func (c *clone) isBelowLimits(in *detect.Input) bool {
+	return !slices.ContainsFunc(c.copies, func(at match.Span) bool {
+		own := limitsAt(in, c.files[at.Source].Path)
+		tokens, lines := c.Size(at)
+		return own == c.limits || tokens >= own.Tokens && lines >= own.Lines
+	})
 }
 
 // disclose names what the bounds on work have cut short.

@@ -23,7 +23,7 @@ const (
 // Judge says how the copies differ and what to do about them.
 func (c *clone) Judge() detect.Verdict {
 	why := c.dismissal
-	v := detect.Verdict{Category: c.category(), Actionable: why == "", Severity: c.severity()}
+	v := detect.Verdict{Category: c.category(), Rule: c.rule().Name, Actionable: why == "", Severity: c.severity()}
 	v.Summary = fmt.Sprintf("%d %s copies of %s", len(c.copies), v.Category, c.subject())
 	if !v.Actionable {
 		v.Evidence = c.contrast(c.parts[0], 0, c.locate(c.parts[0].Copies[0]), 0)
@@ -35,6 +35,13 @@ func (c *clone) Judge() detect.Verdict {
 		phrase.Count(c.total(func(p *part) int { return p.best.LogicLines }), "line"))
 	v.Proposal = fmt.Sprintf("%s That saves about %s.", c.remedy(), phrase.Count(c.total((*part).saved), "line"))
 	return v
+}
+
+func (c *clone) rule() detect.Rule {
+	if slices.ContainsFunc(c.parts, func(p *part) bool { return p.function }) {
+		return copiedFunction
+	}
+	return copiedBlock
 }
 
 func (c *clone) category() string {
@@ -77,43 +84,6 @@ func (c *clone) subject() string {
 		return phrase.List(names)
 	}
 	return "code in " + phrase.List(names)
-}
-
-func (c *clone) remedy() string {
-	p := c.parts[0]
-	if len(c.parts) > 1 {
-		return fmt.Sprintf("Move the %d pieces that these places share into one, and use them from each.", len(c.parts))
-	}
-	parameters, edited := c.parameters(p)
-	keep := c.locate(p.Copies[0])
-	var remedy string
-	switch {
-	case p.function && len(parameters) == 0 && !edited:
-		return fmt.Sprintf("Keep one %s, such as the one in %s, and use it in place of the rest.", keep.Symbol, keep.Path)
-	case len(parameters) == 0:
-		remedy = "Extract the shared statements into one helper and call it from each place."
-	default:
-		remedy = fmt.Sprintf("Extract one helper that takes %s for %s, and call it from each place.", noun(len(parameters), "parameter"), phrase.List(capped(parameters)))
-	}
-	if edited {
-		remedy += " Check whether the statements that differ are meant to; if so, leave them with the callers or pass them in."
-	}
-	return remedy
-}
-
-// parameters returns what the first copy has where some other has something else.
-func (c *clone) parameters(p *part) (names []string, edited bool) {
-	seen := map[uint32]bool{}
-	for i := range p.Diffs {
-		edited = edited || len(p.Diffs[i].Edits) > 0
-		for _, swap := range p.Diffs[i].Swaps {
-			if isParameter(swap) && !seen[swap.A.Hash()] {
-				seen[swap.A.Hash()] = true
-				names = append(names, c.spell(p.Copies[0], swap.A))
-			}
-		}
-	}
-	return names, edited
 }
 
 func (c *clone) evidence() []string {

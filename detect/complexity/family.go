@@ -9,6 +9,7 @@ import (
 
 	"audit/detect"
 	"audit/detect/index"
+	"audit/detect/internal/written"
 	"audit/internal/parallel"
 	"audit/internal/syntax/funcs"
 )
@@ -17,7 +18,8 @@ import (
 var Family = detect.Family{
 	Name:    "complexity",
 	Summary: "Functions that are hard to follow, with the blocks that cost most.",
-	Options: []detect.Option{maxCognitive, maxCyclomatic, maxNesting, maxLines, maxParams, errorChecks},
+	Options: []detect.Option{maxCognitive, maxCyclomatic, maxNesting, maxLines, maxParams, errorChecks, tolerance},
+	Rules:   []detect.Rule{tangledFunction, comparisonChain, longFunction, manyParameters},
 	Detect:  run,
 }
 
@@ -28,37 +30,84 @@ var (
 	maxLines      = detect.Option{Name: "lines", Default: 100, Doc: "The most lines of code in a function that pass."}
 	maxParams     = detect.Option{Name: "params", Default: 6, Doc: "The most parameters that pass."}
 	errorChecks   = detect.Option{Name: "errorChecks", Choices: []string{"count", "skip"}, Doc: "Whether Go's plain `if err != nil { return }` counts."}
+	tolerance     = detect.Option{
+		Name: "tolerance", Default: 5, AllowsZero: true,
+		Doc: "The cognitive complexity that a function may gain before it blocks a change or loses its acceptance.",
+	}
 )
 
 func run(ctx context.Context, in *detect.Input) (detect.Result, error) {
-	_, strict := in.Numbers[maxCognitive.Name]
-	fact := suspectsFact(strict, funcs.Options{
-		Limits: funcs.Metrics{
-			Cognitive: in.Number(maxCognitive), Cyclomatic: in.Number(maxCyclomatic), Nesting: in.Number(maxNesting),
-			Lines: in.Number(maxLines), Params: in.Number(maxParams),
-		},
-		SkipErrorChecks: in.Choice(errorChecks) == "skip",
-	})
 	files := scope(in)
 	examined, found := make([]bool, len(files)), make([][]suspect, len(files))
 	err := parallel.Range(ctx, len(files), func(i int) {
 		if f := files[i]; in.Index.Audits(f) {
-			found[i] = fact.Of(f)
+			found[i] = suspectsIn(in, f)
 			examined[i] = f.Readable()
 		}
 	})
 	var result detect.Result
+	var lines written.Lines
+	if in.Change != nil {
+		lines = written.By(in.Change)
+	}
 	for i, f := range files {
 		if examined[i] {
 			result.Examined = append(result.Examined, f.Path)
 		}
 		for j := range found[i] {
 			if s := &found[i][j]; !s.Test || in.Index.Includes(index.Test) {
-				result.Seeds = append(result.Seeds, seed(f, s))
+				allowed, _ := in.NumberAt(tolerance, f.Path)
+				result.Seeds = append(result.Seeds, function{s, f, allowed, lines}.seed())
 			}
 		}
 	}
 	return result, err
+}
+
+// suspectsIn returns the functions of a file that are over a limit. Before a change
+// it adds the others, if one of them may be what a suspect has grown from.
+func suspectsIn(in *detect.Input, f *index.File) []suspect {
+	p := policyAt(in, f.Path)
+	if in.Change != nil && in.Change.Before == nil {
+		after := in.Change.Trees[1].File(f.Path)
+		p.everyFunction = after == nil || len(p.suspects().Of(after)) > 0
+	}
+	return p.suspects().Of(f)
+}
+
+// policy is the settings that hold for one file.
+type policy struct {
+	funcs.Options
+	// margin is how far a function may go over each limit before a maintainer would
+	// act. A limit that the user has set has none.
+	margin        funcs.Metrics
+	everyFunction bool
+}
+
+// The margins of the default limits.
+const (
+	cognitiveMargin = 14
+	nestingMargin   = 1
+	linesMargin     = 50
+	paramsMargin    = 2
+)
+
+func policyAt(in *detect.Input, name string) policy {
+	read := func(o detect.Option, defaultMargin int) (limit, margin int) {
+		limit, set := in.NumberAt(o, name)
+		if set {
+			return limit, 0
+		}
+		return limit, defaultMargin
+	}
+	var p policy
+	p.Limits.Cognitive, p.margin.Cognitive = read(maxCognitive, cognitiveMargin)
+	p.Limits.Cyclomatic, _ = read(maxCyclomatic, 0)
+	p.Limits.Nesting, p.margin.Nesting = read(maxNesting, nestingMargin)
+	p.Limits.Lines, p.margin.Lines = read(maxLines, linesMargin)
+	p.Limits.Params, p.margin.Params = read(maxParams, paramsMargin)
+	p.SkipErrorChecks = in.Choice(errorChecks) == "skip"
+	return p
 }
 
 // scope returns the code to examine. A function's score depends on its own file
@@ -82,57 +131,98 @@ func scope(in *detect.Input) []*index.File {
 
 // suspect is a function over a limit, with all that its file's text says of it.
 type suspect struct {
-	_             struct{} `cbor:",toarray"`
-	Name          string
-	Line, EndLine int
-	Metrics       funcs.Metrics
-	Shape         uint64
-	Score         int
-	Test          bool
-	Verdict       detect.Verdict // its evidence starts with a line number, which lacks the path
+	_              struct{} `cbor:",toarray"`
+	Name           string
+	Line, EndLine  int
+	Metrics        funcs.Metrics
+	Shape, Outline uint64
+	Sketch         detect.Sketch
+	Score          int
+	Test           bool
+	Verdict        detect.Verdict // its evidence starts with a line number, which lacks the path
 }
 
-func suspectsFact(strict bool, opts funcs.Options) index.Fact[[]suspect] {
-	return index.Fact[[]suspect]{
-		Name: "complexity-" + detect.Digest(fmt.Sprint(strict, opts)),
-		Compute: func(f *index.File) ([]suspect, error) {
-			functions, err := funcs.Find(f.Language, f.Text(), opts)
-			if err != nil && !errors.As(err, new(funcs.SyntaxError)) {
-				return nil, fmt.Errorf("%w: %w", index.ErrSkip, err)
-			}
-			suspects, file := make([]suspect, len(functions)), textOf(f.Text())
-			for i, fn := range functions {
-				t := trial{fn, opts.Limits, strict, file}
-				suspects[i] = suspect{
-					Name: fn.Name, Line: fn.Line, EndLine: fn.EndLine, Metrics: fn.Metrics,
-					Shape: fn.Shape, Score: t.score(), Test: fn.Test, Verdict: t.verdict(),
-				}
-			}
-			return suspects, err
-		},
-	}
+func (p policy) suspects() index.Fact[[]suspect] {
+	return index.Fact[[]suspect]{Name: "complexity-" + detect.Digest(fmt.Sprint(p)), Compute: p.examine}
 }
 
-func seed(f *index.File, s *suspect) detect.Seed {
-	at := detect.Location{Path: f.Path, StartLine: s.Line, EndLine: s.EndLine, Symbol: s.Name}
-	shape, m := strconv.FormatUint(s.Shape, 16), s.Metrics
-	return detect.Seed{
-		Key:       f.Path + "\x00" + s.Name,
-		Marks:     []string{shape + s.Name, shape, s.Name},
-		Score:     s.Score,
-		Locations: []detect.Location{at},
-		Metrics: map[string]int{
-			"cognitive": m.Cognitive, "cyclomatic": m.Cyclomatic, "nesting": m.Nesting, "lines": m.Lines, "params": m.Params,
-		},
-		Case: function{s, f, at},
+func (p policy) examine(f *index.File) ([]suspect, error) {
+	wanted := p.Options
+	if p.everyFunction {
+		wanted.Limits = funcs.Metrics{}
 	}
+	functions, err := funcs.Find(f.Language, f.Text(), wanted)
+	if err != nil && !errors.As(err, new(funcs.SyntaxError)) {
+		return nil, fmt.Errorf("%w: %w", index.ErrSkip, err)
+	}
+	suspects, file := make([]suspect, len(functions)), textOf(f.Language, f.Text())
+	for i, fn := range functions {
+		t := trial{fn, p.Limits, p.margin, file}
+		suspects[i] = suspect{
+			Name: fn.Name, Line: fn.Line, EndLine: fn.EndLine, Metrics: fn.Metrics, Score: t.score(), Test: fn.Test,
+			Shape: fn.Shape, Outline: fn.Outline, Sketch: detect.SketchOf(fn.Features),
+		}
+		if fn.Over(p.Limits) {
+			suspects[i].Verdict = t.verdict()
+		}
+	}
+	return suspects, err
 }
 
 // function is a suspect in its place.
 type function struct {
 	*suspect
-	file *index.File
-	at   detect.Location
+	file      *index.File
+	tolerance int
+	written   written.Lines
+}
+
+func (fn function) location() detect.Location {
+	return detect.Location{Path: fn.file.Path, StartLine: fn.Line, EndLine: fn.EndLine, Symbol: fn.Name}
+}
+
+func (fn function) seed() detect.Seed {
+	m := fn.Metrics
+	seed := detect.Seed{
+		Key: fn.file.Path + "\x00" + fn.Name, Sketch: fn.Sketch, Score: fn.Score,
+		Tolerance: map[string]int{"cognitive": fn.tolerance, "params": fn.tolerance},
+		Locations: []detect.Location{fn.location()},
+		Metrics: map[string]int{
+			"cognitive": m.Cognitive, "cyclomatic": m.Cyclomatic, "nesting": m.Nesting, "lines": m.Lines, "params": m.Params,
+		},
+		Case: fn,
+	}
+	shape := strconv.FormatUint(fn.Shape, 16)
+	seed.Marks = []string{shape + fn.Name, shape}
+	if m.Cognitive >= distinctCost {
+		seed.Marks = append(seed.Marks, strconv.FormatUint(fn.Outline, 16))
+	}
+	return seed
+}
+
+// distinctCost is the cognitive complexity from which two functions share an outline only by descent.
+const distinctCost = 10
+
+// highGain is what a change must add to a function for that to be high.
+const highGain = 30
+
+// Grade implements [detect.Grader]. A change answers for what it adds, and not for what it finds.
+func (fn function) Grade(was map[string]int) detect.Severity {
+	if was == nil {
+		if !fn.written.Most(fn.file, fn.location()) {
+			return detect.Low // cut out of another function, which is a step forward
+		}
+		return fn.Verdict.Severity
+	}
+	switch gain := fn.Metrics.Cognitive - was["cognitive"]; {
+	case gain > fn.tolerance && gain >= highGain:
+		return detect.High
+	case gain > fn.tolerance:
+		return detect.Medium
+	case gain > 0, fn.Metrics.Params > was["params"] && fn.Verdict.Rule == manyParameters.Name:
+		return detect.Low
+	}
+	return ""
 }
 
 // Judge implements [detect.Case].
@@ -140,7 +230,7 @@ func (fn function) Judge() detect.Verdict {
 	v := fn.Verdict
 	v.Evidence = make([]string, len(v.Evidence))
 	for i, text := range fn.Verdict.Evidence {
-		v.Evidence[i] = fn.at.Path + ":" + text
+		v.Evidence[i] = fn.file.Path + ":" + text
 	}
 	return v
 }
@@ -149,7 +239,7 @@ func (fn function) Judge() detect.Verdict {
 func (fn function) Brief() detect.Brief {
 	return detect.Brief{
 		Hash:      detect.Digest(strconv.FormatUint(fn.Shape, 16), fmt.Sprint(fn.Metrics.Cognitive, fn.Metrics.Params)),
-		Exhibits:  []detect.Exhibit{{Label: "function", At: fn.at, Text: fn.file.Lines(fn.Line, fn.EndLine)}},
+		Exhibits:  []detect.Exhibit{{Label: "function", At: fn.location(), Text: fn.file.Lines(fn.Line, fn.EndLine)}},
 		Suspicion: min(100, fn.Score),
 	}
 }

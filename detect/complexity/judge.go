@@ -1,15 +1,14 @@
 package complexity
 
 import (
-	"bytes"
 	"fmt"
 	"strconv"
-	"sync"
 
 	"audit/detect"
 	"audit/internal/pattern"
 	"audit/internal/phrase"
 	"audit/internal/syntax/funcs"
+	"audit/internal/syntax/waiver"
 )
 
 // The cognitive complexity from which a finding is medium, and high.
@@ -30,43 +29,23 @@ const (
 type trial struct {
 	*funcs.Function
 	limits funcs.Metrics
-	strict bool // the user chose the cognitive limit, so it has no margin
+	margin funcs.Metrics
 	file   *text
-}
-
-// text is the file of the functions on trial, each view of it made at most once.
-type text struct {
-	lines func() [][]byte
-	words func() map[string]bool // those with a number, up to its end
-}
-
-func textOf(source []byte) *text {
-	return &text{
-		lines: sync.OnceValue(func() [][]byte { return bytes.Split(source, []byte("\n")) }),
-		words: sync.OnceValue(func() map[string]bool {
-			words := map[string]bool{}
-			for _, word := range numberedWord().FindAll(source, -1) {
-				words[string(word)] = true
-			}
-			return words
-		}),
-	}
 }
 
 // advice is the part of a verdict that depends on the shape of the function.
 type advice struct{ category, rationale, proposal string }
 
-// score rises with each metric, but with length only by tens of lines, so that
-// wrapping a long line rarely reopens an accepted finding.
+// score rises with each metric, but with length only by tens of lines. Ledgers store it.
 func (t trial) score() int {
 	return t.Cognitive + max(0, t.Cyclomatic-t.limits.Cyclomatic) + max(0, t.Nesting-t.limits.Nesting) +
 		max(0, t.Params-t.limits.Params) + max(0, t.Lines-t.limits.Lines)/10
 }
 
 func (t trial) verdict() detect.Verdict {
-	a := t.advise()
+	rule, a := t.advise()
 	v := detect.Verdict{
-		Category: a.category, Actionable: a.category != leaveAsIs, Severity: detect.Low,
+		Category: a.category, Rule: rule.Name, Actionable: a.category != leaveAsIs, Severity: detect.Low,
 		Summary: t.summary(), Rationale: a.rationale, Proposal: a.proposal, Evidence: t.evidence(),
 	}
 	if v.Actionable && t.Cognitive >= highCost {
@@ -96,46 +75,64 @@ func (t trial) summary() string {
 	return t.Name + " has " + phrase.List(excesses)
 }
 
-func (t trial) advise() advice {
+func (t trial) advise() (detect.Rule, advice) {
 	if t.Partial {
-		return leave("Some of its control flow did not parse, so its scores are not to be trusted.")
+		return t.nearestRule(), leave("Some of its control flow did not parse, so its scores are not to be trusted.")
 	}
 	if a, ok := t.tabulate(); ok {
-		return a
+		return comparisonChain, t.unlessWaived(waiver.Branching, a)
+	}
+	if t.isOneOfSeries() {
+		return t.nearestRule(), leave("It is one of a numbered series, and its size follows from its number.")
+	}
+	if a, ok := t.untangle(); ok {
+		return tangledFunction, t.unlessWaived(waiver.Branching, a)
 	}
 	switch {
-	case t.isOneOfSeries():
-		return leave("It is one of a numbered series, and its size follows from its number.")
-	case t.isTangled():
-		return t.untangle()
 	case t.isLong():
-		return advice{extractHelpers, "It takes more steps than a reader can keep in view.", t.split()}
-	case t.Params-t.Optional > t.limits.Params && !t.Imposed && !t.Forwards:
-		return advice{extractHelpers, "A caller must pass so many values in order that two are easily swapped.",
-			"Gather the parameters that travel together into one type, or split the function by the parameters that each part uses."}
+		a := advice{extractHelpers, "It takes more steps than a reader can keep in view.", t.split()}
+		return longFunction, t.unlessWaived(waiver.Length, t.unlessWaived(waiver.Branching, a))
+	case t.Params-t.Optional > t.limits.Params+t.margin.Params && !t.Imposed && !t.Forwards:
+		a := advice{extractHelpers, "A caller must pass so many values in order that two are easily swapped.", t.gather()}
+		return manyParameters, t.unlessWaived(waiver.Parameters, a)
 	}
-	return t.acquit()
+	return t.nearestRule(), t.acquit()
 }
+
+// nearestRule returns the rule whose limit a function that is left alone is over.
+func (t trial) nearestRule() detect.Rule {
+	switch {
+	case t.Cognitive > t.limits.Cognitive, t.Cyclomatic > t.limits.Cyclomatic, t.Nesting > t.limits.Nesting:
+		return tangledFunction
+	case t.Lines > t.limits.Lines:
+		return longFunction
+	}
+	return manyParameters
+}
+
+func (t trial) unlessWaived(concern waiver.Concern, a advice) advice {
+	if line := waiver.Find(t.file.lines(), t.Line, t.BodyLine, concern); line != "" {
+		return leave("The project already allows it: " + clip(line))
+	}
+	return a
+}
+
+// burden is the cognitive complexity that is left when what reads like a table is set aside.
+func (t trial) burden() int { return t.Cognitive - tableCost(t.Body) }
 
 // isTangled reports whether the control flow is over a limit even when what
 // reads like a table or a checklist is set aside.
 func (t trial) isTangled() bool {
-	burden := t.Cognitive - tableCost(t.Body)
-	if burden < max(mediumCost, 2*t.limits.Cognitive) && isChecklist(t.Body, burden) {
+	burden := t.burden()
+	if burden < max(highCost, 2*t.limits.Cognitive) && isChecklist(t.Body, burden) {
 		return false
 	}
-	return burden > t.limits.Cognitive && !t.isMarginal(burden) || t.Nesting > t.limits.Nesting
+	return burden > t.limits.Cognitive || t.Nesting > t.limits.Nesting
 }
 
-// isMarginal reports whether a shallow function is so little over the default
-// limit that splitting it would gain nothing.
-func (t trial) isMarginal(burden int) bool {
-	// Each level that it stays under the nesting limit, up to two, allows a third more.
-	margin := t.limits.Cognitive * min(t.limits.Nesting-t.Nesting, 2) / 3
-	if t.strict || burden > t.limits.Cognitive+margin || t.Lines > t.limits.Lines {
-		return false
-	}
-	return t.untangle().category == extractHelpers // the other remedies are cheap
+// isMild reports whether the control flow is within the margins of its limits.
+func (t trial) isMild() bool {
+	return t.burden() <= t.limits.Cognitive+t.margin.Cognitive && t.Nesting <= t.limits.Nesting+t.margin.Nesting
 }
 
 // isOneOfSeries recognises Zip7 beside Zip6, Zip5 and Zip4: what a language
@@ -163,9 +160,12 @@ var numberedWord = pattern.Lazy(`[A-Za-z_]+\d+`)
 
 var numbered = pattern.Lazy(`([A-Za-z_]+)(\d\d?)[A-Za-z]*(?:\.\D*)?$`)
 
-// isLong goes by statements too: a literal or markup takes many lines for one.
+// isLong goes by statements too, as a literal or markup takes many lines for one.
+// A list of routes or of settings has statements but next to no branches.
 func (t trial) isLong() bool {
-	return t.Lines > t.limits.Lines && t.Statements > t.limits.Lines*2/3
+	most := t.limits.Lines + t.margin.Lines
+	isList := t.margin.Lines > 0 && 3*t.Cognitive < 2*t.limits.Cognitive
+	return t.Lines > most && t.Statements > most*2/3 && !isList
 }
 
 func (t trial) acquit() advice {
@@ -173,18 +173,22 @@ func (t trial) acquit() advice {
 	switch {
 	case table != nil:
 		return leave("It is mostly a flat switch, which reads like a table: one case at a time.")
-	case t.Cognitive > t.limits.Cognitive && !isChecklist(t.Body, t.Cognitive):
-		return leave("It is shallow and only a little over the limit, so splitting it would gain little.")
+	case t.isTangled():
+		return leave("It is only a little over the limit, and no one cut would make it much simpler.")
 	case t.Cognitive > t.limits.Cognitive || t.Body.Paths >= t.limits.Cyclomatic:
 		return leave("Its branches follow one another without nesting, so it reads from top to bottom.")
 	case t.Cyclomatic > t.limits.Cyclomatic:
 		return leave("Most of its paths are in inner functions, which are scored on their own.")
+	case t.Lines > t.limits.Lines && t.Lines <= t.limits.Lines+t.margin.Lines && t.Statements > t.limits.Lines*2/3:
+		return leave("It is only a little over the limit, and reads from top to bottom.")
 	case t.Lines > t.limits.Lines:
 		return leave("Its length is mostly data, markup or declarations, with little logic.")
 	case t.Forwards && t.Optional == 0:
 		return leave("It only passes its parameters on, so they are not its own choice.")
 	case t.Imposed:
 		return leave("It is a constructor or has an inherited signature, so its parameters are not its own choice.")
+	case t.Params-t.Optional > t.limits.Params:
+		return leave("It has only a parameter or two over the limit.")
 	}
 	return leave("Callers can leave out most of its parameters, or must name them.")
 }

@@ -15,21 +15,39 @@ import (
 // mostNamed is how many blocks the evidence or a proposal names.
 const mostNamed = 3
 
-func (t trial) untangle() advice {
-	if a, ok := t.invert(); ok {
-		return a
+// A function that is only mildly tangled is worth a finding if one cheap step mends it.
+const (
+	cheapSaving = 8  // what guard clauses take off
+	cheapCost   = 15 // of the one block to extract
+	cheapLines  = 25 // of that block
+)
+
+// untangle returns the remedy for a tangled function, if it is worth one.
+func (t trial) untangle() (advice, bool) {
+	if !t.isTangled() {
+		return advice{}, false
+	}
+	mild := t.isMild()
+	inverted, saving := t.invert()
+	switch {
+	case mild && saving >= cheapSaving && saving*5 >= t.Cognitive*2:
+		return inverted, true
+	case mild:
+		cuts := t.cuts()
+		return t.extract(cuts), len(cuts) == 1 && cuts[0].Cost >= cheapCost && size(cuts[0]) >= cheapLines && !t.leavesEarly(cuts[0])
+	case saving > 0 && saving*4 >= t.Cognitive && t.Cognitive-saving < mediumCost:
+		return inverted, true
 	}
 	if a, ok := t.simplify(); ok {
-		return a
+		return a, true
 	}
-	return t.extract()
+	return t.extract(t.cuts()), true
 }
 
-// invert applies if guard clauses would take away a good part of the cost.
-func (t trial) invert() (advice, bool) {
+// invert proposes guard clauses, and returns what they would take off the cost.
+func (t trial) invert() (a advice, saving int) {
 	found := guards(t.Body, "return")
 	slices.SortStableFunc(found, func(a, b guard) int { return cmp.Compare(b.saving, a.saving) })
-	saving := 0
 	var steps []string
 	for _, g := range found[:min(len(found), mostNamed)] {
 		saving += g.saving
@@ -38,24 +56,38 @@ func (t trial) invert() (advice, bool) {
 	return advice{
 		earlyReturn, "Its work is wrapped in conditions that a reader must carry to the end.",
 		fmt.Sprintf("Invert %s: guard clauses take about %d off its cognitive complexity.", phrase.List(steps), saving),
-	}, saving*4 >= t.Cognitive && saving > 0
+	}, saving
 }
 
-// simplify applies if conditions and conditional expressions are half of the cost.
+// simplify applies if a few intricate conditions and conditional expressions are a third of the cost.
 func (t trial) simplify() (advice, bool) {
-	cost := 0
-	var conditions []*funcs.Block
+	var intricate []*funcs.Block
 	for b := range all(t.Body) {
-		if b.Kind == funcs.Logic || b.Kind == funcs.Ternary {
-			cost += intricacy(b)
-			conditions = append(conditions, b)
+		if (b.Kind == funcs.Logic || b.Kind == funcs.Ternary) && intricacy(b) > 1 && !t.holdsMarkup(b) {
+			intricate = append(intricate, b)
 		}
 	}
-	return advice{
-		simplifyConditional, fmt.Sprintf("Conditions and conditional expressions make up %d of its cognitive complexity.", cost),
-		fmt.Sprintf("Give a name to %s, as a variable or a small function.", describeAll(outermost(costliest(conditions, mostNamed)))),
-	}, cost*2 >= t.Cognitive && cost > 0
+	cost := 0
+	var steps []string
+	for _, b := range costliest(outermost(intricate), mostNamed) {
+		cost += b.Cost
+		switch {
+		case b.Kind == funcs.Ternary:
+			steps = append(steps, "rewrite "+describe(b)+" as a function with one return for each outcome")
+		case t.isNamed(b):
+			steps = append(steps, "break "+describe(b)+" into its alternatives")
+		default:
+			steps = append(steps, "give a name to "+describe(b))
+		}
+	}
+	if cost == 0 || cost*3 < t.Cognitive {
+		return advice{}, false
+	}
+	rationale := fmt.Sprintf("A few conditions and conditional expressions make up %d of its cognitive complexity.", cost)
+	return advice{simplifyConditional, rationale, sentence(phrase.List(steps))}, true
 }
+
+func sentence(text string) string { return strings.ToUpper(text[:1]) + text[1:] + "." }
 
 // intricacy is the part of a condition's cost that is its own doing, and not that
 // of the place where it stands.
@@ -72,39 +104,9 @@ func intricacy(b *funcs.Block) int {
 	return cost
 }
 
-func (t trial) extract() advice {
-	const rationale = "It does several jobs in one body, and each level of nesting is one more thing to remember."
-	rest := t.Cognitive
-	chosen := costliest(parts(t.Body, t.Cognitive), mostNamed)
-	for i, b := range chosen {
-		if rest -= b.Cost; rest <= t.limits.Cognitive {
-			chosen = chosen[:i+1]
-			break
-		}
-	}
-	if loop := mainLoop(t.Body, t.Cognitive); loop != nil && slices.ContainsFunc(chosen, isTrifle) {
-		return advice{extractHelpers, rationale, fmt.Sprintf("Extract the body of %s into a function that handles one round.", describe(loop))}
-	}
-	into := "a function of its own"
-	if len(chosen) > 1 {
-		into = "functions of their own"
-	}
-	return advice{
-		extractHelpers, rationale,
-		fmt.Sprintf("Extract %s into %s, which leaves a cognitive complexity of about %d.", describeAll(chosen), into, rest),
-	}
-}
-
-// split proposes where to cut a function that is long but not tangled.
-func (t trial) split() string {
-	const advice, worthwhile = "Split it into steps with names of their own", 10
-	if len(t.Body.Inner) > 0 {
-		longest := slices.MaxFunc(t.Body.Inner, func(a, b *funcs.Block) int { return cmp.Compare(a.EndLine-a.Line, b.EndLine-b.Line) })
-		if longest.EndLine-longest.Line >= worthwhile {
-			return advice + ", starting with " + describe(longest) + "."
-		}
-	}
-	return advice + "."
+// gather proposes a type for a long list of parameters.
+func (t trial) gather() string {
+	return fmt.Sprintf("Gather its %d parameters into one type with named fields, so that each call says which value is which.", t.Params)
 }
 
 // literal matches a string, a number, or a constant by the way that it is named.
@@ -152,12 +154,15 @@ func (t trial) comparison(b *funcs.Block) string {
 
 // opening returns the start of the block's first line.
 func (t trial) opening(b *funcs.Block) string {
+	return clip(string(bytes.TrimSpace(t.file.lines()[b.Line-1])))
+}
+
+func clip(line string) string {
 	const longest = 72
-	line := bytes.TrimSpace(t.file.lines()[b.Line-1])
 	if len(line) > longest {
-		return strings.ToValidUTF8(string(line[:longest]), "") + "..."
+		return strings.ToValidUTF8(line[:longest], "") + "..."
 	}
-	return string(line)
+	return line
 }
 
 // evidence names the blocks that cost most, and then each increment.
@@ -201,13 +206,4 @@ func describe(b *funcs.Block) string {
 		return fmt.Sprintf("the %s at line %d", b.Kind, b.Line)
 	}
 	return fmt.Sprintf("the %s at lines %d-%d", b.Kind, b.Line, b.EndLine)
-}
-
-// describeAll names the blocks in the order of the source.
-func describeAll(blocks []*funcs.Block) string {
-	var names []string
-	for _, b := range slices.SortedStableFunc(slices.Values(blocks), func(a, b *funcs.Block) int { return a.Line - b.Line }) {
-		names = append(names, describe(b))
-	}
-	return phrase.List(names)
 }

@@ -91,8 +91,7 @@ func parts(b *funcs.Block, whole int) []*funcs.Block {
 
 func isMost(b *funcs.Block, whole int) bool { return b.Cost*4 > whole*3 }
 
-// isTrifle reports whether b has no logic in it that would be worth a function.
-func isTrifle(b *funcs.Block) bool { return b.Cost == b.Own || b.EndLine-b.Line <= 2 }
+func size(b *funcs.Block) int { return b.EndLine - b.Line + 1 }
 
 // mainLoop returns the innermost loop that is nearly the whole, or nil.
 func mainLoop(body *funcs.Block, whole int) (loop *funcs.Block) {

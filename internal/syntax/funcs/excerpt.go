@@ -122,14 +122,23 @@ func (e *excerpt) measure(fn *Function) bool {
 	const little = 4
 	fn.Forwards = fn.Statements <= little && len(fn.apart) == 0 && e.widestCall(span{body, own.to}) >= fn.Params-1
 	fn.Lines = 1
-	own.from++
+	for _, part := range e.ownSpans(fn) {
+		e.tally(fn, part, body)
+	}
+	return true
+}
+
+// ownSpans returns a function's tokens after the first, without the functions that are scored apart.
+func (e *excerpt) ownSpans(fn *Function) []span {
+	var spans []span
+	rest := e.extent(fn)
+	rest.from++
 	for _, inner := range fn.apart {
 		apart := e.extent(inner)
-		e.tally(fn, span{own.from, apart.from}, body)
-		own.from = apart.to
+		spans = append(spans, span{rest.from, apart.from})
+		rest.from = apart.to
 	}
-	e.tally(fn, own, body)
-	return true
+	return append(spans, rest)
 }
 
 // widestCall returns the most values that one pair of parentheses holds.
@@ -152,19 +161,17 @@ func (s source) widestCall(within span) (widest int) {
 }
 
 func (s source) tally(fn *Function, own span, body int) {
-	const prime = 1099511628211
 	for i := own.from; i < own.to; i++ {
 		t := &s.tokens[i]
 		if t.First {
 			fn.Lines++
 		}
-		// Formatters add and drop these marks, and change the quotes of strings.
-		if i < body || t.Code == ',' || t.Code == ';' || t.Code == '(' || t.Code == ')' {
+		if i < body || isLayout(*t) {
 			continue
 		}
 		for _, c := range t.Text(s.src) {
 			if c != '"' && c != '\'' {
-				fn.Shape = (fn.Shape ^ uint64(c)) * prime
+				fn.Shape = (fn.Shape ^ uint64(c)) * hashPrime
 			}
 		}
 	}

@@ -28,8 +28,10 @@ func (m Metrics) Over(limits Metrics) bool {
 // Function is a function, a method or a closure that is scored on its own.
 type Function struct {
 	Metrics
+	Identity
 	Name          string // qualified by what surrounds it, and free of line numbers
 	Line, EndLine int
+	BodyLine      int // where its signature ends
 	Body          *Block
 	Shape         uint64 // a hash of its own code, which layout, comments and its name do not affect
 
@@ -90,6 +92,8 @@ func (e *excerpt) find(opts Options) (over []*Function, err error) {
 	}
 	for _, fn := range score(o.file, e.lang == syntax.Go) {
 		if e.measure(fn) && fn.Over(opts.Limits) {
+			body := min(e.tokenAt(e.origin(fn.body)), len(e.tokens)-1)
+			fn.Identity, fn.BodyLine = e.identify(e.ownSpans(fn), body), int(e.tokens[body].Line)
 			over = append(over, fn)
 		}
 	}

@@ -4,6 +4,7 @@
 package stmt
 
 import (
+	"bytes"
 	"encoding/binary"
 	"slices"
 	"sync"
@@ -90,6 +91,9 @@ func (n Name) Text(src []byte) []byte {
 	return src[start : start+uint32(n&maxLength)]
 }
 
+// Line returns the line of src on which the name starts.
+func (n Name) Line(src []byte) int { return 1 + bytes.Count(src[:uint32(n)>>lengthBits], []byte("\n")) }
+
 // Long reports whether Text may be only the start.
 func (n Name) Long() bool { return n&maxLength == maxLength }
 
@@ -125,6 +129,15 @@ func (f *File) Function(i, j int) (name Name, start, end int) {
 		}
 	}
 	return 0, 0, len(f.Stmts)
+}
+
+// Functions returns the names of the file's named functions.
+func (f *File) Functions() []Name {
+	names := make([]Name, len(f.funcs))
+	for i, fn := range f.funcs {
+		names[i] = fn.name
+	}
+	return names
 }
 
 // Mix adds a value to a hash.

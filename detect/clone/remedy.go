@@ -1,0 +1,130 @@
+package clone
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"audit/detect/clone/internal/match"
+	"audit/detect/clone/internal/stmt"
+	"audit/internal/phrase"
+)
+
+// remedy says how to make the copies one.
+func (c *clone) remedy() string {
+	p := c.parts[0]
+	if len(c.parts) > 1 {
+		return fmt.Sprintf("Move %s into one place%s, and use them from each.", c.pieces(), c.home())
+	}
+	parameters, first := c.parameters(p), c.locate(p.sorted[0])
+	differing := c.differingLines(p)
+	if p.function && len(parameters)+len(differing) == 0 {
+		return c.unite(p)
+	}
+	remedy := fmt.Sprintf("Extract the shared statements, lines %d-%d of the first copy, into one helper", first.StartLine, first.EndLine)
+	if len(parameters) > 0 {
+		remedy = fmt.Sprintf("Extract one helper that takes %s for %s", noun(len(parameters), "parameter"), phrase.List(capped(parameters)))
+	}
+	if home := c.home(); home != "" {
+		remedy += ", put it" + home
+	}
+	remedy += ", and call it from each place."
+	if len(differing) > 0 {
+		remedy += fmt.Sprintf(" Check whether the copies are meant to differ at %s; if so, leave that with the callers or pass it in.",
+			phrase.List(capped(differing)))
+	}
+	return remedy
+}
+
+// unite is the remedy for functions that are the same in all but their names.
+func (c *clone) unite(p *part) string {
+	keep := c.locate(p.Copies[0])
+	switch {
+	case c.usesReceiver(p.Copies[0]):
+		return fmt.Sprintf("Move the body of %s into one function or base type%s, given the fields that it uses, and have each copy call it.",
+			keep.Symbol, c.home())
+	case c.home() != "":
+		return fmt.Sprintf("Keep one %s%s, and use it in place of the rest.", keep.Symbol, c.home())
+	}
+	return fmt.Sprintf("Keep one %s, such as the one in %s, and use it in place of the rest.", keep.Symbol, keep.Path)
+}
+
+// home says where shared code can go, if the copies lie in different folders.
+func (c *clone) home() string {
+	first := path.Dir(c.files[c.copies[0].Source].Path)
+	common, spread := first, false
+	for _, at := range c.copies[1:] {
+		dir := path.Dir(c.files[at.Source].Path)
+		spread = spread || dir != first
+		for common != "." && !strings.HasPrefix(dir+"/", common+"/") {
+			common = path.Dir(common)
+		}
+	}
+	switch {
+	case !spread:
+		return ""
+	case common == ".":
+		return " in a shared module"
+	}
+	return " in a shared module under " + common + "/"
+}
+
+// pieces names the parts of a clone that has several.
+func (c *clone) pieces() string {
+	var names []string
+	for _, p := range c.parts {
+		at := c.locate(p.sorted[0])
+		if p.function {
+			names = append(names, at.Symbol)
+		} else {
+			names = append(names, fmt.Sprintf("lines %d-%d", at.StartLine, at.EndLine))
+		}
+	}
+	return phrase.List(capped(names)) + " of " + c.files[c.copies[0].Source].Path
+}
+
+// parameters returns what the first copy has where some other has something else.
+func (c *clone) parameters(p *part) (names []string) {
+	seen := map[uint32]bool{}
+	for i := range p.Diffs {
+		for _, swap := range p.Diffs[i].Swaps {
+			if !isParameter(swap) || seen[swap.A.Hash()] {
+				continue
+			}
+			seen[swap.A.Hash()] = true
+			if name := c.parameter(p.Copies[0], swap.A); !slices.Contains(names, name) {
+				names = append(names, name)
+			}
+		}
+	}
+	return names
+}
+
+// parameter spells a name or a short literal. A long string, or a piece of a template, goes by its line.
+func (c *clone) parameter(in match.Span, name stmt.Name) string {
+	text := c.spell(in, name)
+	isTorn := strings.HasPrefix(text, "}") || strings.HasSuffix(text, "${") || strings.HasSuffix(text, "…")
+	isMarkupText := !strings.ContainsAny(text, "\"'`") && strings.ContainsAny(text, " \t")
+	if name.Role() != stmt.Literal || !isTorn && !isMarkupText && text != "" {
+		return text
+	}
+	return fmt.Sprintf("the string at line %d", name.Line(c.files[in.Source].Text()))
+}
+
+// differingLines returns where each run of statements that sets the copies apart starts.
+func (c *clone) differingLines(p *part) (places []string) {
+	for i := range p.Diffs {
+		for _, edit := range p.Diffs[i].Edits {
+			side := edit.A
+			if side.Start == side.End {
+				side = edit.B
+			}
+			at := c.locate(side)
+			if place := fmt.Sprintf("%s:%d", path.Base(at.Path), at.StartLine); !slices.Contains(places, place) {
+				places = append(places, place)
+			}
+		}
+	}
+	return places
+}

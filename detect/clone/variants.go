@@ -1,0 +1,116 @@
+package clone
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"audit/detect/clone/internal/match"
+	"audit/detect/clone/internal/stmt"
+	"audit/detect/index"
+)
+
+// pluginFolders is how many folders side by side must hold a file for it to be a part of each plug-in.
+const pluginFolders = 4
+
+// areVariants reports whether the copies are the same part of two implementations of
+// one thing, as in postgres/store.go and sqlite/store.go.
+func (s *survey) areVariants(a, b match.Span, d *match.Diff) bool {
+	slot, ok := slotOf(s.files[a.Source].Path, s.files[b.Source].Path)
+	if !ok {
+		return false
+	}
+	// A free function that is the same to the letter can be shared, whatever stands around it.
+	if len(d.Swaps)+len(d.Edits) == 0 && s.isFunction(a) && !s.usesReceiver(a) {
+		return false
+	}
+	return s.shareInterface(a, b) || knobsOf(d).cost() > 0 && slot.count(s.index) >= pluginFolders
+}
+
+// slot is a path with one folder left open, as in integrations/*/views.py.
+type slot struct{ parent, rest string }
+
+// slotOf returns the slot that both paths fill. A file may be named after its folder,
+// as freebsd/FreeBSDMachine.c is.
+func slotOf(a, b string) (slot, bool) {
+	left, right := strings.Split(a, "/"), strings.Split(b, "/")
+	open := 0
+	for open < min(len(left), len(right)) && left[open] == right[open] {
+		open++
+	}
+	if len(left) != len(right) || open >= len(left)-1 {
+		return slot{}, false
+	}
+	rest := restAfter(left[open:])
+	return slot{path.Join(left[:open]...), rest}, rest == restAfter(right[open:])
+}
+
+// restAfter returns what follows the first folder, without that folder's name.
+func restAfter(parts []string) string {
+	rest, folder := strings.ToLower(path.Join(parts[1:]...)), strings.ToLower(parts[0])
+	return strings.ReplaceAll(rest, folder, "")
+}
+
+// count returns how many files fill the slot.
+func (s slot) count(x *index.Index) int {
+	return index.Shared(x, countSlots)[s]
+}
+
+type slotCounts map[slot]int
+
+func countSlots(x *index.Index) slotCounts {
+	counts := slotCounts{}
+	for _, f := range x.Files() {
+		if !f.Language.IsCode() {
+			continue
+		}
+		parts := strings.Split(f.Path, "/")
+		for open := range len(parts) - 1 {
+			counts[slot{path.Join(parts[:open]...), restAfter(parts[open:])}]++
+		}
+	}
+	return counts
+}
+
+// shareInterface reports whether two files define mostly the same functions, and yet
+// are not one file copied.
+func (s *survey) shareInterface(a, b match.Span) bool {
+	const fewestShared, copiedLikeness = 3, 0.9
+	left, right := s.Corpus[a.Source], s.Corpus[b.Source]
+	shared, smaller := overlap(left.Functions(), right.Functions(), stmt.Name.Hash)
+	if shared < fewestShared || 2*shared < smaller {
+		return false
+	}
+	same, all := overlap(left.Stmts, right.Stmts, func(st stmt.Stmt) uint32 { return st.Exact })
+	return float64(same) < copiedLikeness*float64(all)
+}
+
+// overlap counts the distinct hashes that both lists have, and those of the list with fewer.
+func overlap[T any](left, right []T, hash func(T) uint32) (shared, smaller int) {
+	var sets [2]map[uint32]bool
+	for side, items := range [2][]T{left, right} {
+		sets[side] = make(map[uint32]bool, len(items))
+		for _, item := range items {
+			sets[side][hash(item)] = true
+		}
+	}
+	for h := range sets[0] {
+		if sets[1][h] {
+			shared++
+		}
+	}
+	return shared, min(len(sets[0]), len(sets[1]))
+}
+
+// usesReceiver reports whether a copy is, or lies in, a method that uses its object.
+func (s *survey) usesReceiver(at match.Span) bool {
+	_, start, _ := s.function(at)
+	f := s.files[at.Source]
+	header := int(s.Corpus[at.Source].Stmts[start].Line)
+	if strings.HasPrefix(f.Lines(header, header), "func (") {
+		return true
+	}
+	return slices.ContainsFunc(s.Stmts(at), func(st stmt.Stmt) bool {
+		return receiver().MatchString(f.Lines(int(st.Line), int(st.EndLine)))
+	})
+}

@@ -1,0 +1,84 @@
+// Package waiver finds where a project has told another linter to allow what audit
+// would report, as with //nolint:gocognit or #[allow(clippy::too_many_arguments)].
+package waiver
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+
+	"audit/internal/pattern"
+)
+
+// Concern is what a waiver allows.
+type Concern uint8
+
+// The concerns.
+const (
+	Branching Concern = iota
+	Length
+	Parameters
+	Duplication
+)
+
+// checks returns the names that linters give to a concern, in lower case.
+func (c Concern) checks() []string {
+	return strings.Fields([...]string{
+		Branching: `gocognit gocyclo cyclop nestif cognitive-complexity cognitive_complexity cyclomatic complexity max-depth
+			noexcessivecognitivecomplexity c901 plr0912 too-many-branches too-complex cyclomaticcomplexity perceivedcomplexity
+			cognitivecomplexity npathcomplexity s3776 complexmethod cyclomaticcomplexmethod cognitivecomplexmethod ca1502
+			readability-function-cognitive-complexity`,
+		Length: `funlen function-length too_many_lines max-lines-per-function max-statements plr0915 too-many-statements
+			methodlength blocklength longmethod excessivemethodlength s138 readability-function-size`,
+		Parameters: `argument-limit too_many_arguments max-params plr0913 plr0917 too-many-arguments parameterlists
+			longparameterlist excessiveparameterlist parameternumber s107`,
+		Duplication: `dupl duplicate-code r0801 no-identical-functions duplicates duplicatedcode s4144 cpd-start`,
+	}[c])
+}
+
+var (
+	// directive matches the way in which a linter is told to allow something.
+	directive = pattern.Lazy(`(?i)nolint|noqa|noinspection|(?:allow|expect)\(|disable|biome-ignore|@suppress|suppressmessage`)
+	// attribute matches a line that stands above a declaration and belongs to it.
+	attribute = pattern.Lazy(`^\s*(?://|/\*|\*|#|@|\[)`)
+	// wholeFile matches a directive that covers the rest of its file.
+	wholeFile = pattern.Lazy(`^(?:/\* *eslint-disable |#!\[|# *(?:ruff|flake8): *noqa|# *pylint: *disable)`)
+)
+
+// Find returns the line that waives the concern for the code which opens on the lines
+// from first to last, counted from 1, or "" if none does.
+func Find(lines [][]byte, first, last int, c Concern) string {
+	const headLines = 30 // room for a licence
+	for first > 1 && attribute().Match(lines[first-2]) {
+		first--
+	}
+	for _, line := range lines[first-1 : min(last, len(lines))] {
+		if waives(line, c) {
+			return string(bytes.TrimSpace(line[max(0, commentStart(line)):]))
+		}
+	}
+	for _, line := range lines[:min(headLines, len(lines))] {
+		if wholeFile().Match(line) && waives(line, c) {
+			return string(bytes.TrimSpace(line))
+		}
+	}
+	return ""
+}
+
+func commentStart(line []byte) int { return bytes.IndexAny(line, "/#@") }
+
+func waives(line []byte, c Concern) bool {
+	at := directive().FindIndex(line)
+	if at == nil {
+		return false
+	}
+	words := strings.FieldsFunc(strings.ToLower(string(line[at[1]:])), func(r rune) bool {
+		return r != '-' && r != '_' && (r < 'a' || r > 'z') && (r < '0' || r > '9')
+	})
+	checks := c.checks()
+	// Biome files all its rules under groups, and one of those is "complexity".
+	grouped := bytes.Contains(line, []byte("lint/complexity/"))
+	return slices.ContainsFunc(words, func(word string) bool {
+		return slices.Contains(checks, word) && (word != "complexity" || !grouped)
+	})
+}
