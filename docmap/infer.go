@@ -52,3 +52,16 @@ func isSite(dir string) bool {
 	}
 	return false
 }
+
+// withLinks adds the symbolic links to documents. Such a link is no page to check, but its
+// name says which language it is in, as when README.md leads into a package.
+func withLinks(x *index.Index, own []string) []string {
+	names := slices.Clone(own)
+	for _, f := range x.Files() {
+		if f.Opaque() && f.Language.IsDocument() && x.AuditsPath(f) && x.Follow(f) != nil {
+			names = append(names, f.Path)
+		}
+	}
+	slices.Sort(names)
+	return names
+}

@@ -156,7 +156,10 @@ func findingsOn(r *report.Report, name string, line int) []string {
 	var said []string
 	for _, f := range r.Findings {
 		if slices.ContainsFunc(f.Locations, covers) {
-			said = append(said, fmt.Sprintf("%s is %s: %s", f.ID, f.Status, f.Summary))
+			said = append(said, fmt.Sprintf("%s (%s) is %s: %s", f.ID, f.Rule, f.Status, f.Summary))
+			if !f.Actionable {
+				said = append(said, "  "+f.Rationale)
+			}
 		}
 	}
 	return said

@@ -68,6 +68,9 @@ func (c *comparison) cell(col column, left, right row) {
 		return
 	}
 	x, y := valueOf(a), valueOf(b)
+	if translatesBlank(a, y) || translatesBlank(b, x) {
+		return
+	}
 	if isWording(x) || isWording(y) || isLabel(x) && isLabel(y) && !strings.EqualFold(col.name, "type") || sameValue(x, y) {
 		return
 	}
@@ -81,9 +84,15 @@ func (c *comparison) cell(col column, left, right row) {
 	c.differ(major, name, at(left.Line, a), at(right.Line, b), strings.ToLower(col.name)+" of "+name)
 }
 
+// translatesBlank reports whether one cell says "none" in words, and the other is one plain word, which may say the same.
+func translatesBlank(cell, other string) bool {
+	return isBlank(cell) && isForeign(cell) && other != "" && strings.Trim(strings.ToLower(other), "abcdefghijklmnopqrstuvwxyz") == "" && !isCoined(other) &&
+		other != "true" && other != "false"
+}
+
 // linksTo reports whether a cell is the label of a link, such as "details", that stands in for a value.
 func linksTo(p *passage, r row, cell string) bool {
-	return cell != "" && cell == strings.ToLower(cell) && strings.Contains(p.doc.file.Lines(r.Line, r.Line), "["+cell+"](")
+	return cell != "" && cell == strings.ToLower(cell) && p.doc.labels()[at(r.Line, cell)]
 }
 
 // valueOf returns a cell without its remarks, or nothing for one that says "none".

@@ -5,6 +5,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"audit/detect"
+	"audit/internal/pattern"
 )
 
 // weight is how much a difference proves.
@@ -19,9 +22,40 @@ const (
 // difference is one line of evidence.
 type difference struct {
 	weight weight
-	only   *passage // the side that has it; nil where both say something
+	kind   kind
+	excuse *detect.Reason // why it needs no action, in an inferred pair
+	only   *passage       // the side that has it; nil where both say something
 	items  []string
 	text   string
+	values string // what the two sides say, where both do
+}
+
+// kind is what a difference is in, as its evidence says it.
+type kind string
+
+const (
+	kindSection  kind = "section"
+	kindContent  kind = "section's content"
+	kindRow      kind = "table row"
+	kindRowCount kind = "number of rows"
+	kindCode     kind = "code"
+	kindName     kind = "name"
+	kindLink     kind = "link"
+	kindValue    kind = "value"
+)
+
+// counts reports whether the difference is a fault by itself.
+func (d difference) counts() bool { return d.weight > hint && d.excuse == nil }
+
+// counterpart returns the difference of the same kind on the other side, if there is one.
+func (c *comparison) counterpart(d *difference) *difference {
+	i := slices.IndexFunc(c.differences, func(other difference) bool {
+		return other.kind == d.kind && other.only != nil && d.only != nil && other.only != d.only
+	})
+	if i < 0 {
+		return nil
+	}
+	return &c.differences[i]
 }
 
 // comparison is a section on both sides, or on the one side that has it.
@@ -73,11 +107,11 @@ func (c *comparison) weight() (most weight) {
 }
 
 // only notes terms that just one side has.
-func (c *comparison) only(have *passage, w weight, kind string, terms ...term) {
+func (c *comparison) only(have *passage, w weight, kind kind, terms ...term) {
 	if len(terms) == 0 {
 		return
 	}
-	d := difference{weight: w, only: have, items: mapped(terms, func(t term) string { return t.Text })}
+	d := difference{weight: w, kind: kind, only: have, items: mapped(terms, func(t term) string { return t.Text })}
 	d.text = fmt.Sprintf("%s:%d: %s only on this side: %s", have.path(), terms[0].Line, kind, strings.Join(d.items, ", "))
 	c.differences = append(c.differences, d)
 }
@@ -90,8 +124,12 @@ func (c *comparison) differ(w weight, item string, left, right term, what string
 		}
 		return fmt.Sprintf("%s in %s:%d", excerpt(t.Text), p.path(), t.Line)
 	}
+	of := kindValue
+	if kind(what) == kindRowCount {
+		of = kindRowCount
+	}
 	c.differences = append(c.differences, difference{
-		weight: w, items: []string{item},
+		weight: w, kind: of, items: []string{item}, values: left.Text + "\n" + right.Text,
 		text: fmt.Sprintf("%s: %s, but %s", what, show(c.left, left), show(c.right, right)),
 	})
 }
@@ -103,8 +141,8 @@ func (c *comparison) names() {
 	if replaced && left[0].isCoined() != right[0].isCoined() && c.left.doc.native() != nil {
 		return // a placeholder, as alguma_coisa is for something
 	}
-	c.only(c.left, weighNames(left, c.left, c.right, replaced), "name", left...)
-	c.only(c.right, weighNames(right, c.right, c.left, replaced), "name", right...)
+	c.only(c.left, weighNames(left, c.left, c.right, replaced), kindName, left...)
+	c.only(c.right, weighNames(right, c.right, c.left, replaced), kindName, right...)
 }
 
 // strayNames returns the names that neither the other side nor the evidence so far mentions.
@@ -134,7 +172,8 @@ func weighNames(names []term, have, lack *passage, replaced bool) weight {
 	const brief = 3 // statements, of which a name is the substance
 	saysMore := !reworded && (have.Statements > lack.Statements || have.Statements <= brief || len(names) > 2)
 	w := hint
-	if longer && len(names) > 2 {
+	// What the other page has under a neighbouring heading is not missing.
+	if longer && len(names) > 2 && slices.ContainsFunc(names, func(name term) bool { return !lack.doc.words().has(name.Text) }) {
 		w = minor
 	}
 	for _, name := range names {
@@ -170,22 +209,22 @@ func (c *comparison) numbers() {
 }
 
 func strayNumbers(have, lack *passage) (stray []figure) {
-	digits := func(number string) string {
-		return strings.Map(func(r rune) rune {
-			if r < '0' || r > '9' {
-				return -1
-			}
-			return r
-		}, strings.TrimSuffix(fold(number), ".0"))
-	}
 	known := map[string]bool{}
 	for _, n := range lack.Numbers {
-		known[digits(n.Term.Text)] = true
+		known[amountOf(n.Term.Text)] = true
 	}
 	for _, n := range have.Numbers {
-		if !known[digits(n.Term.Text)] && !mentions(lack.words(), n.Term.Text) {
-			stray, known[digits(n.Term.Text)] = append(stray, n), true
+		if !known[amountOf(n.Term.Text)] && !mentions(lack.words(), n.Term.Text) {
+			stray, known[amountOf(n.Term.Text)] = append(stray, n), true
 		}
 	}
 	return stray
+}
+
+var thousands = pattern.Lazy(`[,.\x{a0}\x{202f}](\d{3})\b`)
+
+// amountOf spells a number alike in all languages: 10,000 as 10.000, and 2,5 as 2.5 but not as 25.
+func amountOf(number string) string {
+	number = thousands().ReplaceAllString(fold(number), "$1")
+	return strings.TrimSuffix(strings.ReplaceAll(number, ",", "."), ".0")
 }

@@ -72,33 +72,21 @@ var (
 // bareCode blanks all that may be translated. Of prose, such as a program's
 // output or a diagram, only coined words can be trusted.
 func bareCode(label, text string) (code string, prose bool) {
-	switch label {
-	case "html", "vue", "vue-html", "svelte", "xml", "svg", "astro", "wxml":
+	switch lang := syntax.LanguageNamed(label); {
+	case lang == syntax.HTML, lang == syntax.Vue, lang == syntax.Svelte:
 		return bareMarkup(text), false
-	case "yaml", "yml":
+	case lang == syntax.YAML:
 		return blank(blank(text, inConfig().FindAllStringSubmatchIndex), inYAML().FindAllStringSubmatchIndex), false
-	case "json", "jsonc", "json5", "toml", "ini", "css", "scss", "less", "dockerfile", "nginx", "env", "dotenv", "properties", "graphql", "proto", "protobuf":
-		return blank(text, inConfig().FindAllStringSubmatchIndex), false
-	case "sql":
+	case lang == syntax.SQL:
 		return strings.ToLower(blank(text, inConfig().FindAllStringSubmatchIndex)), false // its keywords have no case
-	case "sh", "bash", "shell", "zsh", "powershell", "cmd", "console", "shell-session":
+	case lang.IsData(), lang == syntax.Dotenv, lang == syntax.Config:
+		return blank(text, inConfig().FindAllStringSubmatchIndex), false
+	case lang.IsShell():
 		return bareShell(text), false
-	}
-	if lang := languageOf(label); lang.IsCode() {
+	case lang.IsCode():
 		return bareProgram(lang, text), false
 	}
 	return blank(text, inConfig().FindAllStringSubmatchIndex), true
-}
-
-func languageOf(label string) syntax.Language {
-	extensions := map[string]string{
-		"golang": "go", "javascript": "js", "typescript": "ts", "python": "py", "python3": "py", "rust": "rs",
-		"c++": "cpp", "csharp": "cs", "c#": "cs", "ruby": "rb", "kotlin": "kt", "swift": "kt", "dart": "js", "scala": "kt",
-	}
-	if ext, ok := extensions[label]; ok {
-		label = ext
-	}
-	return syntax.LanguageOf("example." + label)
 }
 
 func bareProgram(lang syntax.Language, text string) string {
@@ -168,8 +156,8 @@ func erase(code []byte) {
 // examples notes the words in one side's code that the other has nowhere in the section.
 func (c *comparison) examples() {
 	left, right := withoutTranslations(strayWords(c.left, c.right), strayWords(c.right, c.left), c.left.doc, c.right.doc)
-	c.only(c.left, weighCode(left, c.left, c.right, len(right) > 0), "code", left...)
-	c.only(c.right, weighCode(right, c.right, c.left, len(left) > 0), "code", right...)
+	c.only(c.left, weighCode(left, c.left, c.right, len(right) > 0), kindCode, left...)
+	c.only(c.right, weighCode(right, c.right, c.left, len(left) > 0), kindCode, right...)
 }
 
 // strayWords returns the words of one side's examples that the other side lacks.
@@ -182,7 +170,11 @@ func strayWords(have, lack *passage) (stray []term) {
 	}
 	take := func(terms []term) {
 		for _, t := range terms {
-			if !known[t.Text] && (t.isCoined() || !foreign) && !lack.words()[t.Text] {
+			// Where a translator has written in the example, names that could be words are not to be trusted.
+			if foreign && (!t.isCoined() || isNumber(t.Text) || lack.words().has(t.Text)) {
+				continue
+			}
+			if !known[t.Text] && !lack.words()[t.Text] {
 				stray, known[t.Text] = append(stray, t), true
 			}
 		}

@@ -9,10 +9,10 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strconv"
 
 	"audit/detect"
 	"audit/detect/index"
+	"audit/detect/internal/passover"
 	"audit/docmap"
 	"audit/internal/parallel"
 )
@@ -21,15 +21,18 @@ import (
 var Family = detect.Family{
 	Name:    "doc-sync",
 	Summary: "Translations that are missing or out of step with their originals.",
+	Rules:   []detect.Rule{missingPage, missingSection, missingDetail, wrongName, wrongValue, oneSidedEdit, modelJudged},
 	Detect:  run,
 }
 
 // outcome is what came of one pair.
 type outcome struct {
-	pair     docmap.Pair
-	examined []string
-	missing  []detect.Seed
-	sections []sectionCase
+	pair       docmap.Pair
+	examined   []string
+	passedOver *detect.Reason
+	state      *detect.Reason // why the translation is not expected to keep up
+	missing    []detect.Seed
+	sections   []sectionCase
 }
 
 func run(ctx context.Context, in *detect.Input) (result detect.Result, err error) {
@@ -38,21 +41,29 @@ func run(ctx context.Context, in *detect.Input) (result detect.Result, err error
 		return result, err
 	}
 	var sections []sectionCase
+	passedOver := map[string]bool{}
 	for _, o := range outcomes {
 		result.Examined = append(result.Examined, o.examined...)
 		result.Seeds = append(result.Seeds, o.missing...)
-		if sections = append(sections, o.sections...); len(o.sections) > 0 {
-			result.Tables = append(result.Tables, o.grades())
+		sections = append(sections, o.sections...)
+		for _, name := range o.examined {
+			if o.passedOver != nil && !passedOver[name] {
+				passedOver[name] = true
+				result.PassedOver = append(result.PassedOver, detect.PassedOver{Path: name, Reason: o.passedOver})
+			}
 		}
 	}
-	for _, c := range sections {
-		if len(c.differences) > 0 || c.left.Digest != c.right.Digest && c.left.Shape+c.right.Shape != "" || in.Change != nil {
-			result.Seeds = append(result.Seeds, c.seed())
+	if in.Change != nil && in.Change.Before != nil {
+		result.Seeds = append(changedFiles(in.Change, result.Seeds), changedSections(in.Change, sections)...)
+	} else {
+		for _, c := range sections {
+			// The run after a change looks for each section among those before it.
+			if len(c.differences) > 0 || c.left.Digest != c.right.Digest && c.left.Shape+c.right.Shape != "" || in.Change != nil {
+				result.Seeds = append(result.Seeds, c.seed())
+			}
 		}
 	}
-	if in.Change != nil {
-		result.Seeds = append(result.Seeds, oneSided(in.Change.Seeds, sections)...)
-	}
+	result.Tables = tablesOf(outcomes)
 	slices.Sort(result.Examined)
 	result.Examined = slices.Compact(result.Examined)
 	return result, nil
@@ -63,53 +74,78 @@ func affected(in *detect.Input) []docmap.Pair {
 	if in.Change == nil {
 		return in.DocMap.Pairs
 	}
-	return slices.DeleteFunc(slices.Clone(in.DocMap.Pairs), func(pair docmap.Pair) bool {
-		_, left := slices.BinarySearch(in.Change.Paths, pair.Left)
-		_, right := slices.BinarySearch(in.Change.Paths, pair.Right)
-		return !left && !right
-	})
+	changes := func(name string) bool {
+		if f := in.Index.File(name); f != nil && in.Index.Follow(f) != nil && touches(in.Change, in.Index.Follow(f).Path) {
+			return true
+		}
+		return touches(in.Change, name)
+	}
+	return slices.DeleteFunc(slices.Clone(in.DocMap.Pairs), func(pair docmap.Pair) bool { return !changes(pair.Left) && !changes(pair.Right) })
+}
+
+func touches(change *detect.Change, name string) bool {
+	_, found := slices.BinarySearch(change.Paths, name)
+	return found
 }
 
 func examine(x *index.Index, pair docmap.Pair) outcome {
 	o := outcome{pair: pair}
-	left, right := x.File(pair.Left), x.File(pair.Right)
-	for _, f := range []*index.File{left, right} {
-		// Whoever generates a page answers for it, unless the doc-map asks.
-		if f != nil && (f.Opaque() || pair.Inferred && !x.Audits(f)) {
+	var files [2]*index.File
+	for i, name := range []string{pair.Left, pair.Right} {
+		f := x.File(name)
+		if f == nil {
+			continue
+		}
+		if files[i] = x.Follow(f); files[i] == nil {
+			f.Text() // so that the report names it as skipped
 			return o
 		}
+		// Whoever generates a page answers for it, unless the doc-map asks.
+		if pair.Inferred && !x.Audits(files[i]) {
+			return o
+		}
+		if pair.Inferred && o.passedOver == nil {
+			o.passedOver = passover.Why(x, docmap.Doc{Path: files[i].Path})
+		}
 	}
-	switch present := cmp.Or(left, right); {
-	case left == nil || right == nil:
-		if o.examined = []string{present.Path}; !pair.Inferred || !isSignpost(present) {
-			o.missing = []detect.Seed{missingSeed(pair, present)}
+	left, right := files[0], files[1]
+	if left == nil || right == nil {
+		present := cmp.Or(left, right)
+		o.examined, o.state = []string{present.Path}, untranslated
+		if o.passedOver == nil && (!pair.Inferred || !isSignpost(present)) {
+			o.missing = []detect.Seed{missingSeed(pair, present, left != nil)}
 		}
-	default:
-		if l, r := openSide(left), openSide(right); left.Readable() && right.Readable() {
-			o.examined = []string{pair.Left, pair.Right}
-			o.sections = mapped(comparePair(l, r), func(c *comparison) sectionCase { return sectionCase{c, pair} })
-		}
+		return o
+	}
+	l, r := openSide(left), openSide(right)
+	if !left.Readable() || !right.Readable() {
+		return o
+	}
+	o.examined = []string{left.Path, right.Path}
+	if o.passedOver == nil {
+		o.compare(x, l, r)
 	}
 	return o
+}
+
+func (o *outcome) compare(x *index.Index, left, right *side) {
+	comparisons, aligned := comparePair(left, right)
+	if o.pair.Inferred {
+		if o.state = stateOf(x, left, right); o.state == nil && !aligned {
+			o.state = abridged
+		}
+	}
+	for _, c := range comparisons {
+		section := sectionCase{comparison: c, pair: o.pair, state: o.state}
+		if o.pair.Inferred {
+			section.excuse = weigher{x, o.state}.weigh(c)
+		}
+		o.sections = append(o.sections, section)
+	}
 }
 
 // isSignpost reports whether a page only points to another, and so needs no translation.
 func isSignpost(f *index.File) bool {
 	page := merge(sectionsFact.Of(f))
 	return page.Shape == "p" && len(page.Links) > 0
-}
-
-// grades lists how each section of the pair fared under the rules.
-func (o outcome) grades() detect.Table {
-	heading := func(p *passage) string {
-		if p == nil {
-			return ""
-		}
-		return p.Title + " (line " + strconv.Itoa(p.Line) + ")"
-	}
-	return detect.Table{
-		Title:  o.pair.Left + " and " + o.pair.Right,
-		Header: []string{"Left", "Right", "Grade"},
-		Rows:   mapped(o.sections, func(c sectionCase) []string { return []string{heading(c.left), heading(c.right), c.category()} }),
-	}
 }

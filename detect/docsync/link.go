@@ -30,8 +30,9 @@ func addressOf(target string) (a address) {
 	a.site = strings.Join(keep(strings.Split(strings.ToLower(u.Hostname()), ".")), ".")
 	name := strings.ToLower(u.Path)
 	if slices.Contains([]string{".md", ".mdx", ".markdown", ".html", ".htm"}, path.Ext(name)) {
-		name, _ = locale.CutSuffix(strings.TrimSuffix(name, path.Ext(name)))
+		name = strings.TrimSuffix(name, path.Ext(name))
 	}
+	name, _ = locale.CutSuffix(name)
 	if parts := keep(strings.Split(name, "/")); len(parts) > 0 {
 		a.page = parts[len(parts)-1]
 	}
@@ -43,8 +44,8 @@ func addressOf(target string) (a address) {
 func (c *comparison) links() {
 	left, right := strayLinks(c.left, c.right), strayLinks(c.right, c.left)
 	if len(left) != len(right) || len(c.left.Links) != len(c.right.Links) {
-		c.only(c.left, hint, "link", left...)
-		c.only(c.right, hint, "link", right...)
+		c.only(c.left, hint, kindLink, left...)
+		c.only(c.right, hint, kindLink, right...)
 		return
 	}
 	// A link to another site, or to its edition in another language, may be the translator's choice.

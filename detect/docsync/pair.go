@@ -7,14 +7,14 @@ import (
 )
 
 // comparePair compares two documents section by section, in the left one's order.
-func comparePair(left, right *side) []*comparison {
+// If their outlines cannot be aligned, it compares them whole.
+func comparePair(left, right *side) (all []*comparison, aligned bool) {
 	matches, ok := alignSections(left.sections, right.sections)
 	if !ok {
-		return []*comparison{compareWhole(left, right)}
+		return []*comparison{compareWhole(left, right)}, false
 	}
 	lefts := group(left, right, matches)
 	rights := group(right, left, mapped(matches, func(m match) match { return match{m.right, m.left} }))
-	var all []*comparison
 	for _, m := range matches {
 		switch l, r := lefts[m.left], rights[m.right]; {
 		case l != nil && r != nil:
@@ -25,7 +25,7 @@ func comparePair(left, right *side) []*comparison {
 			all = append(all, (&comparison{right: r}).lacking(r))
 		}
 	}
-	return all
+	return all, true
 }
 
 // group returns the passages of one side by the place of their first section. A
@@ -99,11 +99,11 @@ func isDispensable(s *section, other *side) bool {
 // lacking notes a section that only one side has.
 func (c *comparison) lacking(p *passage) *comparison {
 	c.differences = []difference{{
-		weight: major, only: p,
+		weight: major, kind: kindSection, only: p,
 		text: fmt.Sprintf("%s:%d: section %q is only on this side", p.path(), p.Line, p.Title),
 	}}
 	seen := map[string]bool{}
-	c.only(p, hint, "section's content", slices.DeleteFunc(p.code(), func(t term) bool {
+	c.only(p, hint, kindContent, slices.DeleteFunc(p.code(), func(t term) bool {
 		repeated := seen[t.Text]
 		seen[t.Text] = true
 		return repeated || isNumber(t.Text)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"audit/detect"
@@ -29,29 +30,38 @@ type settled detect.Verdict
 func (s settled) Judge() detect.Verdict { return detect.Verdict(s) }
 func (settled) Brief() detect.Brief     { return detect.Brief{} }
 
-func missingSeed(pair docmap.Pair, f *index.File) detect.Seed {
-	present, absent := pair.Left, pair.Right
-	if f.Path == absent {
+// missingCase is a pair that lacks a file.
+type missingCase struct {
+	settled
+	pair docmap.Pair
+}
+
+func missingSeed(pair docmap.Pair, f *index.File, hasLeft bool) detect.Seed {
+	present, absent := pair.Right, pair.Left
+	if hasLeft {
 		present, absent = absent, present
 	}
 	v := settled{
-		Category: missingFile, Actionable: true, Severity: detect.High,
+		Category: missingFile, Rule: missingPage.Name, Actionable: true, Severity: missingPage.Severity,
 		Summary:   fmt.Sprintf("%s has no counterpart %s", present, absent),
 		Rationale: "The doc-map pairs these files, so readers of one language miss a whole page.",
 		Proposal:  fmt.Sprintf("Write %s, or delete %s if the page is gone.", absent, present),
 		Evidence:  []string{present + " exists", absent + " does not"},
 	}
 	if pair.Inferred {
-		v.Severity = detect.Low
-		v.Rationale = "The documents around it have a counterpart, but a partial translation can be deliberate."
+		v.Actionable, v.Severity, v.Rationale = false, detect.Low, rationaleOf(untranslated)
 	}
 	return detect.Seed{
 		Key:       strings.Join([]string{missingFile, pair.Left, pair.Right}, "\n"),
 		Marks:     []string{missingFile + f.ID() + languageKey(present, absent)},
 		Locations: []detect.Location{{Path: present, StartLine: 1, EndLine: 1}},
 		Review:    detect.Proved,
-		Case:      v,
+		Case:      missingCase{v, pair},
 	}
+}
+
+func rationaleOf(excuse *detect.Reason) string {
+	return fmt.Sprintf("%s (%s)", excuse.Doc, excuse.Name)
 }
 
 // languageKey returns what tells the second path from the first. It stays the
@@ -69,7 +79,58 @@ func languageKey(a, b string) string {
 // sectionCase is one section of a pair.
 type sectionCase struct {
 	*comparison
-	pair docmap.Pair
+	pair   docmap.Pair
+	state  *detect.Reason // the pair's
+	excuse *detect.Reason // why none of its differences needs action
+	lags   bool           // a change edited the translation, and only leaves it behind the original
+}
+
+// roles returns the section in the translation and in the original; one may be nil.
+func (c sectionCase) roles() (translation, original *passage) {
+	if name, _ := roles(c.pair); name == c.pair.Right {
+		return c.right, c.left
+	}
+	return c.left, c.right
+}
+
+// faults returns the differences that the finding rests on. Of an excused section, those are the excused ones.
+func (c sectionCase) faults() []difference {
+	return slices.DeleteFunc(slices.Clone(c.differences), func(d difference) bool {
+		return d.weight == hint || d.excuse != nil && c.excuse == nil
+	})
+}
+
+// parts tells the faults apart, so that accepting one accepts no other.
+func (c sectionCase) parts() []string {
+	var parts []string
+	for _, d := range c.faults() {
+		side := "both"
+		if d.only != nil {
+			side = strconv.FormatBool(d.only == c.left)
+		}
+		if d.kind == kindSection {
+			parts = append(parts, side)
+		}
+		for _, item := range d.items {
+			parts = append(parts, strings.Join([]string{side, item, d.values}, "\n"))
+		}
+	}
+	return parts
+}
+
+func (c sectionCase) rule() detect.Rule {
+	faults := c.faults()
+	switch {
+	case len(faults) == 0:
+		return modelJudged
+	case len(c.passages()) == 1:
+		return missingSection
+	case slices.ContainsFunc(faults, func(d difference) bool { return d.kind == kindValue }):
+		return wrongValue
+	case slices.ContainsFunc(faults, func(d difference) bool { return c.counterpart(&d) != nil }):
+		return wrongName
+	}
+	return missingDetail
 }
 
 func (c sectionCase) passages() []*passage {
@@ -82,10 +143,8 @@ func (c sectionCase) title() string {
 
 // items returns what the finding rests on, without the hints.
 func (c sectionCase) items() (items []string) {
-	for _, d := range c.differences {
-		if d.weight > hint {
-			items = append(items, d.items...)
-		}
+	for _, d := range c.faults() {
+		items = append(items, d.items...)
 	}
 	return items
 }
@@ -107,10 +166,9 @@ func (c sectionCase) seed() detect.Seed {
 		return seed
 	}
 	seed.Review = detect.Proved
-	for _, d := range c.differences {
-		if d.weight > hint {
-			seed.Score += max(1, len(d.items))
-		}
+	seed.Parts = c.parts()
+	for _, d := range c.faults() {
+		seed.Score += max(1, len(d.items))
 	}
 	items := strings.Join(c.items(), " ")
 	if p := c.passages()[0]; items == "" {
@@ -123,7 +181,7 @@ func (c sectionCase) seed() detect.Seed {
 
 func (c sectionCase) category() string {
 	category := inStep
-	for _, d := range c.differences {
+	for _, d := range c.faults() {
 		kind := rightOnly
 		switch d.only {
 		case nil:
@@ -132,7 +190,6 @@ func (c sectionCase) category() string {
 			kind = leftOnly
 		}
 		switch {
-		case d.weight == hint:
 		case category == inStep:
 			category = kind
 		case category != kind:
@@ -144,16 +201,19 @@ func (c sectionCase) category() string {
 
 // Judge implements [detect.Case].
 func (c sectionCase) Judge() detect.Verdict {
-	v := detect.Verdict{Category: c.category(), Severity: detect.Low}
+	v := detect.Verdict{Category: c.category(), Rule: c.rule().Name, Severity: detect.Low}
 	if v.Category == inStep {
 		v.Summary = fmt.Sprintf("Section %q has the same code, names and numbers on both sides", c.title())
 		return v
 	}
-	v.Actionable = true
-	if c.weight() == major {
+	v.Actionable = c.excuse == nil
+	if c.weight() == major && v.Actionable && !c.lags {
 		v.Severity = detect.Medium
 	}
 	v.Rationale = "Translation leaves sections, code, names, numbers and links as they are, so one side has missed a change."
+	if c.excuse != nil {
+		v.Rationale = rationaleOf(c.excuse)
+	}
 	v.Summary, v.Proposal = c.describe(v.Category)
 	for _, d := range c.differences[:min(len(c.differences), maxEvidence)] {
 		v.Evidence = append(v.Evidence, d.text)

@@ -1,7 +1,9 @@
 package docsync
 
 import (
+	"math"
 	"slices"
+	"sort"
 	"strings"
 	"sync"
 	"unicode"
@@ -20,12 +22,20 @@ type side struct {
 	words    func() vocabulary
 	native   func() vocabulary
 	examples func() map[string]bool // by signature
+	labels   func() map[term]bool   // of its links
 }
 
 func openSide(f *index.File) *side {
 	return &side{
 		file: f, sections: sectionsFact.Of(f),
-		words: sync.OnceValue(func() vocabulary { return newVocabulary(string(f.Text())) }),
+		words: sync.OnceValue(func() vocabulary { return wordsBetween(f.Document(), 1, math.MaxInt) }),
+		labels: sync.OnceValue(func() map[term]bool {
+			labels := map[term]bool{}
+			for _, link := range f.Document().Links {
+				labels[at(link.Line, link.Text)] = true
+			}
+			return labels
+		}),
 		examples: sync.OnceValue(func() map[string]bool {
 			signatures := map[string]bool{}
 			for _, e := range merge(sectionsFact.Of(f)).Examples {
@@ -35,6 +45,39 @@ func openSide(f *index.File) *side {
 		}),
 		native: sync.OnceValue(func() vocabulary { return nativeWords(f.Document()) }),
 	}
+}
+
+// wordsBetween returns every word that a document has on those lines, seen by its reader or not.
+func wordsBetween(doc *document.Document, first, last int) vocabulary {
+	var text strings.Builder
+	add := func(line int, part string) {
+		if first <= line && line <= last {
+			text.WriteString(part + "\n")
+		}
+	}
+	for i := max(0, doc.At(first)); i < len(doc.Blocks) && doc.Blocks[i].Line <= last; i++ {
+		b := &doc.Blocks[i]
+		add(b.Line, b.Text+" "+b.Info+" "+b.Label)
+		for _, r := range b.Rows {
+			for _, cell := range r.Cells {
+				add(r.Line, cell.Text)
+			}
+		}
+	}
+	from := sort.Search(len(doc.Links), func(i int) bool { return doc.Links[i].Line >= first })
+	for i := from; i < len(doc.Links) && doc.Links[i].Line <= last; i++ {
+		add(doc.Links[i].Line, doc.Links[i].Target)
+	}
+	for _, c := range doc.Comments {
+		add(c.Line, c.Text)
+	}
+	for _, h := range doc.NearHeadings {
+		add(h.Line, h.Text)
+	}
+	for _, value := range doc.Meta {
+		add(1, value)
+	}
+	return newVocabulary(text.String())
 }
 
 // nativeWords returns the words of a document's prose if it is in a language
@@ -105,7 +148,7 @@ type passage struct {
 
 func (d *side) passage(s *section) *passage {
 	p := &passage{section: s, doc: d}
-	p.words = sync.OnceValue(func() vocabulary { return newVocabulary(p.text()) })
+	p.words = sync.OnceValue(func() vocabulary { return wordsBetween(d.file.Document(), s.Line, s.EndLine) })
 	return p
 }
 

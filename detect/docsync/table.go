@@ -122,7 +122,7 @@ func (c *comparison) table(left, right table) {
 		}
 	}
 	if len(left.Rows) != len(right.Rows) && !slices.ContainsFunc(slices.Concat(leftOnly, rightOnly), func(r row) bool { return keyed && r.Key != "" }) {
-		c.differ(major, "table rows", at(left.Line, strconv.Itoa(len(left.Rows))), at(right.Line, strconv.Itoa(len(right.Rows))), "number of rows")
+		c.differ(major, "table rows", at(left.Line, strconv.Itoa(len(left.Rows))), at(right.Line, strconv.Itoa(len(right.Rows))), string(kindRowCount))
 	}
 	for _, p := range pairs {
 		c.since(p[0], p[1])
@@ -201,7 +201,7 @@ func (c *comparison) absentRows(have, lack *passage, rows []row, lenient bool) {
 		}
 	}
 	if len(keys) > 0 {
-		c.only(have, major, "table row", keys...)
+		c.only(have, major, kindRow, keys...)
 	}
 }
 

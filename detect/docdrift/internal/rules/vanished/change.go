@@ -11,6 +11,7 @@ import (
 	"audit/detect/docdrift/internal/source"
 	"audit/detect/index"
 	"audit/internal/pattern"
+	"audit/internal/syntax"
 )
 
 // site is a declaration in its file.
@@ -138,7 +139,7 @@ func matchHeirs(dropped, added []site) map[string][]heir {
 				now := news[key][i]
 				taken[old], taken[now] = true, true
 				if now.name != old.name { // or else it only moved
-					heirs[old.name] = append(heirs[old.name], heir{now, sure})
+					heirs[old.name] = append(heirs[old.name], heir{now, sure || sharesBody(old, now)})
 				}
 			}
 		}
@@ -153,6 +154,21 @@ func matchHeirs(dropped, added []site) map[string][]heir {
 	})
 	pass(false, func(s site) string { return s.file.Path + outline(s, 0, 0, masked) })
 	return heirs
+}
+
+// sharesBody reports whether most of the words below two declarations are the same.
+func sharesBody(a, b site) bool {
+	const (
+		reach  = 6 // lines
+		fewest = 3 // words
+	)
+	below := func(s site) []string {
+		return slices.Compact(slices.Sorted(source.Split(s.file.Lines(s.line+1, s.line+reach))))
+	}
+	first, second := below(a), below(b)
+	common := slices.DeleteFunc(slices.Clone(first), func(word string) bool { return !slices.Contains(second, word) })
+	opensBody := strings.HasSuffix(strings.TrimSpace(a.file.Lines(a.line, a.line)), "{") || a.file.Language == syntax.Python
+	return opensBody && len(common) >= fewest && 5*len(common) >= 3*max(len(first), len(second))
 }
 
 func groupBy(sites []site, taken map[site]bool, key func(site) string) map[string][]site {

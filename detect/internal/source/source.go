@@ -1,0 +1,135 @@
+// Package source knows the words that a repository spells outside its documents.
+// It is the witness that needs no resolver: a name that stands nowhere in the source
+// is not one of the repository's.
+package source
+
+import (
+	"context"
+	"iter"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"audit/detect/index"
+	"audit/internal/config"
+	"audit/internal/parallel"
+	"audit/internal/pattern"
+)
+
+// Vocabulary is the words of one snapshot. A word is a run of letters, digits and
+// underscores, or several such runs with single dashes between them, as in dry-run.
+type Vocabulary struct {
+	files []*index.File
+	all   func() map[string]trace
+}
+
+// trace is where a word stands: the first file that has it, in code if any does.
+type trace struct {
+	file   int32
+	inCode bool
+}
+
+// Of returns the snapshot's vocabulary, which is read when it is first asked about.
+func Of(x *index.Index) *Vocabulary {
+	return index.Shared(x, func(x *index.Index) *Vocabulary {
+		v := &Vocabulary{files: slices.DeleteFunc(slices.Clone(x.Files()), func(f *index.File) bool { return !Counts(f) })}
+		v.all = sync.OnceValue(v.read)
+		return v
+	})
+}
+
+// Counts reports whether the file is part of the source: code, or text that a program may read.
+func Counts(f *index.File) bool {
+	switch {
+	case f.Opaque(), f.Language.IsDocument(), strings.HasPrefix(f.Path, config.Dir+"/"):
+		return false
+	case f.Language.IsCode():
+		return true
+	}
+	return !notSource().MatchString(path.Base(f.Path))
+}
+
+// A lock file lists other projects' names, a log or a digest for language models is prose, and the rest is drawn.
+var notSource = pattern.Lazy(`(?i)[.-]lock(?:$|b|\.)|^(?:llms|change|history|news)[\w-]*(?:\.txt)?$|\.(?:sum|map|pot?|svg|png|jpe?g|gif|webp|ico|pdf|woff2?|ttf|mp4|[1-8])$`)
+
+func (v *Vocabulary) read() map[string]trace {
+	// The work is bounded, and its result is shared by runs with different contexts.
+	words, _ := parallel.Map(context.Background(), v.files, WordsOf)
+	all := map[string]trace{}
+	for i, w := range words {
+		for word := range w.Code() {
+			if !all[word].inCode {
+				all[word] = trace{file: int32(i), inCode: true}
+			}
+		}
+		for word := range w.Comments() {
+			if _, known := all[word]; !known {
+				all[word] = trace{file: int32(i)}
+			}
+		}
+	}
+	return all
+}
+
+// Has reports whether the word stands anywhere in the source, comments included.
+func (v *Vocabulary) Has(word string) bool {
+	_, ok := v.all()[word]
+	return ok
+}
+
+// InCode reports whether the word stands in the source outside comments and docstrings.
+func (v *Vocabulary) InCode(word string) bool { return v.all()[word].inCode }
+
+// Among returns those of the words that stand in the code of a file that passes the test.
+// For a few words it is much cheaper than [Vocabulary.InCode], which indexes them all.
+func (v *Vocabulary) Among(words []string, counts func(*index.File) bool) map[string]bool {
+	wanted := map[string]bool{}
+	for _, word := range words {
+		wanted[word] = true
+	}
+	found, _ := parallel.Map(context.Background(), v.files, func(f *index.File) []string {
+		if !counts(f) {
+			return nil
+		}
+		var here []string
+		for word := range WordsOf(f).Code() {
+			if wanted[word] {
+				here = append(here, word)
+			}
+		}
+		return here
+	})
+	present := map[string]bool{}
+	for _, word := range slices.Concat(found...) {
+		present[word] = true
+	}
+	return present
+}
+
+// Words yields each word that stands in code, in no fixed order.
+func (v *Vocabulary) Words() iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for word := range maps.Keys(v.all()) {
+			if v.InCode(word) && !yield(word) {
+				return
+			}
+		}
+	}
+}
+
+// Find returns a place at which the word stands, in code if it can.
+func (v *Vocabulary) Find(word string) (f *index.File, line int) {
+	t, ok := v.all()[word]
+	if !ok {
+		return nil, 0
+	}
+	f = v.files[t.file]
+	text := string(f.Peek())
+	at := Offsets(text, word)
+	if len(at) == 0 {
+		return f, 0
+	}
+	return f, 1 + strings.Count(text[:at[0]], "\n")
+}
