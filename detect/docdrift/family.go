@@ -15,6 +15,7 @@ import (
 	"audit/detect/docdrift/internal/abstain"
 	"audit/detect/docdrift/internal/claim"
 	"audit/detect/docdrift/internal/rules"
+	"audit/detect/docdrift/internal/rules/links"
 	"audit/detect/docdrift/internal/rules/references"
 	"audit/detect/internal/passover"
 	"audit/internal/parallel"
@@ -108,10 +109,10 @@ func open(ctx context.Context, in *detect.Input) (*claim.Repository, detect.Resu
 			repo.Pages = append(repo.Pages, page)
 		}
 	}
-	comments, err := references.Comments(repo)
-	for _, page := range comments {
+	comments, err := references.CommentPages(repo, in.DocMap.Comments)
+	for _, page := range slices.Concat(links.Navigation(repo), comments) {
 		result.Examined = append(result.Examined, page.Path)
+		repo.Pages = append(repo.Pages, page)
 	}
-	repo.Pages = append(repo.Pages, comments...)
 	return repo, result, err
 }

@@ -6,7 +6,7 @@ import (
 
 	"audit/detect"
 	"audit/detect/docdrift/internal/claim"
-	"audit/detect/docdrift/internal/source"
+	"audit/detect/internal/source"
 )
 
 // fixOf replaces the false text if it is sure what to put, and where.
@@ -60,6 +60,9 @@ func columnsOf(j *claim.Judged) []int {
 	if j.Column > 0 && j.Column <= len(line) && strings.HasPrefix(line[j.Column-1:], j.Text) {
 		if within := source.Offsets(j.Text, old); len(within) > 0 {
 			return []int{j.Column + within[len(within)-1]}
+		}
+		if later := source.Offsets(line[j.Column-1:], old); len(later) > 0 {
+			return []int{j.Column + later[0]}
 		}
 	}
 	var all, marked []int

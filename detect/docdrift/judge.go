@@ -41,8 +41,9 @@ func runGuarded(rule *claim.Rule, page *claim.Page) (claims []claim.Judged) {
 // An earlier rule knows the owner, and a later one may have the better proof.
 func distinct(claims []claim.Judged) []claim.Judged {
 	type place struct {
-		line int
-		text string
+		line   int
+		text   string
+		column int // of a link, whose label may name the same path
 	}
 	first := map[place]*claim.Judged{}
 	kept := make([]claim.Judged, 0, len(claims))
@@ -51,7 +52,10 @@ func distinct(claims []claim.Judged) []claim.Judged {
 			kept = append(kept, j)
 			continue
 		}
-		bySubject, byName := place{j.Line, j.Fault.Subject}, place{j.Line, nameOf(&j)}
+		bySubject, byName := place{line: j.Line, text: j.Fault.Subject}, place{line: j.Line, text: nameOf(&j)}
+		if j.Fault.Category == claim.BrokenLink && j.Fault.Sure && j.Page.Change != nil {
+			bySubject.column, byName.column = j.Column, j.Column
+		}
 		earlier := first[bySubject]
 		if earlier == nil && byName.text != "" {
 			earlier = first[byName]

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"audit/detect/docdrift/internal/source"
+	"audit/detect/internal/source"
 	"audit/internal/document"
 	"audit/internal/pattern"
 )
