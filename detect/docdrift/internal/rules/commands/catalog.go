@@ -9,142 +9,125 @@ import (
 	"sync"
 
 	"github.com/BurntSushi/toml"
-	"golang.org/x/mod/modfile"
 	"golang.org/x/mod/module"
 
-	"audit/detect/docdrift/internal/claim"
+	"audit/detect/docdrift/internal/product"
 	"audit/detect/index"
+	"audit/internal/document"
+	"audit/internal/lang/cli"
+	"audit/internal/modules"
 	"audit/internal/pattern"
 	"audit/internal/syntax"
-	"audit/internal/syntax/cli"
 )
 
 // entry is a program as its manifest announces it. Its source is read on first use.
 type entry struct {
-	names   []string
-	home    string // the folder of its manifest, or of its main package
-	program func() *program
+	names    []string
+	home     string // the folder of its manifest, or of its main package
+	declared func() *program
 }
 
 // catalog lists a snapshot's programs.
 type catalog struct {
 	index    *index.Index
-	entries  []entry
-	modules  map[string]string // Go's: the folder of each
-	projects map[string]bool   // the names of the packages and programs, and the first word of each
+	entries  []*entry
+	projects map[string]bool // the names of the packages and programs, in lower case
 }
 
+func catalogOf(x *index.Index) *catalog { return index.Shared(x, newCatalog) }
+
 func newCatalog(x *index.Index) *catalog {
-	c := &catalog{index: x, modules: map[string]string{}, projects: map[string]bool{}}
-	var mains []*index.File
+	c := &catalog{index: x, projects: map[string]bool{}}
+	for _, m := range modules.Of(x).GoModules() {
+		c.noteProject(m.Dir, goName(m.Path))
+	}
 	for _, f := range x.Files() {
-		switch base := path.Base(f.Path); {
-		case mayBeMain(f) && isProduct(f):
-			mains = append(mains, f)
-		case !isManifest(base) || !isProduct(f):
-		case base == "go.mod":
-			modulePath := modfile.ModulePath(f.Text())
-			c.modules[modulePath] = path.Dir(f.Path)
-			prefix, _, _ := module.SplitPathVersion(modulePath)
-			c.noteProject(f, path.Base(prefix))
-		case base == "package.json":
-			c.addNode(f)
-		case base == "Cargo.toml":
-			c.addRust(f)
-		default:
-			c.addPython(f)
+		if add := c.manifestReader(f); add != nil && product.Includes(x, f) {
+			add(f)
 		}
 	}
-	for _, f := range mains {
-		c.addMain(f)
+	for _, f := range x.Files() {
+		if mayBeMain(f) && product.Includes(x, f) {
+			c.addMain(f)
+		}
 	}
+	c.addUnannounced()
 	return c
 }
 
-func isManifest(base string) bool {
-	return slices.Contains([]string{"go.mod", "package.json", "Cargo.toml", "pyproject.toml", "setup.py", "setup.cfg"}, base)
+func (c *catalog) manifestReader(f *index.File) func(*index.File) {
+	switch path.Base(f.Path) {
+	case "package.json":
+		return c.addNode
+	case "Cargo.toml":
+		return c.addRust
+	case "pyproject.toml", "setup.py", "setup.cfg":
+		return c.addPython
+	}
+	return nil
 }
 
 // mayBeMain goes by the path, so that finding the programs reads few files.
 func mayBeMain(f *index.File) bool {
-	if !cli.Readable(f.Language) || f.Language == syntax.Rust {
+	if !hasReader(f.Language) || f.Language == syntax.Rust {
 		return false
 	}
-	dir, stem := path.Dir(f.Path), strings.TrimSuffix(path.Base(f.Path), path.Ext(f.Path))
-	return stem == "main" || stem == "cli" || stem == "__main__" || dir == "." && stem != "setup" || path.Base(dir) == "bin" ||
-		stem == path.Base(dir) && path.Base(path.Dir(dir)) == "cmd"
-}
-
-// isProduct leaves out tests, examples and other people's code.
-func isProduct(f *index.File) bool {
-	for part := range strings.SplitSeq(path.Dir(f.Path), "/") {
-		switch strings.Trim(part, "_") {
-		case "test", "tests", "testdata", "fixtures", "example", "examples", "vendor", "node_modules", "third_party", "dist", "template", "templates":
-			return false
-		}
+	dir, name := path.Dir(f.Path), strings.ToLower(stem(f.Path))
+	switch {
+	case name == "main", name == "cli", name == "__main__":
+		return true
+	case dir == ".":
+		return name != "setup"
 	}
-	base := path.Base(f.Path)
-	return !f.Opaque() && !strings.HasPrefix(base, "test_") && !strings.HasSuffix(base, "_test.go") && !strings.Contains(base, ".test.") && !strings.Contains(base, ".spec.")
+	return path.Base(dir) == "bin" || name == path.Base(dir) && path.Base(path.Dir(dir)) == "cmd"
 }
 
-// named returns the program that a shell would run for the word. Two programs of
-// one name are none.
-func (c *catalog) named(name string) *program {
+func stem(name string) string { return strings.TrimSuffix(path.Base(name), path.Ext(name)) }
+
+// named returns the program that a shell would run for the word, or nil. Two programs of one name are none.
+func (c *catalog) named(name string) *entry {
 	if strings.HasPrefix(name, "./") && !c.index.IsDir(name[2:]) {
 		name = strings.TrimPrefix(name[2:], "bin/") // it has just been built
 	}
-	var found *program
+	var found *entry
 	for _, e := range c.entries {
-		if !slices.Contains(e.names, name) || e.program() == nil {
-			continue
-		}
-		if found != nil && !slices.Equal(found.files, e.program().files) {
+		switch {
+		case !slices.Contains(e.names, name):
+		case found == nil || found.declared().isEmpty():
+			found = e
+		case !e.declared().isEmpty() && !slices.Equal(found.declared().files, e.declared().files):
 			return nil
 		}
-		found = e.program()
 	}
 	return found
 }
 
-// near returns the programs of the code that a page describes.
-func (c *catalog) near(page *claim.Page) []entry {
-	var found []entry
-	for _, e := range c.entries {
-		if (page.Describes(e.home) || e.home == ".") && e.program() != nil {
-			found = append(found, e)
-		}
-	}
-	return found
-}
+func (c *catalog) isOurs(name string) bool { return c.projects[name] }
 
 // noteProject passes over a nested package, which is often named for another product that it adapts.
-func (c *catalog) noteProject(manifest *index.File, name string) {
-	if strings.Count(manifest.Path, "/") > 1 && !strings.HasPrefix(name, "@") {
-		return
+func (c *catalog) noteProject(dir, name string) {
+	scope, bare, scoped := strings.Cut(strings.TrimPrefix(strings.ToLower(name), "@"), "/")
+	if scoped || !strings.Contains(dir, "/") {
+		c.projects[scope] = true
 	}
-	name = strings.ToLower(strings.TrimPrefix(name, "@"))
-	c.projects[name] = true
-	if first := strings.IndexAny(name, "/-_"); first > 0 && !slices.Contains([]string{"go", "node", "python", "rust", "docker", "git", "aws", "github", "npm", "cargo"}, name[:first]) {
-		c.projects[name[:first]] = true
+	if scoped && dir == "." {
+		c.projects[bare] = true
 	}
 }
 
 func (c *catalog) add(home string, names []string, load func() *program) {
 	if len(names) > 0 {
 		c.projects[strings.ToLower(names[0])] = true
-		c.entries = append(c.entries, entry{names, home, sync.OnceValue(load)})
+		c.entries = append(c.entries, &entry{names, home, sync.OnceValue(load)})
 	}
 }
 
-// sources returns the files under dir in the same family of languages as lang.
-func (c *catalog) sources(dir string, lang syntax.Language) []*index.File {
-	var files []*index.File
-	for _, f := range c.index.Under(dir) {
-		if (f.Language == lang || f.Language.IsScript() && lang.IsScript()) && isProduct(f) {
-			files = append(files, f)
-		}
-	}
-	return files
+// sources returns the files under dir in the same family of languages as the given one.
+func (c *catalog) sources(dir string, language syntax.Language) []*index.File {
+	return slices.DeleteFunc(slices.Clone(c.index.Under(dir)), func(f *index.File) bool {
+		related := f.Language == language || f.Language.IsScript() && language.IsScript()
+		return !related || !product.Includes(c.index, f)
+	})
 }
 
 func (c *catalog) addNode(manifest *index.File) {
@@ -155,14 +138,15 @@ func (c *catalog) addNode(manifest *index.File) {
 	if json.Unmarshal(manifest.Text(), &pkg) != nil {
 		return
 	}
-	if c.noteProject(manifest, pkg.Name); pkg.Bin == nil {
+	dir := path.Dir(manifest.Path)
+	c.noteProject(dir, pkg.Name)
+	if pkg.Bin == nil {
 		return
 	}
 	names := []string{path.Base(pkg.Name)}
 	if bins := map[string]string{}; json.Unmarshal(pkg.Bin, &bins) == nil {
 		names = sortedKeys(bins)
 	}
-	dir := path.Dir(manifest.Path)
 	c.add(dir, names, func() *program { return link(withoutChores(dir, c.sources(dir, syntax.JavaScript))) })
 }
 
@@ -170,24 +154,25 @@ func (c *catalog) addNode(manifest *index.File) {
 func withoutChores(dir string, files []*index.File) []*index.File {
 	return slices.DeleteFunc(files, func(f *index.File) bool {
 		folder, _, _ := strings.Cut(strings.TrimPrefix(f.Path, dir+"/"), "/")
-		return slices.Contains([]string{"scripts", "tools", "docs", "benchmark", "benchmarks", "website"}, folder)
+		return slices.Contains([]string{"scripts", "tools", "docs", "benchmark", "website"}, folder)
 	})
 }
 
-var projectName = pattern.Lazy(`(?m)^\s*name\s*=\s*['"]?([\w.-]+)`)
-
-var entryPoint = pattern.Lazy(`(?m)(?:^|['"])\s*([\w.-]+)['"]?\s*=\s*['"]?(\w+)[\w.]*:[\w.]+\s*(?:['"\[]|$)`)
+var (
+	projectName = pattern.Lazy(`(?m)^\s*name\s*=\s*['"]?([\w.-]+)`)
+	entryPoint  = pattern.Lazy(`(?m)(?:^|['"])\s*([\w.-]+)['"]?\s*=\s*['"]?(\w+)[\w.]*:[\w.]+\s*(?:['"\[]|$)`)
+)
 
 func (c *catalog) addPython(manifest *index.File) {
 	dir := path.Dir(manifest.Path)
 	if match := projectName().FindSubmatch(manifest.Text()); match != nil {
-		c.noteProject(manifest, string(match[1]))
+		c.noteProject(dir, string(match[1]))
 	}
 	for _, match := range entryPoint().FindAllStringSubmatch(string(manifest.Text()), -1) {
 		name, top := match[1], match[2]
 		for _, place := range []string{top, top + ".py", "src/" + top, "src/" + top + ".py"} {
-			if files := c.sources(path.Join(dir, place), syntax.Python); len(files) > 0 {
-				c.add(dir, []string{name}, func() *program { return link(files) })
+			if place = path.Join(dir, place); len(c.index.Under(place)) > 0 {
+				c.add(dir, []string{name}, func() *program { return link(c.sources(place, syntax.Python)) })
 			}
 		}
 	}
@@ -203,8 +188,9 @@ func (c *catalog) addRust(manifest *index.File) {
 		return
 	}
 	dir := path.Dir(manifest.Path)
-	c.noteProject(manifest, crate.Package.Name)
-	if !slices.ContainsFunc(crate.Bin, func(bin target) bool { return bin.Path == "src/main.rs" }) && c.index.File(path.Join(dir, "src/main.rs")) != nil {
+	c.noteProject(dir, crate.Package.Name)
+	renamed := slices.ContainsFunc(crate.Bin, func(bin target) bool { return bin.Path == "src/main.rs" })
+	if !renamed && c.index.File(path.Join(dir, "src/main.rs")) != nil {
 		crate.Bin = slices.Insert(crate.Bin, 0, crate.Package)
 	}
 	var names []string
@@ -215,42 +201,81 @@ func (c *catalog) addRust(manifest *index.File) {
 		name, _, _ := strings.Cut(strings.TrimPrefix(f.Path, path.Join(dir, "src/bin")+"/"), "/")
 		names = append(names, strings.TrimSuffix(name, ".rs"))
 	}
-	c.add(dir, names, func() *program {
-		own := link(c.sources(path.Join(dir, "src"), syntax.Rust))
-		if own == nil || dir == "." {
-			return own
-		}
-		return link(c.sources(path.Dir(dir), syntax.Rust)) // arguments may be flattened in from a sibling crate
-	})
+	// Arguments may be flattened in from any crate of the workspace.
+	c.add(dir, names, func() *program { return link(c.sources(path.Dir(dir), syntax.Rust)) })
 }
 
-// addMain adds a Go main package, or a script that no manifest announces.
+// addMain adds a Go main package, or a program that no manifest announces.
 func (c *catalog) addMain(f *index.File) {
-	declared, dir := cliFact.Of(f), path.Dir(f.Path)
+	declared, dir := declarations.Of(f), path.Dir(f.Path)
+	names := slices.DeleteFunc(slices.Clone(declared.Programs), c.hasProgram)
 	switch {
 	case declared.Main:
 		c.addGo(dir)
+	case f.Language == syntax.Java:
+		c.add(".", names, func() *program { return link(c.sources(".", syntax.Java)) })
 	case f.Language != syntax.Go && len(declared.Flags) > 0:
-		names := slices.DeleteFunc(slices.Clone(declared.Programs), func(name string) bool {
-			return slices.ContainsFunc(c.entries, func(e entry) bool { return slices.Contains(e.names, name) })
-		})
-		if names = append(names, f.Path); path.Base(f.Path) == "__main__.py" {
+		names = append(names, f.Path)
+		if path.Base(f.Path) == "__main__.py" {
 			names = append(names, path.Base(dir))
 		}
 		c.add(dir, names, func() *program { return link(c.sources(dir, f.Language)) })
 	}
 }
 
+func (c *catalog) hasProgram(name string) bool {
+	return slices.ContainsFunc(c.entries, func(e *entry) bool { return slices.Contains(e.names, name) })
+}
+
+// addUnannounced adds the programs in languages whose manifests we do not read.
+// Their names are those of the README's title, of manual pages and of executables.
+func (c *catalog) addUnannounced() {
+	unannounced := func(f *index.File) bool {
+		return f.Language.IsCode() && (!hasReader(f.Language) || f.Language == syntax.Java)
+	}
+	if !slices.ContainsFunc(c.index.Files(), unannounced) {
+		return
+	}
+	load := sync.OnceValue(func() *program {
+		return link(slices.DeleteFunc(product.Code(c.index, "."), func(f *index.File) bool { return !unannounced(f) }))
+	})
+	for _, f := range c.index.Files() {
+		if name := programNamedBy(f); name != "" && !c.hasProgram(name) && product.Includes(c.index, f) {
+			c.add(".", []string{name}, load)
+		}
+	}
+}
+
+func programNamedBy(f *index.File) string {
+	dir, base := path.Dir(f.Path), strings.TrimSuffix(path.Base(f.Path), ".in")
+	switch ext := path.Ext(base); {
+	case ext == ".1", ext == ".gemspec", ext == "" && (dir == "bin" || dir == "exe"):
+		return stem(base)
+	case dir != "." || !strings.EqualFold(stem(base), "readme") || !f.Language.IsDocument():
+		return ""
+	}
+	for _, b := range f.Document().Blocks {
+		if b.Kind == document.Heading {
+			title, _, _ := strings.Cut(strings.ReplaceAll(b.Plain(), " - ", ":"), ":")
+			return strings.ToLower(title)
+		}
+	}
+	return ""
+}
+
+func goName(modulePath string) string {
+	prefix, _, _ := module.SplitPathVersion(modulePath)
+	return path.Base(prefix)
+}
+
 func (c *catalog) addGo(dir string) {
 	name := path.Base(dir)
-	for modulePath, home := range c.modules {
-		if prefix, _, _ := module.SplitPathVersion(modulePath); home == dir || path.Join(home, "cmd") == dir {
-			name = path.Base(prefix)
-		}
+	if m, ok := modules.Of(c.index).GoModuleOf(dir); ok && (m.Dir == dir || path.Join(m.Dir, "cmd") == dir) {
+		name = goName(m.Path)
 	}
 	names := []string{name, "./" + dir}
 	for _, f := range c.goPackage(dir) {
-		names = append(names, cliFact.Of(f).Programs...)
+		names = append(names, declarations.Of(f).Programs...)
 	}
 	c.add(dir, names, func() *program { return c.linkGo(dir) })
 }
@@ -264,33 +289,23 @@ func (c *catalog) goPackage(dir string) []*index.File {
 // linkGo links a main package with all of the repository that it imports.
 func (c *catalog) linkGo(main string) *program {
 	files, seen := c.goPackage(main), map[string]bool{main: true}
-	var habits cli.Habits
+	mountsForeign := false
 	for i := 0; i < len(files); i++ {
-		declared := cliFact.Of(files[i])
+		declared := declarations.Of(files[i])
 		for _, imported := range declared.Imports {
-			if dir := c.goFolder(imported); dir != "" && !seen[dir] {
+			switch dir, ours := modules.Of(c.index).GoDir(imported); {
+			case !ours:
+				mountsForeign = mountsForeign || slices.Contains(declared.Mounts, imported)
+			case !seen[dir]:
 				seen[dir], files = true, append(files, c.goPackage(dir)...)
 			}
 		}
-		if slices.ContainsFunc(declared.Mounts, func(imported string) bool { return c.goFolder(imported) == "" }) {
-			habits |= cli.OpenCommands
-		}
 	}
 	p := link(files)
-	if p != nil {
-		p.habits |= habits
+	if mountsForeign {
+		p.habits |= cli.OpenCommands
 	}
 	return p
-}
-
-// goFolder returns the folder of an import, or "" if it is another project's.
-func (c *catalog) goFolder(imported string) string {
-	for prefix := imported; prefix != "." && prefix != "/"; prefix = path.Dir(prefix) {
-		if home, ok := c.modules[prefix]; ok {
-			return path.Join(home, strings.TrimPrefix(imported, prefix))
-		}
-	}
-	return ""
 }
 
 func sortedKeys[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }

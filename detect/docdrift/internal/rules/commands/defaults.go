@@ -5,40 +5,99 @@ import (
 	"slices"
 	"strings"
 
+	"audit/detect"
 	"audit/detect/docdrift/internal/claim"
+	"audit/detect/docdrift/internal/product"
+	"audit/internal/lang"
 )
 
-// checkDefault compares the default that a passage states with that of the one flag it is about.
-func (v *visit) checkDefault(p *program, m mention, all []mention) {
-	stated, ok := claim.Default(m.text)
-	declared := p.declarations(m.Text)
-	if !ok || !isAbout(p, m, all, stated) || slices.ContainsFunc(declared, func(f flag) bool { return f.Default != declared[0].Default }) {
-		return
+func flagDefaultRule() *claim.Rule {
+	return claim.NewRule(detect.Rule{
+		Name: "flag-default", Severity: detect.Medium,
+		Summary: "A flag's default is not the one that the program declares.",
+		Doc: "\"`--retries`: how often to try. Defaults to `5`\", where the code has `Int(\"retries\", 3, ...)`. " +
+			"The default may also stand in a table's column or in a quoted help text.",
+		Abstains: []*detect.Reason{claim.UnknownOwner, claim.UnknownValue},
+	}, statedDefaults, judgeDefault)
+}
+
+// statedDefault is a value that a passage gives as a flag's default.
+type statedDefault struct {
+	claim.Claim
+	flag   mention
+	stated claim.Stated
+}
+
+func statedDefaults(page *claim.Page) []statedDefault {
+	var found []statedDefault
+	for _, m := range mentionsOf(page) {
+		stated, ok := claim.Default(m.text)
+		if ok && isAbout(page, m, stated) {
+			at := claim.Claim{Line: m.first + strings.Count(m.text[:stated.Offset], "\n"), Text: strings.Trim(stated.Text, `"'`)}
+			found = append(found, statedDefault{at, m, stated})
+		}
 	}
-	actual := claim.Literal(declared[0].Default)
-	if !stated.Contradicts(actual) {
-		return
-	}
-	v.faults = append(v.faults, claim.Fault{
-		Page: v.page, Line: m.first + strings.Count(m.text[:stated.Offset], "\n"), Category: claim.DefaultDrift, Subject: m.Text + " default",
-		Summary: fmt.Sprintf("%s defaults to %s, not %s", m.Text, claim.Show(actual), stated.Text),
-		Proof:   []claim.Proof{declared[0].proof()},
-		Old:     strings.Trim(stated.Text, `"'`), New: strings.Trim(claim.Show(actual), `"`),
-	})
+	return found
 }
 
 // isAbout reports whether the statement can only be of this flag: the entry defines it,
 // or the sentence names nothing else.
-func isAbout(p *program, m mention, all []mention, stated claim.Stated) bool {
-	rival := slices.ContainsFunc(all, func(other mention) bool {
-		same := slices.ContainsFunc(p.declarations(m.Text), func(f flag) bool { return slices.Contains(f.Names, other.Text) })
-		return other.first == m.first && !same && other.Text != m.Text && (m.list == 0 || other.list != 0)
+func isAbout(page *claim.Page, m mention, stated claim.Stated) bool {
+	defines := m.list != inProse
+	hasRival := slices.ContainsFunc(mentionsOf(page), func(other mention) bool {
+		return other.first == m.first && other.Text != m.Text && (!defines || other.list != inProse) && !areAliases(page, m, other)
 	})
+	if hasRival {
+		return false
+	}
 	sentence := m.text[:stated.Offset]
 	sentence = sentence[strings.LastIndex(sentence, ". ")+1:]
 	spans := strings.Count(sentence, "`") / 2
 	if strings.Contains(sentence, m.Text) {
-		return !rival && (m.list != 0 || spans == 1)
+		return defines || spans == 1
 	}
-	return !rival && m.list != 0 && spans == 0
+	return defines && spans == 0
+}
+
+func areAliases(page *claim.Page, a, b mention) bool {
+	p := subjectOf(page).program
+	return p != nil && slices.ContainsFunc(p.declarationsOf(a.Text), func(f flag) bool { return slices.Contains(f.Names, b.Text) })
+}
+
+func judgeDefault(page *claim.Page, d statedDefault) claim.Ruling {
+	s, m := subjectOf(page), d.flag
+	if s.program == nil || !s.program.declares(m.Text) {
+		return claim.NotOne() // the flag itself is in question
+	}
+	if !s.owns[m.list] && (!sectionNames(page, m.Line, s.name) || s.mayBeAnothers(page, m)) {
+		return claim.Abstain(claim.UnknownOwner)
+	}
+	declared := s.program.declarationsOf(m.Text)
+	actual := declared[0].Default
+	differ := slices.ContainsFunc(declared, func(f flag) bool { return f.Default != actual })
+	if differ || actual.Kind == lang.Null {
+		return claim.Abstain(claim.UnknownValue)
+	}
+	if !d.stated.Contradicts(actual) {
+		return claim.Holds(declared[0].path, declared[0].Line)
+	}
+	if actual.Kind == lang.String {
+		actual = claim.Literal(actual.Text)
+	}
+	return claim.False(claim.Fault{
+		Category: claim.DefaultDrift, Subject: m.Text + " default",
+		Summary: fmt.Sprintf("%s defaults to %s, not %s", m.Text, claim.Show(actual), d.stated.Text),
+		Proof:   []claim.Proof{declared[0].proof()},
+		New:     strings.Trim(claim.Show(actual), `"`),
+	})
+}
+
+// sectionNames reports whether the section names the program on the way to the line.
+func sectionNames(page *claim.Page, line int, name string) bool {
+	for text := range product.Texts(product.Section(page.Document(), line)) {
+		if strings.Contains(strings.ToLower(text.Text), strings.ToLower(name)) {
+			return true
+		}
+	}
+	return false
 }

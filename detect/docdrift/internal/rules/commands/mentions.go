@@ -5,236 +5,207 @@ import (
 	"strings"
 
 	"audit/detect/docdrift/internal/claim"
+	"audit/detect/docdrift/internal/product"
 	"audit/internal/document"
 	"audit/internal/pattern"
 )
 
 // mention is a flag that stands without the name of its program.
 type mention struct {
-	word
+	claim.Claim
+	short string // the one-letter flag that is given as the same
 	text  string // the paragraph, row or help entry that holds it
 	first int    // the line on which text starts
-	// list is the same for the flags that one list, table or help text defines,
-	// and zero for a flag in running text.
-	list int
+	list  list
 }
+
+// list identifies the column or help text that defines a flag.
+type list struct{ line, column int }
 
 var (
-	leadingFlags = pattern.Lazy(`^\s*(?:-\w(?: [<\[A-Z][^\s,]*)?[,/| ] *)?(--?[A-Za-z][\w-]*\w)(?:$|[\s=,\[])`)
-	plainWords   = pattern.Lazy(`[A-Za-z][\w-]*`)
+	inProse = list{}
+	// inItems is all list items and headings of a page, which go on as a reference does.
+	inItems = list{line: -1}
 )
 
-// mentions lists the page's long flags.
-func mentions(doc *document.Document) []mention {
-	var found []mention
-	list := 1 // lists and headings go on through the page, as a reference does
-	for i := range doc.Blocks {
-		switch b := &doc.Blocks[i]; {
-		case b.Kind == document.Code && (isShell(b.Lang) || isPlain(b.Lang)):
-			found = append(found, helpEntries(b)...)
-		case b.Kind == document.Table:
-			for _, row := range b.Rows[1:] {
-				found = append(found, rowMentions(b, row)...)
+var (
+	leadingFlag = pattern.Lazy(`^\s*(?:(-\w)(?: [<\[A-Z][^\s,]*)?[,/| ] *)?(--?[A-Za-z](?:[\w-]|\.\w)*\w)(?:$|[\s=,\[])`)
+	shortFlag   = pattern.Lazy(`^-\w$`)
+	sameFlag    = pattern.Lazy(`^ ?\((?:or )?$|^ ?/ ?$`) // what stands between two names of one flag
+)
+
+// mentionsOf lists the flags of more than one letter that the page names outside command lines.
+func mentionsOf(page *claim.Page) []mention {
+	return claim.Once(page, func(page *claim.Page) []mention {
+		var found []mention
+		blocks := page.Document().Blocks
+		for i := range blocks {
+			switch b := &blocks[i]; {
+			case mayBeShell(b):
+				found = append(found, helpEntries(b)...)
+			case len(b.Rows) > 1:
+				found = append(found, tableMentions(b)...)
+			case b.Kind == document.Code || b.Kind == document.HTML:
+			case b.Item || b.Kind == document.Heading || strings.HasPrefix(b.Text, "`-"):
+				found = append(found, inlineMentions(b.Inline, b.Line, inItems)...)
+			default:
+				found = append(found, inlineMentions(b.Inline, b.Line, inProse)...)
 			}
-		case b.Item || b.Kind == document.Heading || strings.HasPrefix(b.Text, "`-"):
-			found = append(found, inlineMentions(b.Inline, b.Line, list)...)
-		default:
-			found = append(found, inlineMentions(b.Inline, b.Line, 0)...)
 		}
-	}
-	return found
+		return found
+	})
 }
 
-func inlineMentions(in document.Inline, line, list int) []mention {
+// mentionAt reads the flag that opens text, which stands at the offset.
+func mentionAt(in document.Inline, offset int, text string) (mention, bool) {
+	if !strings.HasPrefix(strings.TrimLeft(text, " \t"), "-") {
+		return mention{}, false
+	}
+	match := leadingFlag().FindStringSubmatchIndex(text)
+	if match == nil {
+		return mention{}, false
+	}
+	m := mention{Claim: product.ClaimAt(in, offset+match[4], text[match[4]:match[5]]), text: in.Text}
+	if match[2] >= 0 {
+		m.short = text[match[2]:match[3]]
+	}
+	return m, true
+}
+
+// inlineMentions returns the flags in running text. Those that open it belong to the list.
+func inlineMentions(in document.Inline, line int, of list) []mention {
 	var found []mention
-	if match := leadingFlags().FindStringSubmatch(in.Text); match != nil && list != 0 {
-		found = append(found, mention{word{match[1], line}, in.Text, line, list})
+	if m, ok := mentionAt(in, 0, in.Text); ok && of != inProse {
+		m.first, m.list = line, of
+		found = append(found, m)
 	}
-	end := 0
-	for _, span := range in.Spans {
-		if strings.Trim(in.Text[end:span.Offset], " ,/|(") != "" {
-			list = 0
+	for i, span := range in.Spans {
+		// A label such as "flag:" may stand before it.
+		if lead := strings.Trim(gapBefore(in, i), " ,/|("); lead != "" && (strings.Contains(lead, " ") || !strings.HasSuffix(lead, ":")) {
+			of = inProse
 		}
-		end = span.Offset + len(span.Text) + 2
-		if match := leadingFlags().FindStringSubmatch(span.Text); match != nil && !span.Linked {
-			found = append(found, mention{word{match[1], span.Line}, in.Text, line, list})
+		m, ok := mentionAt(in, span.Offset+1, span.Text)
+		if !ok || span.Linked {
+			continue
 		}
+		m.first, m.list = line, of
+		if i > 0 && shortFlag().MatchString(in.Spans[i-1].Text) && sameFlag().MatchString(gapBefore(in, i)) {
+			m.short = in.Spans[i-1].Text
+		}
+		if i+1 < len(in.Spans) && shortFlag().MatchString(in.Spans[i+1].Text) && sameFlag().MatchString(gapBefore(in, i+1)) {
+			m.short = in.Spans[i+1].Text
+		}
+		found = append(found, m)
 	}
 	return found
 }
 
-func rowMentions(table *document.Block, row document.Row) []mention {
+// gapBefore returns the text between a span and the one before it.
+func gapBefore(in document.Inline, i int) string {
+	start := 0
+	if i > 0 {
+		start = in.Spans[i-1].Offset + len(in.Spans[i-1].Text) + len("``")
+	}
+	return in.Text[min(start, in.Spans[i].Offset):in.Spans[i].Offset]
+}
+
+// tableMentions takes each column for a list, as a table may set two programs side by side.
+func tableMentions(table *document.Block) []mention {
 	var found []mention
-	text := rowText(table.Rows[0], row)
-	for i, cell := range row.Cells {
-		list := 0
-		if i < 2 {
-			list = table.Line<<1 + i // a table may set two programs side by side
-		}
-		for _, m := range inlineMentions(cell, row.Line, list) {
-			m.text = text
-			found = append(found, m)
+	for _, row := range table.Rows[1:] {
+		for i, cell := range row.Cells {
+			for _, m := range inlineMentions(cell, row.Line, list{table.Line, i}) {
+				m.text = product.RowText(table.Rows[0], row)
+				found = append(found, m)
+			}
 		}
 	}
 	return found
-}
-
-// rowText reads a row as a sentence, in which a column of defaults says what it is.
-func rowText(header, row document.Row) string {
-	var text strings.Builder
-	for i, cell := range row.Cells {
-		if i < len(header.Cells) && strings.HasPrefix(strings.ToLower(header.Cells[i].Text), "default") && cell.Text != "" {
-			text.WriteString("Default: ")
-		}
-		text.WriteString(strings.TrimSuffix(cell.Text, ".") + ". ")
-	}
-	return text.String()
 }
 
 // helpEntries reads the options in a copy of what --help prints.
 func helpEntries(b *document.Block) []mention {
+	const shortFlagWidth = len("-x, ") // by which an entry with only a long flag is indented
 	var found []mention
-	continued, open := false, false
-	line, indent := b.TextLine(0), 0
-	for text := range strings.Lines(b.Text) {
-		match := leadingFlags().FindStringSubmatch(text)
-		depth := len(text) - len(strings.TrimLeft(text, " \t"))
+	continued, open, indent := false, false, 0
+	for line := range b.Lines() {
+		m, isEntry := mentionAt(line, 0, line.Text)
+		depth := len(line.Text) - len(strings.TrimLeft(line.Text, " \t"))
 		switch {
-		case match != nil && !continued && (!open || depth <= indent+4):
-			found, open, indent = append(found, mention{word{match[1], line}, text, line, b.Line << 1}), true, depth
-		case open && (depth > indent || text == "\n"):
-			found[len(found)-1].text += text
+		case isEntry && !continued && (!open || depth <= indent+shortFlagWidth):
+			m.first, m.list = m.Line, list{line: b.Line}
+			found, open, indent = append(found, m), true, depth
+		case open && (depth > indent || line.Text == ""):
+			found[len(found)-1].text += "\n" + line.Text
 		default:
 			open = false
 		}
-		continued = strings.HasSuffix(text, "\\\n")
-		line++
+		continued = strings.HasSuffix(line.Text, `\`)
 	}
 	return found
 }
 
-// checkMentions checks the flags that the page names outside a command line.
-func (v *visit) checkMentions() {
-	all := mentions(v.doc)
-	if len(all) == 0 {
-		return
+// subject is the program that a page's flags are taken to be about.
+type subject struct {
+	name    string
+	entry   *entry
+	program *program // nil if there is none
+	rivals  []*program
+	owns    map[list]bool // the lists that it has most of
+}
+
+// subjectOf returns the program that declares most of the page's flags, or else one that the
+// page runs, or else the only one.
+func subjectOf(page *claim.Page) subject {
+	return claim.Once(page, func(page *claim.Page) subject {
+		var s subject
+		best := 0
+		for _, e := range catalogOf(page.Index).entries {
+			if e.home != "." && !page.Describes(e.home) {
+				continue
+			}
+			p := programOf(page.Repository, e)
+			if p.isEmpty() {
+				continue
+			}
+			s.rivals = append(s.rivals, p)
+			if score := affinity(page, e, p); score > best || s.program == nil {
+				s.name, s.entry, s.program, best = e.names[0], e, p, score
+			}
+		}
+		if s.program == nil || best == 0 && len(s.rivals) > 1 {
+			return subject{}
+		}
+		s.owns = ownedLists(s.program, mentionsOf(page))
+		return s
+	})
+}
+
+func affinity(page *claim.Page, e *entry, p *program) int {
+	score := 0
+	if slices.ContainsFunc(callsOf(page), func(c call) bool { return c.entry == e }) {
+		score++
 	}
-	candidates := v.catalog().near(v.page)
-	name, p := v.subjectOf(candidates, all)
-	if p == nil {
-		return
+	for _, m := range mentionsOf(page) {
+		if p.declares(m.Text) {
+			score += 2
+		}
 	}
-	listed, declared := map[int]int{}, map[int]int{}
-	for _, m := range all {
-		if listed[m.list]++; len(p.declarations(m.Text)) > 0 {
+	return score
+}
+
+func ownedLists(p *program, mentions []mention) map[list]bool {
+	const minDeclared = 2 // one flag in common is chance
+	listed, declared := map[list]int{}, map[list]int{}
+	for _, m := range mentions {
+		listed[m.list]++
+		if len(p.parse(m.Text)) > 0 {
 			declared[m.list]++
 		}
 	}
-	others, foreign := v.otherPrograms()
-	for _, m := range all {
-		own := m.list != 0 && declared[m.list] >= 2 && 3*declared[m.list] >= 2*listed[m.list]
-		switch {
-		case len(p.declarations(m.Text)) > 0:
-			if own || v.speaksOf(name, m) && !v.speaksOfAny(others, m) {
-				v.checkDefault(p, m, all)
-			}
-		case !p.lacks(m.Text) || p.spells(m.Text) || foreign[m.Text] || v.speaksOfAny(others, m) && !p.isBeside(m),
-			slices.ContainsFunc(candidates, func(e entry) bool { return e.program() != p && len(e.program().declarations(m.Text)) > 0 }):
-		case own || v.isWitnessed(p, name, m):
-			v.missingFlag(p, name, m.word)
-		}
+	owned := map[list]bool{}
+	for l := range listed {
+		owned[l] = l != inProse && declared[l] >= minDeclared && most(declared[l], listed[l])
 	}
-}
-
-// subjectOf returns the program that declares most of the flags, or else one that the
-// page runs, or else the only one.
-func (v *visit) subjectOf(candidates []entry, all []mention) (name string, subject *program) {
-	best := 0
-	for _, e := range candidates {
-		count := 0
-		if slices.ContainsFunc(v.runs, func(run invocation) bool { return slices.Contains(e.names, run.arg(0)) }) {
-			count++
-		}
-		for _, m := range all {
-			count += 2 * min(1, len(e.program().declarations(m.Text)))
-		}
-		if count > best || len(candidates) == 1 {
-			name, subject, best = e.names[0], e.program(), count
-		}
-	}
-	return name, subject
-}
-
-// isWitnessed reports whether something besides its absence shows a flag in running
-// text to be meant as the program's: it resembles one, and the passage is about that program.
-func (v *visit) isWitnessed(p *program, name string, m mention) bool {
-	if !strings.HasPrefix(m.Text, "--") {
-		return false
-	}
-	meant, likeness := claim.Nearest(m.Text, p.flagNames())
-	common := slices.DeleteFunc(claim.Words(m.Text), func(w string) bool { return !slices.Contains(claim.Words(meant), w) })
-	// One common word, or a longer name that starts with a whole flag's, is chance.
-	alike := len(common) >= 2 || len(claim.Words(m.Text)) == len(claim.Words(meant)) && (strings.HasPrefix(m.Text, meant) || strings.HasPrefix(meant, m.Text))
-	return likeness == claim.Typo || likeness == claim.Related && (p.isBeside(m) && len(common) > 0 || alike && v.names(name))
-}
-
-// isBeside reports whether the mention's sentence names a flag that the program has.
-func (p *program) isBeside(m mention) bool {
-	for sentence := range strings.SplitSeq(strings.ReplaceAll(m.text, "\n", " "), ". ") {
-		if strings.Contains(sentence, m.Text) && slices.ContainsFunc(strings.Split(sentence, "`"), func(part string) bool { return len(p.declarations(part)) > 0 }) {
-			return true
-		}
-	}
-	return false
-}
-
-// names reports whether the page has the program's name anywhere.
-func (v *visit) names(name string) bool {
-	return strings.Contains(strings.ToLower(string(v.page.File.Text())), strings.ToLower(name))
-}
-
-// speaksOf reports whether the section names the program on the way to the mention.
-func (v *visit) speaksOf(name string, m mention) bool {
-	start := 1
-	if trail := v.doc.Trail(m.Line); len(trail) > 0 {
-		start = trail[0].Line
-	}
-	const reach = 40 // lines
-	return strings.Contains(strings.ToLower(v.page.File.Lines(max(start, m.Line-reach), m.Line+1)), strings.ToLower(name))
-}
-
-// speaksOfAny reports whether the passage, or its heading, names another program.
-func (v *visit) speaksOfAny(others map[string]bool, m mention) bool {
-	text := m.text
-	if m.list != 0 {
-		text = "" // what describes an option may name anything
-	}
-	if trail := v.doc.Trail(m.Line); len(trail) > 0 {
-		text += " " + trail[0].Text
-	}
-	return slices.ContainsFunc(plainWords().FindAllString(strings.ToLower(text), -1), func(w string) bool { return others[w] })
-}
-
-// otherPrograms returns the programs that are not the repository's, of which the page
-// may speak, and the flags that it gives them.
-func (v *visit) otherPrograms() (names, flags map[string]bool) {
-	names, flags = map[string]bool{}, map[string]bool{}
-	for name := range strings.FieldsSeq(`git npm npx pnpm yarn node deno bun cargo rustc rustup pip uv python pytest docker podman kubectl helm
-		curl wget gcc clang java mvn gradle tsc jest vitest eslint prettier webpack bash zsh grep rg ripgrep xargs ssh rsync systemd gunicorn chrome`) {
-		names[name] = true
-	}
-	for _, run := range v.runs {
-		if strings.HasPrefix(run.arg(0), "-") || v.catalog().named(run.arg(0)) != nil {
-			continue
-		}
-		for _, w := range run.Words[1:] {
-			if flag, _, _ := strings.Cut(w.Text, "="); flagShape().MatchString(flag) {
-				names[run.arg(0)], flags[flag] = true, true
-			}
-		}
-	}
-	for _, e := range v.catalog().entries {
-		delete(names, e.names[0])
-	}
-	return names, flags
+	return owned
 }

@@ -4,26 +4,59 @@ import (
 	"slices"
 	"strings"
 
+	"audit/detect/docdrift/internal/claim"
 	"audit/detect/index"
-	"audit/internal/syntax/cli"
+	"audit/internal/lang/cli"
+	goflags "audit/internal/lang/golang/flags"
+	javaflags "audit/internal/lang/java/flags"
+	pythonflags "audit/internal/lang/python/flags"
+	rustflags "audit/internal/lang/rust/flags"
+	scriptflags "audit/internal/lang/script/flags"
+	"audit/internal/syntax"
 )
 
-var cliFact = index.Fact[cli.File]{
-	Name:    "cli",
-	Compute: func(f *index.File) (cli.File, error) { return cli.Parse(f.Language, f.Text()) },
+// declarations is what a file adds to a command line.
+var declarations = index.Fact[cli.File]{Name: "cli", Compute: func(f *index.File) (cli.File, error) {
+	switch {
+	case f.Language == syntax.Go:
+		return goflags.Read(f.Text()), nil
+	case f.Language == syntax.Python:
+		return pythonflags.Read(f.Text())
+	case f.Language == syntax.Rust:
+		return rustflags.Read(f.Text())
+	case f.Language == syntax.Java:
+		return javaflags.Read(f.Text())
+	case f.Language.IsScript():
+		return scriptflags.Read(f.Language, f.Text())
+	}
+	return cli.File{}, nil
+}}
+
+func hasReader(l syntax.Language) bool {
+	return l == syntax.Go || l == syntax.Python || l == syntax.Rust || l == syntax.Java || l.IsScript()
 }
 
-// program is a command line of the repository. The flags of all its subcommands
-// are pooled, so a flag is missing only if none of them takes it.
+// program is a command line of the repository.
 type program struct {
 	files    []*index.File
-	flags    map[string][]flag // by each of their names
+	flags    map[string][]flag // of all its subcommands, by each of their names
 	commands map[string][]command
 	roots    []command
 	habits   cli.Habits
+	hidden   []string
+
+	takers   map[set][]command // the commands that take each set
+	shared   map[set]bool
+	trailing map[set]bool
+
+	lends bool // it hands its flag set to another project, which may add any flag
+	// spelled says that no reader knows its parser, so that its flags are those that its source spells out.
+	spelled bool
+	// nearlyClosed says that it declares nearly all flags that the docs give it, although it could take others.
+	nearlyClosed bool
 }
 
-// flag and command are declarations in their place.
+// flag, command and set are declarations in their place.
 type (
 	flag struct {
 		cli.Flag
@@ -33,28 +66,56 @@ type (
 		cli.Command
 		path string
 	}
+	set struct{ name, path string }
 )
 
-// link gathers what the files declare. It returns nil if they declare no command line.
+func setAt(s cli.Set, path string) set {
+	if !s.Private {
+		path = ""
+	}
+	return set{s.Name, path}
+}
+
+func (f flag) proof() claim.Proof {
+	return claim.Proof{Path: f.path, Line: f.Line, Says: "declares " + f.Text}
+}
+
+// longName returns the name by which a list would give the flag.
+func (f flag) longName() string {
+	return f.Names[max(0, slices.IndexFunc(f.Names, isLong))]
+}
+
+func isLong(flag string) bool { return strings.HasPrefix(flag, "--") }
+
+func bare(flag string) string { return strings.TrimLeft(flag, "-") }
+
+// link gathers what the files declare.
 func link(files []*index.File) *program {
-	p := &program{files: files, flags: map[string][]flag{}, commands: map[string][]command{}}
+	p := &program{
+		files: files, flags: map[string][]flag{}, commands: map[string][]command{},
+		takers: map[set][]command{}, shared: map[set]bool{}, trailing: map[set]bool{},
+	}
 	var lent, borrowed []string
 	for _, f := range files {
-		declared := cliFact.Of(f)
+		declared := declarations.Of(f)
 		p.add(f.Path, declared)
 		lent, borrowed = append(lent, declared.Lends...), append(borrowed, declared.Borrows...)
 	}
-	if slices.ContainsFunc(lent, func(function string) bool { return !slices.Contains(borrowed, function) }) {
-		p.habits |= cli.OpenFlags // another module may add to the set
+	p.lends = slices.ContainsFunc(lent, func(function string) bool { return !slices.Contains(borrowed, function) })
+	if p.lends {
+		p.habits |= cli.OpenFlags
 	}
-	if len(p.flags) == 0 && len(p.commands) < 2 {
-		return nil
+	for s := range p.trailing {
+		if len(p.takers[s]) == 0 || p.shared[s] {
+			p.habits |= cli.Trailing
+		}
 	}
 	return p
 }
 
 func (p *program) add(path string, declared cli.File) {
 	p.habits |= declared.Habits
+	p.hidden = append(p.hidden, declared.Hidden...)
 	for _, f := range declared.Flags {
 		for _, name := range f.Names {
 			p.flags[name] = append(p.flags[name], flag{f, path})
@@ -67,65 +128,96 @@ func (p *program) add(path string, declared cli.File) {
 		for _, name := range c.Names {
 			p.commands[name] = append(p.commands[name], command{c, path})
 		}
+		if s := setAt(c.Set, path); s.name != "" {
+			p.takers[s] = append(p.takers[s], command{c, path})
+		}
+	}
+	delete(p.commands, "")
+	for _, s := range declared.Shared {
+		p.shared[setAt(s, path)] = true
+	}
+	for _, s := range declared.Trailing {
+		p.trailing[setAt(s, path)] = true
 	}
 }
 
+// isEmpty reports whether no command line was found in the program.
+func (p *program) isEmpty() bool { return len(p.flags) == 0 && len(p.commands) < 2 }
+
 func (p *program) has(habit cli.Habits) bool { return p.habits&habit != 0 }
 
-// declarations returns the flags that name, with its dashes, stands for.
-func (p *program) declarations(name string) []flag {
-	if bare := strings.TrimLeft(name, "-"); p.has(cli.OneDash) {
-		return slices.Concat(p.flags["-"+bare], p.flags["--"+bare])
+// declarationsOf returns the flags that a name, with its dashes, stands for.
+func (p *program) declarationsOf(name string) []flag {
+	if p.has(cli.OneDash) {
+		return slices.Concat(p.flags["-"+bare(name)], p.flags["--"+bare(name)])
 	}
 	return p.flags[name]
 }
 
-// accepts reports whether the program may take the flag.
-func (p *program) accepts(name string) bool {
-	bare := strings.TrimLeft(name, "-")
-	switch {
-	case len(p.declarations(name)) > 0, slices.Contains([]string{"h", "help", "v", "V", "version"}, bare):
-		return true
-	case !strings.HasPrefix(name, "--") && len(bare) > 1 && !p.has(cli.OneDash):
-		return p.accepts(name[:2]) // a cluster, or a value with no space before it
-	case p.has(cli.Abbreviates):
-		for known := range p.flags {
+func (p *program) declares(name string) bool { return len(p.declarationsOf(name)) > 0 }
+
+// parse returns the flags that the program's parser would take the name for.
+func (p *program) parse(name string) []flag {
+	if p.declares(name) {
+		return p.declarationsOf(name)
+	}
+	if !isLong(name) && !p.has(cli.OneDash) {
+		return p.flags[name[:2]] // a cluster, or a value with no space before it
+	}
+	if positive, ok := strings.CutPrefix(name, "--no-"); ok && p.has(cli.Negates) {
+		return p.parse("--" + positive)
+	}
+	if p.has(cli.Lenient) { // such parsers take --dryRun for --dry-run, and --env.name for --env
+		head, _, _ := strings.Cut(name, ".")
+		return p.flags["--"+cli.Kebab(bare(head))]
+	}
+	if p.has(cli.Abbreviates) {
+		for _, known := range sortedKeys(p.flags) {
 			if strings.HasPrefix(known, name) {
-				return true
+				return p.flags[known]
 			}
 		}
 	}
-	return false
+	return nil
 }
 
-// handles reports whether the source spells out the word, as it does to pass it to
-// another program or to pick it from the arguments before they are parsed.
-func (p *program) handles(word string) bool {
-	return slices.ContainsFunc(p.files, func(f *index.File) bool {
-		_, found := slices.BinarySearch(wordsFact.Of(f).Quoted, word)
-		return found
-	})
+// flagsLike returns the program's flags, written with as many dashes as the name if it is free to choose.
+func (p *program) flagsLike(name string) []string {
+	known := sortedKeys(p.flags)
+	if p.has(cli.OneDash) && !isLong(name) {
+		for i, flag := range known {
+			known[i] = "-" + bare(flag)
+		}
+	}
+	return known
 }
 
-// spells reports whether the source has the long flag anywhere, be it in a comment.
-func (p *program) spells(flag string) bool {
-	return slices.ContainsFunc(p.files, func(f *index.File) bool {
-		_, found := slices.BinarySearch(wordsFact.Of(f).Flags, flag)
-		return found
-	})
+// owners returns the subcommands that alone take a flag, or nil if any may.
+func (p *program) owners(name string) []command {
+	var owners []command
+	for _, f := range p.declarationsOf(name) {
+		s := setAt(f.Set, f.path)
+		if !f.Local || p.shared[s] || len(p.takers[s]) == 0 || p.has(cli.CopiesFlags) {
+			return nil
+		}
+		owners = append(owners, p.takers[s]...)
+	}
+	if slices.ContainsFunc(owners, func(c command) bool { return c.Root || len(c.Names) == 0 }) {
+		return nil
+	}
+	return owners
 }
 
-func (p *program) flagNames() []string { return sortedKeys(p.flags) }
+// trails reports whether the subcommand leaves what follows an operand unparsed.
+func (p *program) trails(name string) bool {
+	return slices.ContainsFunc(p.commands[name], func(c command) bool { return p.trailing[setAt(c.Set, c.path)] })
+}
 
-// group returns the declaration that makes a subcommand obligatory after the
-// command, or after the program itself if that is the name.
-func (p *program) group(name string, root bool) (command, bool) {
+// needsSubcommand reports whether only a subcommand can follow the named one, or the program itself.
+func (p *program) needsSubcommand(name string, root bool) bool {
 	candidates := p.commands[name]
 	if root && len(p.roots) > 0 {
 		candidates = p.roots
 	}
-	if len(candidates) == 0 || len(p.commands) < 2 || slices.ContainsFunc(candidates, func(c command) bool { return !c.Group }) {
-		return command{}, false
-	}
-	return candidates[0], true
+	return len(candidates) > 0 && len(p.commands) > 1 && !slices.ContainsFunc(candidates, func(c command) bool { return !c.Group })
 }

@@ -6,128 +6,156 @@ import (
 
 	shell "mvdan.cc/sh/v3/syntax"
 
-	"audit/detect/index"
+	"audit/detect/docdrift/internal/claim"
+	"audit/detect/docdrift/internal/product"
 	"audit/internal/document"
 	"audit/internal/pattern"
+	"audit/internal/syntax"
 )
-
-// word is one word of a command. Its text is empty if the shell would compute it.
-type word struct {
-	Text string
-	Line int
-}
 
 // invocation is a simple command in a document.
 type invocation struct {
-	Words []word
-	// Typed says that this is surely a command, and not a line of output that
+	words []claim.Claim // the text of one that the shell would compute is empty
+	// typed says that this is surely a command, and not a line of output that
 	// happens to start with a program's name.
-	Typed bool
+	typed bool
 }
 
 func (v invocation) arg(i int) string {
-	if i < len(v.Words) {
-		return v.Words[i].Text
+	if i < len(v.words) {
+		return v.words[i].Text
 	}
 	return ""
 }
 
+func (v invocation) has(word string) bool {
+	return slices.ContainsFunc(v.words, func(w claim.Claim) bool { return w.Text == word })
+}
+
+var (
+	flagShape   = pattern.Lazy(`^--?[A-Za-z](?:[\w.-]*\w)?$`)
+	proseWord   = pattern.Lazy(`^[A-Za-z]+[,.!]?$`)
+	prompt      = pattern.Lazy(`^\s*(?:\(\w+\) )?(?:[\w.@:~/-]*\$|[>%❯➜λ]) +`)
+	placeholder = pattern.Lazy(`<[\w][^<>\n]*>`)
+	heredoc     = pattern.Lazy(`<<-? *['"]?(\w+)`)
+)
+
+// flagIn returns the flag that a word gives, without its value.
+func flagIn(word claim.Claim) (claim.Claim, bool) {
+	word.Text, _, _ = strings.Cut(word.Text, "=")
+	return word, flagShape().MatchString(word.Text)
+}
+
+// readsAsSentence recognises prose or output that starts with a program's name: a run of plain words.
+func (v invocation) readsAsSentence() bool {
+	const minWords = 4
+	return len(v.words) >= minWords &&
+		!slices.ContainsFunc(v.words[1:minWords], func(w claim.Claim) bool { return !proseWord().MatchString(w.Text) })
+}
+
 // unwrapped returns the command that a launcher such as npx or sudo runs.
 func (v invocation) unwrapped() invocation {
-	launchers := []string{"sudo", "time", "exec", "npx", "bunx", "uvx", "node", "python", "python3"}
-	pairs := []string{"python -m", "python3 -m", "pnpm exec", "pnpm dlx", "yarn dlx", "uv run", "poetry run", "pipx run", "pipenv run", "go run", "go tool"}
+	launchers := []string{"sudo", "env", "time", "exec", "npx", "bunx", "uvx", "node", "python", "python3"}
+	pairs := []string{
+		"python -m", "python3 -m", "pnpm exec", "pnpm dlx", "yarn dlx", "bundle exec",
+		"uv run", "poetry run", "pipx run", "pipenv run", "go run", "go tool",
+	}
 	for {
 		switch {
-		case len(v.Words) > 2 && slices.Contains(pairs, v.arg(0)+" "+v.arg(1)):
-			v.Words = v.Words[2:]
-		case len(v.Words) > 1 && slices.Contains(launchers, v.arg(0)):
-			v.Words = v.Words[1:]
+		case len(v.words) > 2 && slices.Contains(pairs, v.arg(0)+" "+v.arg(1)):
+			v.words = v.words[2:]
+		case len(v.words) > 1 && (slices.Contains(launchers, v.arg(0)) || strings.Contains(v.arg(0), "=")):
+			v.words = v.words[1:]
 		default:
 			return v
 		}
 	}
 }
 
-var runsFact = index.Fact[[]invocation]{Name: "commands", Compute: func(f *index.File) ([]invocation, error) {
-	var runs []invocation
-	blocks := f.Document().Blocks
-	for i := range blocks {
-		b := &blocks[i]
-		if b.Kind == document.Code && (isShell(b.Lang) || isPlain(b.Lang)) {
-			runs = append(runs, invocations(b.Text, b.TextLine(0), isShell(b.Lang))...)
+// invocationsOf returns the commands in the page's scripts, transcripts and spans.
+func invocationsOf(page *claim.Page) []invocation {
+	return claim.Once(page, func(page *claim.Page) []invocation {
+		r := shellReader{parser: shell.NewParser()}
+		blocks := page.Document().Blocks
+		for i := range blocks {
+			r.block(&blocks[i])
 		}
-		for in := range b.Inlines() {
-			for _, span := range in.Spans {
-				if strings.Contains(span.Text, " ") && !span.Linked {
-					runs = append(runs, invocations(span.Text, span.Line, true)...)
-				}
+		return r.found
+	})
+}
+
+// mayBeShell reports whether a block may hold commands or what they print.
+func mayBeShell(b *document.Block) bool {
+	language := syntax.LanguageNamed(b.Lang)
+	return b.Kind == document.Code && (b.Lang == "" || language.IsShell() || language == syntax.PlainText)
+}
+
+type shellReader struct {
+	parser *shell.Parser
+	found  []invocation
+}
+
+func (r *shellReader) block(b *document.Block) {
+	if mayBeShell(b) {
+		r.script(b.Inline, syntax.LanguageNamed(b.Lang).IsShell())
+	}
+	for in := range b.Inlines() {
+		for _, span := range in.Spans {
+			if strings.Contains(span.Text, " ") && !span.Linked {
+				r.script(document.At(span.Text, span.Line, span.Column), true)
 			}
 		}
 	}
-	return runs, nil
-}}
-
-func isShell(lang string) bool {
-	return slices.Contains([]string{"sh", "bash", "zsh", "shell", "console", "shell-session", "shellsession", "sh-session", "terminal", "fish"}, lang)
 }
 
-func isPlain(lang string) bool {
-	return slices.Contains([]string{"", "text", "txt", "plain", "plaintext", "none"}, lang)
-}
-
-var (
-	prompt      = pattern.Lazy(`^\s*(?:\(\w+\) )?(?:[\w.@:~/-]*\$|[>%❯➜λ]) +`)
-	placeholder = pattern.Lazy(`<[\w][^<>]*>`)
-	heredoc     = pattern.Lazy(`<<-? *['"]?(\w+)`)
-)
-
-// invocations returns the commands in a script or a transcript that starts on the
-// given line. Each is parsed alone, since the output between them is not shell.
-func invocations(text string, first int, labelled bool) []invocation {
-	lines := strings.Split(text, "\n")
-	prompted := slices.ContainsFunc(lines, prompt().MatchString)
-	var found []invocation
+// script reads each command alone, since the output between them is not shell.
+func (r *shellReader) script(text document.Inline, labelled bool) {
+	lines := slices.Collect(text.Lines())
+	prompted := slices.ContainsFunc(lines, func(line document.Inline) bool { return prompt().MatchString(line.Text) })
 	for i := 0; i < len(lines); i++ {
-		start, lead := i, prompt().FindString(lines[i])
+		lead := prompt().FindString(lines[i].Text)
 		if prompted && lead == "" {
 			continue
 		}
-		for i+1 < len(lines) && strings.HasSuffix(lines[i], `\`) {
+		var joined document.Writer
+		joined.Copy(lines[i].From(len(lead)))
+		for i+1 < len(lines) && strings.HasSuffix(lines[i].Text, `\`) {
 			i++
+			joined.Add("\n")
+			joined.Copy(lines[i])
 		}
-		source := strings.Join(lines[start:i+1], "\n")[len(lead):]
-		if match := heredoc().FindStringSubmatch(source); match != nil {
-			for i+1 < len(lines) && strings.TrimSpace(lines[i]) != match[1] {
+		command := joined.Inline()
+		if match := heredoc().FindStringSubmatch(command.Text); match != nil {
+			for i+1 < len(lines) && strings.TrimSpace(lines[i].Text) != match[1] {
 				i++
 			}
 		}
-		found = append(found, parseLine(source, first+start, labelled || prompted)...)
+		r.command(command, labelled || prompted)
 	}
-	return found
 }
 
-func parseLine(source string, line int, typed bool) []invocation {
+func (r *shellReader) command(text document.Inline, typed bool) {
 	const maxCommand = 4096 // what is longer is data, and the parser recurses
-	if len(source) > maxCommand {
-		return nil
+	if len(text.Text) > maxCommand {
+		return
 	}
-	script, err := shell.NewParser().Parse(strings.NewReader(placeholder().ReplaceAllLiteralString(source, "${_}")), "")
+	// A <placeholder> would be two redirections. A variable of its length keeps the offsets.
+	source := placeholder().ReplaceAllStringFunc(text.Text, func(s string) string { return "$" + strings.Repeat("_", len(s)-1) })
+	script, err := r.parser.Parse(strings.NewReader(source), "")
 	if err != nil {
-		return nil
+		return
 	}
-	var found []invocation
 	for node := range shell.Preorder(script) {
 		call, ok := node.(*shell.CallExpr)
 		if !ok || len(call.Args) == 0 {
 			continue
 		}
-		v := invocation{Typed: typed}
+		v := invocation{typed: typed}
 		for _, arg := range call.Args {
-			v.Words = append(v.Words, word{literal(arg), line + int(arg.Pos().Line()) - 1})
+			v.words = append(v.words, product.ClaimAt(text, int(arg.Pos().Offset()), literal(arg)))
 		}
-		found = append(found, v.unwrapped())
+		r.found = append(r.found, v.unwrapped())
 	}
-	return found
 }
 
 // literal returns a word's text; of --name="value", the part up to the value.

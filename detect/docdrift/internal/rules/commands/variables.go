@@ -1,144 +1,224 @@
 package commands
 
 import (
-	"context"
 	"slices"
 	"strings"
 
+	"audit/detect"
 	"audit/detect/docdrift/internal/claim"
-	"audit/detect/index"
+	"audit/detect/docdrift/internal/product"
+	"audit/detect/docdrift/internal/source"
 	"audit/internal/document"
-	"audit/internal/parallel"
 	"audit/internal/pattern"
 	"audit/internal/syntax"
 )
 
-// variables are the names in capitals that occur outside the documents.
-type variables struct {
-	first map[string]*index.File // where each occurs, in the product if it does there
-	names []string               // of those in the product, sorted
-	built []string               // the prefixes from which names are put together
+func variableRule() *claim.Rule {
+	return claim.NewRule(detect.Rule{
+		Name: "environment-variable", Severity: detect.Medium,
+		Summary: "A page names an environment variable that the code does not read.",
+		Doc: "`SHIP_API_TOKN`, where the code reads `SHIP_API_TOKEN`. A variable that is nowhere in the source is " +
+			"reported if it is a misspelling of one that is. It is also reported, at low, if it bears the project's name " +
+			"or stands in a list of the project's variables.\n\n" +
+			"Where the code builds variables from a prefix, as with viper, envconfig, pydantic-settings, clap, figment, " +
+			"config-rs or by hand, the rest of the name must be made of the names of settings.",
+		Abstains: []*detect.Reason{claim.UnknownOwner, claim.OpenOwner, claim.ReadersOwn, claim.StandIn, product.OtherEdition},
+	}, namedVariables, judgeVariable)
 }
 
-func findVariables(ctx context.Context, x *index.Index) *variables {
-	files := slices.DeleteFunc(slices.Clone(x.Files()), func(f *index.File) bool { return f.Language.IsDocument() || f.Opaque() })
-	found, _ := parallel.Map(ctx, files, variablesFact.Of) // the check reports a context that has ended
-	vars := &variables{first: map[string]*index.File{}}
-	inProduct := map[string]bool{}
-	for i, traces := range found {
-		product := files[i].Language != syntax.Unknown && isProduct(files[i])
-		if product {
-			vars.built = append(vars.built, traces.Prefixes...)
-		}
-		for _, name := range traces.Names {
-			if vars.first[name] == nil || product && !inProduct[name] {
-				vars.first[name], inProduct[name] = files[i], product
+// namedVariable is a name in capitals. It may turn out to be a constant.
+type namedVariable struct {
+	claim.Claim
+	isVariable bool // the page sets it, or says that it is one
+}
+
+var speaksOfEnvironment = pattern.Lazy(`(?i)environment|\benv\b|环境变量|環境変数`)
+
+func namedVariables(page *claim.Page) []namedVariable {
+	return claim.Once(page, func(page *claim.Page) []namedVariable {
+		var named []namedVariable
+		doc := page.Document()
+		for i := range doc.Blocks {
+			b := &doc.Blocks[i]
+			if b.Kind == document.Code && !maySetVariables(b) {
+				continue
 			}
-		}
-	}
-	vars.names = slices.DeleteFunc(sortedKeys(inProduct), func(name string) bool { return !inProduct[name] })
-	return vars
-}
-
-// traces are what a file of any kind shows of environment variables.
-type traces struct{ Names, Prefixes []string }
-
-var (
-	variableShape = pattern.Lazy(`\b[A-Z][A-Z0-9]+(?:_[A-Z0-9]+)+\b`)
-	prefixSetting = pattern.Lazy(`(?i)(?:prefix|envconfig\.\w+|autoenv|\.env)\w*['"]?\s*(?:[(=,]|:=?)[\s\w&=]{0,20}['"](\w+?)_?['"]`)
-)
-
-var variablesFact = index.Fact[traces]{Name: "variables", Compute: func(f *index.File) (traces, error) {
-	var t traces
-	text := string(f.Peek())
-	for name := range strings.FieldsFuncSeq(text, func(c rune) bool { return c != '_' && (c < 'A' || c > 'Z') && (c < '0' || c > '9') }) {
-		switch {
-		case len(name) < 3 || name[0] < 'A' || name[0] == '_' || !strings.Contains(name, "_"):
-		case strings.HasSuffix(name, "_"):
-			t.Prefixes = append(t.Prefixes, name)
-		default:
-			t.Names = append(t.Names, name)
-		}
-	}
-	for line := range strings.Lines(text) {
-		if !containsAny(line, "env", "Env", "ENV") {
-			continue
-		}
-		if match := prefixSetting().FindStringSubmatch(line); match != nil {
-			t.Prefixes = append(t.Prefixes, strings.ToUpper(match[1])+"_")
-		}
-		if containsAny(line, "AutomaticEnv", "BaseSettings", "envPrefix:", "Environment::with_prefix") {
-			t.Prefixes = append(t.Prefixes, "") // each setting has a variable
-		}
-	}
-	slices.Sort(t.Names)
-	slices.Sort(t.Prefixes)
-	return traces{slices.Compact(t.Names), slices.Compact(t.Prefixes)}, nil
-}}
-
-// checkVariables checks the environment variables that bear the project's name, or nearly a known one's.
-func (v *visit) checkVariables() {
-	// An agent's skill has scripts and services of its own, which may share the project's name.
-	skill := strings.Contains("/"+v.page.Path, "/skills/")
-	for _, w := range namedVariables(v.doc) {
-		prefix, _, _ := strings.Cut(w.Text, "_")
-		ours := !skill && v.catalog().projects[strings.ToLower(prefix)]
-		if claim.Placeholder(w.Text[len(prefix):]) || !ours && !v.isEnvironment(w) {
-			continue
-		}
-		vars := v.variables()
-		if vars.first[w.Text] != nil || slices.ContainsFunc(vars.built, func(built string) bool { return strings.HasPrefix(w.Text, built) }) {
-			continue
-		}
-		family := slices.DeleteFunc(slices.Clone(vars.names), func(name string) bool { return !strings.HasPrefix(name, prefix+"_") })
-		// Without both the project's name and the look of a variable, it must be a slip for a known one.
-		meant, likeness := claim.Nearest(w.Text, family)
-		slip := likeness == claim.Typo && !strings.ContainsAny(meant+w.Text, "0123456789") && len(w.Text) > len(prefix)+4
-		if len(family) == 0 || v.isReaders(w.Text) || !slip && (!ours || !v.isEnvironment(w)) {
-			continue
-		}
-		v.missing(w, "The code", "environment variable", family, func(name string) claim.Proof {
-			before, _, _ := strings.Cut(string(vars.first[name].Text()), name)
-			return claim.Proof{Path: vars.first[name].Path, Line: 1 + strings.Count(before, "\n"), Says: "uses " + name}
-		})
-	}
-}
-
-func namedVariables(doc *document.Document) []word {
-	var found []word
-	scan := func(text string, line int) {
-		for part := range strings.Lines(text) {
-			if code, _, _ := strings.Cut(part, "#"); strings.Contains(code, "_") {
-				for _, name := range variableShape().FindAllString(code, -1) {
-					found = append(found, word{name, line})
+			found := variablesIn(doc.Blocks[i : i+1])
+			if len(found) > 0 && isAboutEnvironment(doc, i) {
+				for j := range found {
+					found[j].isVariable = true
 				}
 			}
-			line++
+			named = append(named, found...)
 		}
-	}
-	for i := range doc.Blocks {
-		b := &doc.Blocks[i]
-		if b.Kind != document.Code || isShell(b.Lang) || isPlain(b.Lang) || b.Lang == "env" || b.Lang == "dotenv" {
-			scan(b.Text, b.TextLine(0))
+		return named
+	})
+}
+
+func maySetVariables(b *document.Block) bool {
+	language := syntax.LanguageNamed(b.Lang)
+	return mayBeShell(b) || language == syntax.Dotenv || language == syntax.YAML || language == syntax.Config
+}
+
+func variablesIn(block []document.Block) []namedVariable {
+	var found []namedVariable
+	for text := range product.Texts(block) {
+		if !strings.Contains(text.Text, "_") {
+			continue
 		}
-		for _, row := range b.Rows {
-			for _, cell := range row.Cells {
-				scan(cell.Text, row.Line)
+		for _, at := range variableShape().FindAllStringIndex(text.Text, -1) {
+			lead := text.Text[strings.LastIndexByte(text.Text[:at[0]], '\n')+1 : at[0]]
+			rest := text.Text[at[1]:]
+			inComment := block[0].Kind == document.Code && strings.Contains(lead, "#")
+			isPattern := rest != "" && strings.ContainsAny(rest[:1], "*<{[") || strings.HasSuffix(lead, "<")
+			if !inComment && !isPattern {
+				found = append(found, namedVariable{product.ClaimAt(text, at[0], text.Text[at[0]:at[1]]), strings.HasPrefix(rest, "=")})
 			}
 		}
 	}
 	return found
 }
 
-// isEnvironment tells a variable from a constant of the same look.
-func (v *visit) isEnvironment(w word) bool {
-	line := v.page.File.Lines(w.Line, w.Line)
-	return !containsAny(line, w.Text+"*", w.Text+"<", w.Text+"{") && (strings.Contains(line, w.Text+"=") || containsAny(v.context(w.Line), "environment", "env var", "环境变量"))
+// isAboutEnvironment reports whether the i-th block, the one before it or a heading above it says so.
+func isAboutEnvironment(doc *document.Document, i int) bool {
+	for text := range product.Texts(doc.Blocks[max(i-1, 0) : i+1]) {
+		isRole := slices.ContainsFunc(text.Spans, func(s document.Span) bool { return s.Role == "envvar" })
+		if isRole || speaksOfEnvironment().MatchString(text.Text) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(doc.Trail(doc.Blocks[i].Line), func(h *document.Block) bool { return speaksOfEnvironment().MatchString(h.Text) })
 }
 
-// isReaders reports whether the page's examples read the variable themselves.
-func (v *visit) isReaders(name string) bool {
-	return slices.ContainsFunc(v.doc.Blocks, func(b document.Block) bool {
-		return b.Kind == document.Code && containsAny(b.Text, "$"+name, "${"+name, "."+name, `"`+name+`"`, "'"+name+"'")
+func judgeVariable(page *claim.Page, v namedVariable) claim.Ruling {
+	env := environmentOf(page.Index)
+	at, read := env.names[v.Text]
+	switch {
+	case read && v.isVariable:
+		return claim.Holds(at.Path, at.Line)
+	case read || source.Of(page.Index).Has(v.Text):
+		return claim.NotOne() // a constant, or a variable of the build
+	}
+	ruling := judgeAbsentVariable(page, v, env)
+	switch {
+	case ruling.Outcome != detect.False && !v.isVariable:
+		return claim.NotOne()
+	case ruling.Outcome != detect.False:
+		return ruling
+	case claim.Placeholder(v.Text) || claim.Placeholder(v.Text[strings.Index(v.Text, "_"):]):
+		return claim.Abstain(claim.StandIn)
+	case examplesRead(page, v.Text):
+		return claim.Abstain(claim.ReadersOwn)
+	case product.SpeaksOfEdition(page, v.Line, catalogOf(page.Index).isOurs):
+		return claim.Abstain(product.OtherEdition)
+	}
+	return ruling
+}
+
+// judgeAbsentVariable rules on a name that the source does not spell.
+func judgeAbsentVariable(page *claim.Page, v namedVariable, env *environment) claim.Ruling {
+	projects := catalogOf(page.Index).projects
+	first, _, _ := strings.Cut(v.Text, "_")
+	absence := product.Absence{
+		Owner: "The code", Noun: "environment variable", Name: v.Text,
+		Known: slices.DeleteFunc(sortedKeys(env.names), func(name string) bool { return !strings.HasPrefix(name, first+"_") }),
+		Cite:  func(name string) claim.Proof { return env.names[name] },
+	}
+	prefix, built, isBuilt := env.prefixOf(v.Text, projects)
+	if isBuilt && settingWordsIn(page.Index).spell(wordsAfter(prefix, v.Text)) {
+		return claim.Holds(built.Path, built.Line)
+	}
+	if meant, ok := product.Misspelt(v.Text, sortedKeys(env.names)); ok && isSlip(v.Text, meant) {
+		absence.Known = []string{meant}
+		return claim.False(absence.Fault())
+	}
+	if !v.isVariable {
+		return claim.NotOne()
+	}
+	if isBuilt && prefix != "" {
+		return judgeBuiltVariable(page, v, prefix, built)
+	}
+	// An agent's skill has scripts and services of its own, which may share the project's name.
+	bearsName := projectPrefix(v.Text, projects) != "" && !strings.Contains("/"+page.Path, "/skills/")
+	if bearsName && len(absence.Known) > 0 {
+		return claim.False(product.Likely(page, absence.Fault())).Guessing("the project's environment variables")
+	}
+	// In a list of the project's variables, one may have lost its prefix or a word.
+	absence.Known = sortedKeys(env.names)
+	fault := absence.Fault()
+	if fault.New != "" && isAmongOurs(page, v, env) && !product.PageHas(page, fault.New) {
+		return claim.False(product.Likely(page, fault))
+	}
+	return claim.Abstain(claim.UnknownOwner)
+}
+
+// isSlip reports whether the edit that parts two names lies in a word too long to be an abbreviation of
+// something else, as the S of HTTPS_PROXY and the G of GH_TOKEN are.
+func isSlip(name, meant string) bool {
+	const minWord = 5
+	words := strings.Split(meant, "_")
+	if product.Fold(name) == product.Fold(meant) {
+		return true
+	}
+	given := strings.Split(name, "_")
+	for i, word := range words {
+		if i < len(given) && word != given[i] {
+			return min(len(word), len(given[i])) >= minWord || len(words) > 2 && i > 0 && max(len(word), len(given[i])) >= minWord-1
+		}
+	}
+	return false
+}
+
+func wordsAfter(prefix, name string) []string {
+	return strings.FieldsFunc(name[len(prefix):], func(c rune) bool { return c == '_' })
+}
+
+// judgeBuiltVariable rules on a name whose rest, after a prefix of the code's, spells no setting. That
+// proves something only if the page's other names with the prefix do, as it may be a map's key.
+func judgeBuiltVariable(page *claim.Page, v namedVariable, prefix string, built claim.Proof) claim.Ruling {
+	const minSiblings = 2
+	settings, words := settingWordsIn(page.Index), wordsAfter(prefix, v.Text)
+	siblings := map[string]bool{}
+	for _, other := range namedVariables(page) {
+		if other.Text != v.Text && strings.HasPrefix(other.Text, prefix) {
+			siblings[other.Text] = settings.spell(wordsAfter(prefix, other.Text))
+		}
+	}
+	spelled := len(slices.DeleteFunc(sortedKeys(siblings), func(name string) bool { return !siblings[name] }))
+	meant, misspelt := settings.repair(words)
+	endsInSetting := slices.ContainsFunc(words[1:], func(word string) bool {
+		return settings.spell(words[slices.Index(words, word):]) && strings.Contains(v.Text[len(prefix):], "__")
+	})
+	inCompany := spelled >= minSiblings && most(spelled, len(siblings))
+	if !misspelt && (!inCompany || endsInSetting || product.WordsOf(page.Index).HasInAnyCase(v.Text[len(prefix):])) {
+		return claim.Abstain(claim.OpenOwner)
+	}
+	fault := product.Absence{Owner: "The code", Noun: "environment variable", Name: v.Text}.Fault()
+	fault.Proof = []claim.Proof{built, {Says: "no setting is named " + strings.ToLower(v.Text[len(prefix):])}}
+	if misspelt {
+		fault.Proposal = "Spell it after the setting " + meant + "."
+	}
+	return claim.False(product.Likely(page, fault)).Guessing("variables built from " + prefix)
+}
+
+// isAmongOurs reports whether the variable is a term of a list whose other terms the code nearly all reads.
+func isAmongOurs(page *claim.Page, v namedVariable, env *environment) bool {
+	for _, list := range product.Lists(page) {
+		if !slices.ContainsFunc(list.Terms, func(t product.Term) bool { return t.Line == v.Line && t.Text == v.Text }) {
+			continue
+		}
+		read := len(slices.DeleteFunc(slices.Clone(list.Terms), func(t product.Term) bool { return env.names[t.Text].Path == "" }))
+		return product.NearlyAll(read, len(list.Terms)-read)
+	}
+	return false
+}
+
+// examplesRead reports whether the page's examples read the variable themselves.
+func examplesRead(page *claim.Page, name string) bool {
+	return slices.ContainsFunc(page.Document().Blocks, func(b document.Block) bool {
+		return b.Kind == document.Code && slices.ContainsFunc(source.Offsets(b.Text, name), func(at int) bool {
+			isSet := strings.HasPrefix(b.Text[at+len(name):], "=") || maySetVariables(&b) && at > 0 && b.Text[at-1] == '"'
+			return at > 0 && strings.ContainsAny(b.Text[at-1:at], `${."'`) && !isSet
+		})
 	})
 }

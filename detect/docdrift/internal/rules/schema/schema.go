@@ -1,37 +1,38 @@
-// Package schema checks the configuration examples in a document against a JSON
-// Schema of the repository.
 package schema
 
 import (
-	"context"
+	"bytes"
 	"fmt"
 	"path"
 	"slices"
 	"strings"
-	"sync"
 
+	"audit/detect"
 	"audit/detect/docdrift/internal/claim"
+	"audit/detect/docdrift/internal/product"
 	"audit/detect/index"
-	"audit/internal/document"
-	"audit/internal/parallel"
-	"audit/internal/pattern"
 )
 
-// Check reports the keys that a schema does not have. A page is held to the schemas
-// among its artifacts, or else to those that the repository's file names announce.
-func Check(ctx context.Context, in *claim.Input) (claim.Result, error) {
-	announced := sync.OnceValue(func() []*schema { return announcedSchemas(in.Index) })
-	faults, err := parallel.Map(ctx, in.Pages, func(page *claim.Page) []claim.Fault {
-		var mapped []*schema
-		for _, name := range page.Artifacts {
-			mapped = appendSchema(mapped, in.Index.File(name))
-		}
-		if len(mapped) > 0 {
-			return checkPage(page, func() []*schema { return mapped }, true)
-		}
-		return checkPage(page, announced, false)
-	})
-	return claim.Result{Faults: slices.Concat(faults...)}, err
+func schemaKeyRule() *claim.Rule {
+	return claim.NewRule(detect.Rule{
+		Name: "schema-key", Severity: detect.Medium,
+		Summary: "A configuration example has a key that the repository's JSON Schema does not allow.",
+		Doc: "`max_conns` in a JSON, YAML, TOML or INI example, where the schema forbids other keys and lists `maxConns`.\n\n" +
+			"A page is checked against the schemas among its artifacts in the doc-map, and then its tables are too. " +
+			"Otherwise an example is checked against a file with `schema` in its name that lists most of its keys.",
+		Abstains: []*detect.Reason{claim.OpenOwner, claim.StandIn},
+	}, schemaKeys, judgeSchemaKey)
+}
+
+// schemasFor returns the schemas among the page's artifacts, or else those that the repository's file names announce.
+func schemasFor(page *claim.Page) (schemas []*schema, mapped bool) {
+	for _, name := range page.Artifacts {
+		schemas = appendSchema(schemas, page.Index.File(name))
+	}
+	if len(schemas) > 0 {
+		return schemas, true
+	}
+	return index.Shared(page.Index, announcedSchemas), false
 }
 
 func appendSchema(schemas []*schema, f *index.File) []*schema {
@@ -51,114 +52,127 @@ func announcedSchemas(x *index.Index) []*schema {
 	return schemas
 }
 
-func checkPage(page *claim.Page, schemas func() []*schema, mapped bool) []claim.Fault {
-	var faults []claim.Fault
-	blocks := page.Document().Blocks
-	for i := range blocks {
-		switch b := &blocks[i]; {
-		case b.Kind == document.Table && mapped:
-			faults = append(faults, checkTable(page, b, schemas())...)
-		case b.Kind == document.Code && isData(b.Lang) && len(schemas()) > 0:
-			keys := keysOf(b.Lang, b.Text)
-			for k := range keys {
-				keys[k].line += b.TextLine(0)
-			}
-			faults = append(faults, example{page, keys, mapped}.check(schemas())...)
-		}
-	}
-	return faults
-}
-
-func isData(lang string) bool {
-	return slices.Contains([]string{"json", "jsonc", "json5", "yaml", "yml", "toml"}, lang)
-}
-
-var dottedKey = pattern.Lazy(`^\w[\w.-]*$`)
-
-// checkTable reads the first column as dotted keys.
-func checkTable(page *claim.Page, table *document.Block, schemas []*schema) []claim.Fault {
-	var keys []key
-	for _, row := range table.Rows[1:] {
-		if len(row.Cells) == 0 {
-			continue
-		}
-		if name := strings.ReplaceAll(row.Cells[0].Plain(), "[]", ""); dottedKey().MatchString(name) {
-			keys = append(keys, key{strings.Split(name, "."), row.Line})
-		}
-	}
-	return example{page, keys, true}.check(schemas)
-}
-
-// example is a set of keys that may be meant for a schema.
-type example struct {
-	page   *claim.Page
-	keys   []key
+// schemaKey is a key in a passage that is taken to follow the schema.
+type schemaKey struct {
+	key
+	schema *schema
 	mapped bool // the doc-map ties the page to the schema
 }
 
-// check holds the example to the schema that knows most of its keys. The example may
-// be about another file altogether, so what a schema knows must outweigh what it does not.
-func (e example) check(schemas []*schema) []claim.Fault {
-	var faults []claim.Fault
-	best := 0
-	for _, s := range schemas {
-		known, found := e.against(s)
-		if known < best || known == best && len(found) >= len(faults) {
-			continue
-		}
-		best, faults = known, found
-	}
-	typos := !slices.ContainsFunc(faults, func(f claim.Fault) bool { return !f.Sure })
-	// Many formats share their first few keys, and differ in the next.
-	alien := slices.ContainsFunc(faults, func(f claim.Fault) bool { return f.New == "" && !strings.Contains(f.Subject, ".") })
-	if best >= 2*len(faults) && (e.mapped || best >= 3 && !alien || best >= 8) || e.mapped && (best >= len(faults) || typos) {
-		return faults
-	}
-	return nil
-}
-
-func (e example) against(s *schema) (known int, faults []claim.Fault) {
-	for _, k := range e.keys {
-		name := k.path[len(k.path)-1]
-		switch parent, _, listed := s.walk(k.path); {
-		case listed:
-			known++
-		case name == "" || strings.ContainsAny(name[:1], "$<.") || claim.Placeholder(name):
-		case len(k.path) == 1 && s.hasNested(name): // an excerpt from further in
-		default:
-			if fault, ok := e.fault(s, k, parent); ok {
-				faults = append(faults, fault)
+func schemaKeys(page *claim.Page) []schemaKey {
+	return claim.Once(page, func(page *claim.Page) []schemaKey {
+		var keys []schemaKey
+		for _, p := range passagesOf(page) {
+			if p.kind == span {
+				continue
+			}
+			schemas, mapped := schemasFor(page)
+			best := bestFit(p, schemas, mapped)
+			for _, k := range p.keys {
+				// A list that nobody tied to the schema may name anything besides its keys.
+				if best.convinces() && (mapped || p.kind == example || best.schema.lists(k.path)) {
+					keys = append(keys, schemaKey{k, best.schema, mapped})
+				}
 			}
 		}
-	}
-	return known, faults
+		return keys
+	})
 }
 
-// fault describes a key that the schema does not list. Where the schema tolerates other
-// keys, the doc-map and a key of nearly that name must both speak against it.
-func (e example) fault(s *schema, k key, parent shape) (claim.Fault, bool) {
-	above, name := k.path[:len(k.path)-1], k.path[len(k.path)-1]
-	meant, likeness := claim.Nearest(name, parent.keys())
-	if !parent.closed() && (!e.mapped || likeness != claim.Typo) {
-		return claim.Fault{}, false
+// fit is how well a passage follows a schema.
+type fit struct {
+	schema          *schema
+	mapped          bool
+	known, refused  int
+	misspelt        int  // of the refused keys
+	foreignAtTheTop bool // a refused key at the top resembles none of the schema's
+}
+
+func bestFit(p passage, schemas []*schema, mapped bool) fit {
+	var best fit
+	for _, s := range schemas {
+		f := fit{schema: s, mapped: mapped}
+		for _, k := range p.keys {
+			f.count(schemaKey{k, s, mapped})
+		}
+		if best.schema == nil || f.known > best.known || f.known == best.known && f.refused < best.refused {
+			best = f
+		}
 	}
-	dotted := strings.Join(k.path, ".")
-	fault := claim.Fault{
-		Page: e.page, Line: k.line, Category: claim.MissingSymbol, Subject: dotted, Old: name, New: meant, Sure: likeness == claim.Typo,
-		Summary: fmt.Sprintf("%s has no key %s", path.Base(s.file.Path), dotted),
+	return best
+}
+
+func (f *fit) count(k schemaKey) {
+	if k.schema.lists(k.path) {
+		f.known++
+		return
 	}
-	if likeness == claim.Unlike {
-		allowed := parent.keys()
-		fault.Proof = []claim.Proof{{Path: s.file.Path, Line: s.line(above), Says: "allows only keys such as " + strings.Join(allowed[:min(len(allowed), 8)], ", ")}}
-		fault.Proposal = "Use a key that the schema allows."
-	} else {
-		right := slices.Concat(above, []string{meant})
-		fault.Proof = []claim.Proof{{Path: s.file.Path, Line: s.line(right), Says: "declares " + strings.Join(right, ".")}}
+	ruling := judgeSchemaKey(nil, k)
+	if ruling.Outcome != detect.False {
+		return
 	}
-	return fault, true
+	f.refused++
+	if ruling.Fault.Sure {
+		f.misspelt++
+	}
+	if ruling.Fault.New == "" && len(k.path) == 1 {
+		f.foreignAtTheTop = true
+	}
+}
+
+// convinces reports whether the passage is meant for the schema, and not for another file altogether.
+func (f fit) convinces() bool {
+	// Many formats share their first few keys, such as name and version, and differ in the next.
+	const (
+		fewKeys  = 3
+		manyKeys = 8
+	)
+	switch {
+	case f.schema == nil:
+		return false
+	case f.mapped:
+		return f.known >= f.refused || f.misspelt == f.refused
+	case !most(f.known, f.known+f.refused):
+		return false
+	case f.foreignAtTheTop:
+		return f.known >= manyKeys
+	}
+	return f.known >= fewKeys
+}
+
+func judgeSchemaKey(_ *claim.Page, k schemaKey) claim.Ruling {
+	s := k.schema
+	parent, _, listed := s.walk(k.path)
+	if listed {
+		return claim.Holds(s.file.Path, s.line(k.path))
+	}
+	_, misspelt := product.Misspelt(k.Text, parent.keys())
+	switch {
+	case k.isStandIn():
+		return claim.Abstain(claim.StandIn)
+	case len(k.path) == 1 && s.hasNested(k.Text):
+		return claim.NotOne() // an excerpt from further in
+	case !parent.closed() && (!k.mapped || !misspelt):
+		return claim.Abstain(claim.OpenOwner)
+	}
+	above := k.path[:len(k.path)-1]
+	fault := product.Absence{
+		Noun: "key", Name: k.Text, Known: parent.keys(),
+		Cite: func(name string) claim.Proof {
+			right := slices.Concat(above, []string{name})
+			return claim.Proof{Path: s.file.Path, Line: s.line(right), Says: "declares " + strings.Join(right, ".")}
+		},
+	}.Fault()
+	fault.Subject, fault.Summary = k.dotted(), fmt.Sprintf("%s has no key %s", path.Base(s.file.Path), k.dotted())
+	return claim.False(fault)
+}
+
+func (s *schema) lists(path []string) bool {
+	_, _, listed := s.walk(path)
+	return listed
 }
 
 // hasNested reports whether the schema lists the key at any depth.
 func (s *schema) hasNested(name string) bool {
-	return strings.Contains(string(s.file.Text()), `"`+name+`":`)
+	return bytes.Contains(s.file.Text(), []byte(`"`+name+`":`))
 }

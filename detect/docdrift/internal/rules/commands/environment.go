@@ -1,0 +1,178 @@
+package commands
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"audit/detect/docdrift/internal/claim"
+	"audit/detect/docdrift/internal/product"
+	"audit/detect/docdrift/internal/source"
+	"audit/detect/index"
+	"audit/internal/parallel"
+	"audit/internal/pattern"
+)
+
+// environment is what the product's code shows of environment variables.
+type environment struct {
+	names    map[string]claim.Proof // in capitals, where code that deals with the environment has them
+	prefixes map[string]claim.Proof // from which names are put together; "" if a setting's name alone is one
+}
+
+// traces are what one file shows of environment variables, each with its line.
+type traces struct {
+	Names, Prefixes map[string]int
+}
+
+var (
+	variableShape = pattern.Lazy(`\b[A-Z][A-Z0-9]+(?:_+[A-Z0-9]+)+\b`)
+	// As in "SHIP_" + name, f"SHIP_{name}" or "SHIP_%s".
+	openPrefix = pattern.Lazy("[\"'`]([A-Z][A-Z0-9_]*_)(?:[\"'`{%]|[$#]\\{)")
+	// As in SetEnvPrefix("ship"), env_prefix="ship_", Process("ship", &c), with_prefix("SHIP") or prefixed("SHIP_").
+	prefixSetting = pattern.Lazy(`(?i)(?:prefix|envconfig\.\w+|autoenv|DefaultEnvars|env\.Provider|yargs\S*\.env|^\s*\.env)\w*['"]?\s*` +
+		`(?:[(=,]|:=?)[\s\w&=]{0,20}['"]([a-z][\w-]*?)_*['"]`)
+	// Libraries that give each setting a variable, under a prefix that we may not see.
+	buildsNames = pattern.Lazy(`AutomaticEnv|BaseSettings|DefaultEnvars|auto_envvar_prefix|envconfig\.|env\.Parse|envPrefix:|` +
+		`Environment::|Env::(?:raw|prefixed)|envy::|[(,]\s*env\s*[,)]\s*(?:\]|\w+\s*=|long|short)`)
+	// A field, or a key in quotes.
+	settingName = pattern.Lazy("(?m)^\\s*(?:pub(?:\\(\\w+\\))? +)?(\\w+)(?:\\??:| +[\\w*\\[])|[\"'`]([\\w.-]{2,60})[\"'`,]")
+)
+
+var tracesOf = index.Fact[traces]{Name: "environment", Compute: func(f *index.File) (traces, error) {
+	t := traces{Names: map[string]int{}, Prefixes: map[string]int{}}
+	text := string(f.Text())
+	lower := strings.ToLower(text)
+	if strings.Contains(lower, "env") {
+		for i, line := range slices.Backward(strings.Split(text, "\n")) {
+			t.readLine(line, i+1)
+		}
+	}
+	return t, nil
+}}
+
+func (t *traces) readLine(line string, number int) {
+	if strings.Contains(line, "_") {
+		for word := range source.Split(line) {
+			if word[0] >= 'A' && word[0] <= 'Z' && word == strings.ToUpper(word) && variableShape().FindString(word) == word {
+				t.Names[word] = number
+			}
+		}
+	}
+	if strings.Contains(line, "_") && strings.ContainsAny(line, "\"'`") {
+		for _, match := range openPrefix().FindAllStringSubmatch(line, -1) {
+			t.Prefixes[match[1]] = number
+		}
+	}
+	if lower := strings.ToLower(line); !strings.Contains(lower, "env") && !strings.Contains(line, "BaseSettings") && !strings.Contains(line, "with_prefix") {
+		return
+	}
+	if match := prefixSetting().FindStringSubmatch(line); match != nil {
+		t.Prefixes[asPrefix(match[1])] = number
+	}
+	if buildsNames().MatchString(line) {
+		t.Prefixes[""] = number
+	}
+}
+
+func asPrefix(name string) string { return strings.ToUpper(strings.ReplaceAll(name, "-", "_")) + "_" }
+
+var settingWordsOf = index.Fact[[]string]{Name: "setting-words", Compute: func(f *index.File) ([]string, error) {
+	var words []string
+	for _, match := range settingName().FindAllSubmatch(f.Text(), -1) {
+		for key := range strings.SplitSeq(string(match[1])+string(match[2]), ".") {
+			words = append(words, product.Fold(key))
+		}
+	}
+	slices.Sort(words)
+	return slices.Compact(words), nil
+}}
+
+func environmentOf(x *index.Index) *environment {
+	return index.Shared(x, func(x *index.Index) *environment {
+		env := &environment{names: map[string]claim.Proof{}, prefixes: map[string]claim.Proof{}}
+		files := product.Code(x, ".")
+		// The work is bounded, and its result is shared by runs with different contexts.
+		found, _ := parallel.Map(context.Background(), files, tracesOf.Of)
+		for i, t := range slices.Backward(found) {
+			for name, line := range t.Names {
+				env.names[name] = claim.Proof{Path: files[i].Path, Line: line, Says: "uses " + name}
+			}
+			for prefix, line := range t.Prefixes {
+				env.prefixes[prefix] = claim.Proof{Path: files[i].Path, Line: line, Says: "builds variables from the names of settings"}
+			}
+		}
+		return env
+	})
+}
+
+// settingWords are the folded names of fields and quoted keys, from which variables may be built.
+type settingWords map[string]bool
+
+func settingWordsIn(x *index.Index) settingWords {
+	return index.Shared(x, func(x *index.Index) settingWords {
+		all := settingWords{}
+		found, _ := parallel.Map(context.Background(), product.Code(x, "."), settingWordsOf.Of)
+		for _, word := range slices.Concat(found...) {
+			all[word] = true
+		}
+		return all
+	})
+}
+
+// spell reports whether the words, in order, are the names of settings, each within the one before.
+func (s settingWords) spell(words []string) bool {
+	reached := make([]bool, len(words)+1) // whether the words before each position are
+	reached[0] = true
+	for end := 1; end <= len(words); end++ {
+		for start := range end {
+			name := product.Fold(strings.Join(words[start:end], ""))
+			isIndex := strings.Trim(name, "0123456789") == ""
+			reached[end] = reached[end] || reached[start] && (s[name] || isIndex)
+		}
+	}
+	return reached[len(words)]
+}
+
+// repair returns the words with a misspelt setting among them put right, if that makes them spell.
+func (s settingWords) repair(words []string) (string, bool) {
+	known := sortedKeys(s)
+	for length := len(words); length > 0; length-- {
+		for start := 0; start+length <= len(words); start++ {
+			end := start + length
+			if !s.spell(words[:start]) || !s.spell(words[end:]) {
+				continue
+			}
+			if meant, ok := product.Misspelt(strings.ToLower(strings.Join(words[start:end], "")), known); ok {
+				return meant, true
+			}
+		}
+	}
+	return "", false
+}
+
+// prefixOf returns the longest prefix from which the code may have built the name.
+func (e *environment) prefixOf(name string, projects map[string]bool) (prefix string, at claim.Proof, ok bool) {
+	for known, proof := range e.prefixes {
+		if strings.HasPrefix(name, known) && (!ok || len(known) > len(prefix)) {
+			prefix, at, ok = known, proof, true
+		}
+	}
+	if ok && prefix == "" { // the library's prefix is then most likely the program's name
+		prefix = projectPrefix(name, projects)
+	}
+	return prefix, at, ok
+}
+
+// projectPrefix returns the start of a variable's name that is the name of one of the projects, or "".
+func projectPrefix(name string, projects map[string]bool) string {
+	for end := len(name) - 1; end > 0; end-- {
+		if name[end] != '_' {
+			continue
+		}
+		start := strings.ToLower(name[:end])
+		if projects[start] || projects[strings.ReplaceAll(start, "_", "-")] {
+			return name[:end+1]
+		}
+	}
+	return ""
+}

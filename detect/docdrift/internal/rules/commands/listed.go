@@ -1,0 +1,166 @@
+package commands
+
+import (
+	"slices"
+	"strings"
+
+	"audit/detect"
+	"audit/detect/docdrift/internal/claim"
+	"audit/detect/docdrift/internal/product"
+	"audit/detect/docdrift/internal/source"
+	"audit/internal/lang/cli"
+)
+
+func listedFlagRule() *claim.Rule {
+	return claim.NewRule(detect.Rule{
+		Name: "listed-flag", Severity: detect.Medium,
+		Summary: "A table, list or quoted help text of a program's flags has one that the program does not take.",
+		Doc: "A list is about the program that declares two thirds of its flags. " +
+			"An item such as \"`--region`: where to go\" then claims that the program has `--region` too.",
+		Abstains: []*detect.Reason{claim.OpenOwner, claim.OtherPackage, claim.StandIn, claim.StillSpelled, product.OtherEdition},
+	}, mentionsOf, func(page *claim.Page, m mention) claim.Ruling {
+		s := subjectOf(page)
+		if !s.owns[m.list] {
+			return claim.NotOne()
+		}
+		return s.judge(page, m).Guessing("flags of " + s.name)
+	})
+}
+
+func proseFlagRule() *claim.Rule {
+	return claim.NewRule(detect.Rule{
+		Name: "prose-flag", Severity: detect.Medium,
+		Summary: "Running text names a flag that is nearly, but not quite, one of the program's.",
+		Doc: "A flag in a sentence may be any program's, so its absence proves nothing. It is reported if it is a " +
+			"misspelling, as `--timeouts` is of `--timeout`, or if it is paired with a short flag whose long name is " +
+			"another, as in \"`-I` (or `--ignore`)\". One that only resembles a flag of the program is low.",
+		Abstains: []*detect.Reason{
+			claim.UnknownOwner, claim.OpenOwner, claim.OtherPackage, claim.StandIn, claim.StillSpelled, product.OtherEdition,
+		},
+	}, mentionsOf, judgeProseFlag)
+}
+
+// judge rules on a mention as if it were meant for the subject.
+func (s subject) judge(page *claim.Page, m mention) claim.Ruling {
+	ruling := judgeFlag(page, s.program, s.name, m.Claim)
+	if ruling.Outcome != detect.False {
+		return ruling
+	}
+	for _, p := range s.rivals {
+		if declared := p.declarationsOf(m.Text); len(declared) > 0 {
+			return claim.Holds(declared[0].path, declared[0].Line)
+		}
+	}
+	if paired, ok := s.pairedFlag(m); ok {
+		ruling.Fault.Sure = ruling.Fault.Sure && ruling.Fault.New == paired.longName()
+		ruling.Fault.New, ruling.Fault.Proof, ruling.Fault.Proposal = paired.longName(), []claim.Proof{paired.proof()}, ""
+		return ruling
+	}
+	switch {
+	case s.program.mentions(m.Text):
+		return claim.Abstain(claim.StillSpelled)
+	case s.mayBeAnothers(page, m):
+		return claim.Abstain(claim.OtherPackage)
+	}
+	return ruling
+}
+
+// pairedFlag returns the flag that the mention's short name stands for, if the long names have something in common.
+func (s subject) pairedFlag(m mention) (flag, bool) {
+	for _, f := range s.program.flags[m.short] {
+		if _, likeness := claim.Nearest(m.Text, f.Names); likeness != claim.Unlike && isLong(f.longName()) {
+			return f, true
+		}
+	}
+	return flag{}, false
+}
+
+// mayBeAnothers reports whether the docs give the flag to another program, or the passage
+// or its heading names a program that they run and that is not the repository's.
+func (s subject) mayBeAnothers(page *claim.Page, m mention) bool {
+	inOwnList := s.owns[m.list]
+	if isGivenToOthers(page, m.Text) && (!inOwnList || isRunWith(page, m.Text)) {
+		return true
+	}
+	if inOwnList && m.list != inItems {
+		return false
+	}
+	passage := ""
+	if m.list == inProse {
+		passage = m.sentence() // whereas what describes an option may name anything
+	}
+	if trail := page.Document().Trail(m.Line); len(trail) > 0 {
+		passage += " " + trail[0].Text
+	}
+	run := usageOf(page.Repository).given
+	for word := range source.Split(strings.ToLower(passage)) {
+		if run[word] != nil && catalogOf(page.Index).named(word) == nil && !s.isBesideKnown(m) {
+			return true
+		}
+	}
+	return false
+}
+
+// isRunWith reports whether the page itself gives the flag to a program that is not the repository's.
+func isRunWith(page *claim.Page, flag string) bool {
+	return slices.ContainsFunc(invocationsOf(page), func(run invocation) bool {
+		given := slices.ContainsFunc(run.words[1:], func(w claim.Claim) bool { return w.Text == flag || strings.HasPrefix(w.Text, flag+"=") })
+		return given && !strings.HasPrefix(run.arg(0), "-") && catalogOf(page.Index).named(run.arg(0)) == nil
+	})
+}
+
+func (m mention) sentence() string {
+	for sentence := range strings.SplitSeq(strings.ReplaceAll(m.text, "\n", " "), ". ") {
+		if strings.Contains(sentence, m.Text) {
+			return sentence
+		}
+	}
+	return ""
+}
+
+// isBesideKnown reports whether the mention's sentence names a flag that the program has.
+func (s subject) isBesideKnown(m mention) bool {
+	return slices.ContainsFunc(strings.Split(m.sentence(), "`"), func(part string) bool {
+		return strings.HasPrefix(part, "-") && s.program.declares(part)
+	})
+}
+
+func judgeProseFlag(page *claim.Page, m mention) claim.Ruling {
+	s := subjectOf(page)
+	if s.owns[m.list] {
+		return claim.NotOne()
+	}
+	if s.program == nil {
+		return claim.Abstain(claim.UnknownOwner)
+	}
+	ruling := s.judge(page, m)
+	if ruling.Outcome != detect.False {
+		return ruling
+	}
+	_, paired := s.pairedFlag(m)
+	_, misspelt := product.Misspelt(m.Text, s.program.flagsLike(m.Text))
+	switch {
+	case !isLong(m.Text) && !s.program.has(cli.OneDash):
+		return claim.Abstain(claim.UnknownOwner)
+	case paired || misspelt:
+		return ruling
+	case s.resemblesOne(page, m, ruling.Fault.New):
+		return claim.False(product.Likely(page, *ruling.Fault))
+	}
+	return claim.Abstain(claim.UnknownOwner)
+}
+
+// resemblesOne reports whether the mention is more like the program's nearest flag than chance would have it.
+func (s subject) resemblesOne(page *claim.Page, m mention, nearest string) bool {
+	if nearest == "" {
+		return false
+	}
+	words, nearestWords := claim.Words(m.Text), claim.Words(nearest)
+	common := len(slices.DeleteFunc(slices.Clone(words), func(w string) bool { return !slices.Contains(nearestWords, w) }))
+	if common > 0 && s.isBesideKnown(m) {
+		return true
+	}
+	// Elsewhere one common word, or a longer name that starts with a whole flag's, is chance.
+	sameStem := len(words) == len(nearestWords) && (strings.HasPrefix(m.Text, nearest) || strings.HasPrefix(nearest, m.Text))
+	return (common >= 2 || sameStem) && product.PageHas(page, s.name)
+}

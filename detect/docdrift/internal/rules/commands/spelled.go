@@ -1,0 +1,212 @@
+package commands
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"audit/detect/docdrift/internal/claim"
+	"audit/detect/index"
+	"audit/internal/lang/cli"
+	"audit/internal/pattern"
+	"audit/internal/syntax/lex"
+)
+
+// spellings are the traces of a command line in a source file of any language, each with its first line.
+type spellings struct {
+	Dashed map[string]int // flags within strings: "--port", "-p, --port N" or a help text
+	Whole  map[string]int // what a string holds alone: "--port", "port", or each name in "p|port="
+	Keys   map[string]int // of objects whose value is an object, as in port: {type: "string"}
+	Noted  map[string]int // flags in comments
+}
+
+var (
+	dashedFlag = pattern.Lazy(`(?:^|[^\w-])(--(?:\[no-\])?[a-z][\w-]*\w)`)
+	wholeName  = pattern.Lazy(`^[\w|,:=-]{1,60}$`)
+)
+
+var spellingsOf = index.Fact[spellings]{Name: "cli-spellings", Compute: func(f *index.File) (spellings, error) {
+	s := spellings{map[string]int{}, map[string]int{}, map[string]int{}, map[string]int{}}
+	text := f.Text()
+	tokens := lex.AppendAll(nil, f.Language, text)
+	for i, t := range slices.Backward(tokens) {
+		line := int(t.Line)
+		switch {
+		case t.Kind == lex.Comment:
+			noteFlags(s.Noted, string(t.Text(text)), line)
+		case t.Kind == lex.String || t.Kind == lex.Directive:
+			s.noteString(string(t.Text(text)), line)
+		case t.Kind == lex.Ident && f.Language.IsScript() && i+2 < len(tokens) && tokens[i+1].Code == ':' && tokens[i+2].Code == '{':
+			s.Keys[cli.Kebab(string(t.Text(text)))] = line
+		}
+	}
+	return s, nil
+}}
+
+func (s spellings) noteString(literal string, line int) {
+	noteFlags(s.Dashed, literal, line)
+	if content := strings.Trim(literal, "\"'`"); wholeName().MatchString(content) {
+		for name := range strings.FieldsFuncSeq(content, func(c rune) bool { return strings.ContainsRune("|,:=", c) }) {
+			s.Whole[name] = line
+		}
+	}
+}
+
+func noteFlags(into map[string]int, text string, line int) {
+	if !strings.Contains(text, "--") {
+		return
+	}
+	for part := range strings.Lines(text) {
+		for _, match := range dashedFlag().FindAllStringSubmatch(part, -1) {
+			into[strings.Replace(match[1], "[no-]", "", 1)] = line // Ruby's notation for both forms
+		}
+		line++
+	}
+}
+
+// quotes reports whether a string holds the word alone, as it does to pass it to
+// another program or to pick it from the arguments before they are parsed.
+func (p *program) quotes(word string) bool {
+	return slices.ContainsFunc(p.files, func(f *index.File) bool { return spellingsOf.Of(f).Whole[word] > 0 })
+}
+
+// mentions reports whether the source has the long flag anywhere, be it in a comment.
+func (p *program) mentions(flag string) bool {
+	return slices.ContainsFunc(p.files, func(f *index.File) bool {
+		s := spellingsOf.Of(f)
+		return s.Dashed[flag] > 0 || s.Noted[flag] > 0
+	})
+}
+
+// usage is what all pages together show of command lines.
+type usage struct {
+	given  map[string]map[string]bool // by each command that a page runs, the long flags that it is given
+	listed map[string]bool            // the long flags that lists and help texts define
+}
+
+func usageOf(repo *claim.Repository) *usage {
+	return claim.Shared(repo, func(repo *claim.Repository) *usage {
+		u := &usage{given: map[string]map[string]bool{}, listed: map[string]bool{}}
+		for _, page := range repo.Pages {
+			if page.Content == nil {
+				u.add(page)
+			}
+		}
+		return u
+	})
+}
+
+func (u *usage) add(page *claim.Page) {
+	for _, run := range invocationsOf(page) {
+		name := strings.TrimPrefix(run.arg(0), "./")
+		for _, word := range run.words[1:] {
+			flag, ok := flagIn(word)
+			if !ok {
+				continue
+			}
+			if u.given[name] == nil {
+				u.given[name] = map[string]bool{}
+			}
+			if isLong(flag.Text) {
+				u.given[name][flag.Text] = true
+			}
+		}
+	}
+	for _, m := range mentionsOf(page) {
+		if m.list != inProse && isLong(m.Text) {
+			u.listed[m.Text] = true
+		}
+	}
+}
+
+// programs holds each entry's program, completed with what the docs show of it.
+type programs map[*entry]func() *program
+
+// programOf returns an entry's command line. It is empty if none could be found.
+func programOf(repo *claim.Repository, e *entry) *program {
+	if p := e.declared(); len(p.flags) > 0 && !p.has(cli.OpenFlags) {
+		return p
+	}
+	all := claim.Shared(repo, func(repo *claim.Repository) programs {
+		all := programs{}
+		for _, e := range catalogOf(repo.Index).entries {
+			all[e] = sync.OnceValue(func() *program { return complete(e, usageOf(repo)) })
+		}
+		return all
+	})
+	return all[e]()
+}
+
+// complete asks of the flags that the docs give a program whether its declarations
+// account for them, and failing that whether some files spell them out.
+func complete(e *entry, u *usage) *program {
+	const (
+		minDocumented = 20 // flags, for their share to say something
+		knownPerOther = 9
+	)
+	given := map[string]bool{}
+	for _, name := range e.names {
+		maps.Copy(given, u.given[name])
+	}
+	p := *e.declared()
+	known := p.countKnown(given)
+	if len(p.flags) > 0 && 2*known >= len(given) {
+		p.nearlyClosed = !p.lends && known >= minDocumented && known >= knownPerOther*(len(given)-known)
+		return &p
+	}
+	documented := maps.Clone(given)
+	maps.Copy(documented, u.listed)
+	p.flags, p.spelled = maps.Clone(p.flags), true
+	p.habits |= cli.Lenient | cli.Negates | cli.OpenCommands
+	for _, f := range p.files {
+		p.addSpelled(f, documented)
+	}
+	if !most(p.countKnown(given), len(given)) {
+		return e.declared()
+	}
+	return &p
+}
+
+func (p *program) countKnown(flags map[string]bool) int {
+	known := 0
+	for name := range flags {
+		if len(p.parse(name)) > 0 {
+			known++
+		}
+	}
+	return known
+}
+
+// addSpelled takes a file's flags for the program's, if enough of them are documented.
+func (p *program) addSpelled(f *index.File, documented map[string]bool) {
+	// A bare word such as "output" is in many files, so it takes more of those.
+	const (
+		minDashed = 2
+		minBare   = 4
+	)
+	s := spellingsOf.Of(f)
+	for _, style := range []struct {
+		names  map[string]int
+		enough int
+	}{{s.Dashed, minDashed}, {s.Whole, minBare}, {s.Keys, minBare}} {
+		flags, matches := map[string]int{}, 0
+		for _, name := range sortedKeys(style.names) {
+			dashed := cli.Dashed(cli.Kebab(bare(name)))
+			if flagShape().MatchString(dashed) && flags[dashed] == 0 {
+				flags[dashed] = style.names[name]
+			}
+		}
+		for name := range flags {
+			if documented[name] || documented["--no-"+bare(name)] {
+				matches++
+			}
+		}
+		if matches < style.enough {
+			continue
+		}
+		for name, line := range flags {
+			p.flags[name] = append(slices.Clip(p.flags[name]), flag{cli.Flag{Names: []string{name}, Hidden: true, Line: line, Text: name}, f.Path})
+		}
+	}
+}

@@ -1,0 +1,250 @@
+package schema
+
+import (
+	"context"
+	"path"
+	"reflect"
+	"slices"
+	"strings"
+
+	"audit/detect/docdrift/internal/claim"
+	"audit/detect/docdrift/internal/product"
+	"audit/detect/docdrift/internal/source"
+	"audit/detect/index"
+	"audit/internal/lang"
+	"audit/internal/lang/languages"
+	"audit/internal/lang/literal"
+	"audit/internal/parallel"
+	"audit/internal/pattern"
+	"audit/internal/syntax"
+	"audit/internal/syntax/decl"
+)
+
+// model is a type into which the code may read configuration.
+type model struct {
+	decl *decl.Decl
+	file *index.File
+
+	settings []*setting          // its own, and those that it inherits or inlines
+	byKey    map[string]*setting // by each name of each, folded
+	open     bool                // it takes keys that we cannot list
+	// serialised says that the code names its keys, or marks the type as one that is decoded.
+	serialised bool
+}
+
+// setting is a field of a model.
+type setting struct {
+	names []string // the first is the usual one
+	// exact says that only these spellings will do. Otherwise the loader may well turn max-conns into max_conns.
+	exact bool
+	field *decl.Decl
+	file  *index.File
+}
+
+func (s *setting) proof() claim.Proof {
+	return claim.Proof{Path: s.file.Path, Line: s.field.Line, Says: "declares the key " + s.names[0]}
+}
+
+func (s *setting) accepts(name string) bool {
+	return !s.exact || slices.ContainsFunc(s.names, func(own string) bool { return strings.EqualFold(own, name) })
+}
+
+// defaultValue returns the value of the field's initialiser or of its default tag, or null.
+func (s *setting) defaultValue() lang.Value {
+	if text, ok := reflect.StructTag(s.field.Tag).Lookup("default"); ok {
+		return claim.Literal(text)
+	}
+	if value, ok := literal.Of(s.file.Language, s.field.Value, nil); ok {
+		return value
+	}
+	return lang.Value{}
+}
+
+// lookup returns the setting that a key stands for, or nil.
+func (m *model) lookup(key string) *setting {
+	if s := m.byKey[product.Fold(key)]; s != nil && s.accepts(key) {
+		return s
+	}
+	return nil
+}
+
+func (m *model) keys() []string {
+	var keys []string
+	for _, s := range m.settings {
+		keys = append(keys, s.names[0])
+	}
+	return keys
+}
+
+// models are the types of a snapshot that have fields.
+type models struct {
+	byName map[string][]*model
+	byKey  map[string][]*model // those that configuration may start at, by each folded key
+}
+
+var (
+	// modelWord is in the code of any file that may declare a model.
+	modelWord  = pattern.Lazy(`Config|Settings|Options|Deserialize|BaseModel|dataclass|\b(?:yaml|toml|json|mapstructure|koanf|ini)\b`)
+	configName = pattern.Lazy(`(?:Config|Configuration|Settings|Options)$`)
+	typeName   = pattern.Lazy(`[A-Za-z_]\w*`)
+	mapType    = pattern.Lazy(`\bmap\[|(?:Map|Record)<|\b(?:[dD]ict|Mapping)\[|\[\w+: string\]`)
+)
+
+func modelsOf(x *index.Index) *models { return index.Shared(x, readModels) }
+
+func readModels(x *index.Index) *models {
+	// The work is bounded, and its result is shared by runs with different contexts.
+	found, _ := parallel.Map(context.Background(), product.Code(x, "."), func(f *index.File) []*model {
+		if f.Language == syntax.Java || f.Language == syntax.JavaScript || !modelWord().MatchString(source.WordsOf(f).InCode) {
+			return nil
+		}
+		return typesIn(f, languages.Declarations(f))
+	})
+	all := &models{byName: map[string][]*model{}, byKey: map[string][]*model{}}
+	list := slices.Concat(found...)
+	for _, m := range list {
+		all.byName[m.decl.Name] = append(all.byName[m.decl.Name], m)
+	}
+	for _, m := range list {
+		all.fill(m)
+		if m.serialised || configName().MatchString(m.decl.Name) {
+			for key := range m.byKey {
+				all.byKey[key] = append(all.byKey[key], m)
+			}
+		}
+	}
+	return all
+}
+
+// typesIn returns the types among the declarations, and within them.
+func typesIn(f *index.File, decls []decl.Decl) []*model {
+	var found []*model
+	for i := range decls {
+		d := &decls[i]
+		isAnonymousType := d.Kind == decl.Field && len(d.Members) > 0
+		if d.Kind == decl.Type || isAnonymousType {
+			found = append(found, &model{decl: d, file: f})
+		}
+		found = append(found, typesIn(f, d.Members)...)
+	}
+	return found
+}
+
+// fill lists a model's settings.
+func (all *models) fill(m *model) {
+	if m.byKey != nil {
+		return
+	}
+	m.byKey = map[string]*setting{}
+	marks := strings.Join(slices.Concat(m.decl.Decorators, m.decl.Bases), " ")
+	m.serialised = strings.Contains(marks, "Deserialize") || strings.Contains(marks, "BaseModel") || strings.Contains(marks, "BaseSettings")
+	m.open = m.decl.Dynamic && m.file.Language.IsScript()
+	for i := range m.decl.Members {
+		all.addField(m, &m.decl.Members[i])
+	}
+	if m.file.Language == syntax.Python || m.file.Language.IsScript() {
+		for _, base := range m.decl.Bases {
+			if !slices.Contains([]string{"BaseModel", "BaseSettings", "TypedDict"}, decl.CalleeName(base)) {
+				all.inline(m, base)
+			}
+		}
+	}
+}
+
+func (all *models) addField(m *model, field *decl.Decl) {
+	if field.Name == "model_config" {
+		m.open = m.open || strings.Contains(field.Value, "allow") || strings.Contains(field.Value, "alias_generator")
+		return
+	}
+	if field.Kind != decl.Field {
+		return
+	}
+	s := &setting{field: field, file: m.file}
+	skipped := m.file.Language == syntax.Go && !field.Public && !field.Embedded
+	inline := field.Embedded
+	for _, key := range slices.DeleteFunc(slices.Clone(field.Keys), func(k decl.Key) bool { return !namesSetting(k, field) }) {
+		m.serialised, skipped = true, key.Skipped && len(s.names) == 0
+		inline = key.Inline || inline && (key.Name == "" || key.Name == field.Name)
+		if key.Name != "" && !key.Skipped {
+			s.names = slices.Concat(s.names, []string{key.Name}, key.Aliases)
+			s.exact = m.file.Language != syntax.Python
+		}
+	}
+	switch {
+	case skipped:
+	case inline:
+		all.inline(m, field.Type)
+	default:
+		if len(s.names) == 0 {
+			s.names = []string{field.Name}
+		}
+		m.add(s)
+	}
+}
+
+// namesSetting tells the tags of decoders from those of validators and databases.
+func namesSetting(key decl.Key, field *decl.Decl) bool {
+	decoders := []string{"json", "yaml", "toml", "ini", "hcl", "mapstructure", "koanf", "cfg", "config", "serde", "pydantic"}
+	return slices.Contains(decoders, key.Format) || key.Format == "flag" && product.Fold(key.Name) == product.Fold(field.Name)
+}
+
+func (m *model) add(s *setting) {
+	if m.byKey[product.Fold(s.names[0])] != nil {
+		return
+	}
+	m.settings = append(m.settings, s)
+	for _, name := range s.names {
+		m.byKey[product.Fold(name)] = s
+	}
+}
+
+// inline gives a model the settings of a type that it extends, embeds or flattens.
+func (all *models) inline(m *model, typ string) {
+	inner := all.resolve(typ, m.file)
+	if inner == nil || inner == m || mapType().MatchString(typ) {
+		m.open = true
+		return
+	}
+	all.fill(inner)
+	m.open, m.serialised = m.open || inner.open, m.serialised || inner.serialised
+	for _, s := range inner.settings {
+		m.add(s)
+	}
+}
+
+// resolve returns the model that a type expression names within any wrappers, or nil if it
+// names none or several. Of namesakes it takes the one in the same file, or else folder.
+func (all *models) resolve(typ string, from *index.File) *model {
+	var found *model
+	for _, name := range typeName().FindAllString(typ, -1) {
+		candidates := all.byName[name]
+		for _, isNear := range []func(*model) bool{
+			func(m *model) bool { return m.decl.Kind == decl.Type },
+			func(m *model) bool { return m.file == from },
+			func(m *model) bool { return path.Dir(m.file.Path) == path.Dir(from.Path) },
+		} {
+			if near := slices.DeleteFunc(slices.Clone(candidates), func(m *model) bool { return !isNear(m) }); len(near) > 0 {
+				candidates = near
+			}
+		}
+		switch {
+		case len(candidates) == 0 || candidates[0].decl.Kind != decl.Type:
+		case len(candidates) > 1 || found != nil:
+			return nil
+		default:
+			found = candidates[0]
+		}
+	}
+	return found
+}
+
+// valueOf returns the model of a setting's value, or nil. If isMap, that is of the
+// values of a map, whose keys are the reader's.
+func (all *models) valueOf(s *setting) (value *model, isMap bool) {
+	for _, m := range all.byName[s.field.Name] {
+		if m.decl == s.field {
+			return m, strings.HasPrefix(s.field.Type, "map[")
+		}
+	}
+	return all.resolve(s.field.Type, s.file), mapType().MatchString(s.field.Type)
+}
