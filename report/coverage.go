@@ -16,12 +16,6 @@ const (
 	listedPages = 50 // in a report to read
 )
 
-// Unread is a document in a format that no family reads.
-type Unread struct {
-	Path   string `json:"path"`
-	Format string `json:"format"`
-}
-
 type claimCounts struct {
 	Holds     int `json:"holds"`
 	False     int `json:"false"`
@@ -63,12 +57,8 @@ func (r *Report) coverage(limit int) []string {
 		}
 	}
 	if len(r.Unread) > 0 {
-		var names []string
-		for _, doc := range r.Unread {
-			names = append(names, doc.Path)
-		}
 		lines = append(lines, fmt.Sprintf("%s in a format that audit does not read: %s",
-			phrase.Count(len(names), "document"), some(names, limit)))
+			phrase.Count(len(r.Unread), "document"), some(r.Unread, limit)))
 	}
 	return lines
 }

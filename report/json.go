@@ -17,7 +17,7 @@ type (
 		Fixed    []jsonFinding  `json:"fixed,omitzero"`
 		Resolved []ledger.Entry `json:"resolved"`
 		Skipped  []index.Skip   `json:"skipped"`
-		Unread   []Unread       `json:"unread,omitempty"`
+		Unread   []string       `json:"unread,omitempty"`
 		Warnings []string       `json:"warnings"`
 		Stats    jsonStats      `json:"stats"`
 	}

@@ -25,8 +25,8 @@ type Report struct {
 	Warnings []string
 	Families []Family        // those that had something to examine
 	Model    *evaluate.Tally // nil unless a model was asked for
-	Unread   []Unread
-	Changes  map[string]int // by id, how many recent commits changed a finding's code, where git can say
+	Unread   []string        // documents in a format that no family reads
+	Changes  map[string]int  // by id, how many recent commits changed a finding's code, where git can say
 
 	Fixing   bool             // the run was asked to apply fixes
 	Fixed    []ledger.Finding // these are no longer among Findings

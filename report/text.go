@@ -169,7 +169,7 @@ func (t terminal) closing(r *Report, pending []ledger.Finding) {
 	case r.Scope != "":
 		summary = "In " + r.Scope + ": " + strings.ToLower(summary[:1]) + summary[1:]
 	case len(r.Families) == 0:
-		summary = "Nothing to examine: there is no source code or Markdown here. Choose a folder with --workspace."
+		summary = "Nothing to examine: there is no source code or document here. Choose a folder with --workspace."
 	}
 	t.line(bold, summary)
 	if len(pending) > 0 {

@@ -64,12 +64,12 @@ func findings() tool {
 		Offset int    `json:"offset,omitempty" description:"How many findings to pass over."`
 	}
 	return define("findings", "List the current findings in a line each, or explain one.", func(ctx context.Context, w *pipeline.Workspace, a args) (string, error) {
+		if a.ID != "" {
+			return explain(ctx, w, a.ID)
+		}
 		r, err := audit(ctx, w, a.Path, pipeline.Request{Families: strings.Fields(a.Family)})
 		if err != nil {
 			return "", err
-		}
-		if a.ID != "" {
-			return explain(r, a.ID)
 		}
 		status := cmp.Or(a.Status, "open")
 		shown, notes := page(slices.DeleteFunc(r.Findings, func(f ledger.Finding) bool { return string(f.Status) != status }), a.Offset, nil)
@@ -93,6 +93,9 @@ func audit(ctx context.Context, w *pipeline.Workspace, path string, req pipeline
 	if r == nil {
 		return nil, err
 	}
+	if req.Staged || req.Since != "" {
+		w.Remember(req)
+	}
 	if err != nil {
 		r.Warnings = append(r.Warnings, err.Error())
 	}
@@ -109,13 +112,16 @@ func page(all []ledger.Finding, offset int, notes []string) ([]ledger.Finding, [
 	return all[start:end], notes
 }
 
-func explain(r *report.Report, id string) (string, error) {
-	named := slices.DeleteFunc(slices.Clone(r.Findings), func(f ledger.Finding) bool { return !ledger.HasPrefix(f.ID, id) })
-	if len(named) != 1 {
-		return "", fmt.Errorf("%q fits the ids of %d findings; call findings without an id to list them", id, len(named))
+func explain(ctx context.Context, w *pipeline.Workspace, id string) (string, error) {
+	found, err := w.Find(ctx, "", id)
+	if err != nil {
+		return "", err
+	}
+	if len(found) == 0 {
+		return "", fmt.Errorf("%q fits the ids of 0 findings; call findings without an id to list them", id)
 	}
 	var text strings.Builder
-	err := report.Explain(&text, r, &named[0])
+	err = report.Explain(&text, found[0].Report, found[0].Finding)
 	return text.String(), err
 }
 

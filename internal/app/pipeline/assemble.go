@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"audit/detect"
+	"audit/detect/docdrift"
 	"audit/detect/index"
 	"audit/internal/config"
 	"audit/ledger"
@@ -79,6 +80,10 @@ func (a *audit) assemble(outcomes []outcome) {
 		if a.concerns(problem.Path) {
 			r.Warnings = append(r.Warnings, problem.Path+": "+problem.Reason)
 		}
+	}
+
+	if slices.ContainsFunc(outcomes, func(o outcome) bool { return o.family.Name == docdrift.Family.Name }) {
+		r.Unread = slices.DeleteFunc(slices.Clone(a.trees.after.docs.Unread), func(name string) bool { return !a.concerns(name) })
 	}
 
 	pending := map[string]int{}

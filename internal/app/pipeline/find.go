@@ -70,6 +70,7 @@ type Found struct {
 // those that it cannot find. Some exist only in a change, so it tries each way in
 // which an id may have been shown, beginning with the change since a ref if one is given.
 func (w *Workspace) Find(ctx context.Context, since string, prefixes ...string) ([]Found, error) {
+	prefixes = slices.DeleteFunc(slices.Clone(prefixes), func(prefix string) bool { return !mayBeID(prefix) })
 	var found []Found
 	for _, m := range w.modes(since) {
 		if len(prefixes) == 0 {
@@ -96,6 +97,13 @@ func (w *Workspace) Find(ctx context.Context, since string, prefixes ...string) 
 		prefixes = missing
 	}
 	return found, nil
+}
+
+// mayBeID spares a mistyped rule or family a series of audits.
+func mayBeID(prefix string) bool {
+	prefix = strings.ToLower(prefix)
+	startsFamily := func(name string) bool { return strings.HasPrefix(prefix, name+":") }
+	return strings.Trim(prefix, "0123456789abcdef") == "" || slices.ContainsFunc(FamilyNames(), startsFamily)
 }
 
 // modes lists the runs that may have shown an id, the likeliest first.
