@@ -1,16 +1,20 @@
-// Package gotool reads the source that a Go installation keeps on this machine:
-// the standard library and the module cache. It builds and downloads nothing.
+// Package gotool asks a Go installation where it keeps the source of packages: the
+// standard library and the module cache. It builds and downloads nothing, and never
+// runs in the workspace.
 package gotool
 
 import (
 	"context"
-	"iter"
+	"fmt"
+	"go/version"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 
+	"golang.org/x/mod/modfile"
 	"golang.org/x/mod/module"
+	"golang.org/x/tools/go/packages"
 )
 
 // Toolchain is a Go installation. It is zero if there is none.
@@ -19,11 +23,19 @@ type Toolchain struct {
 	root, modules string
 }
 
+// environment keeps the go command offline and from running anything else. An empty
+// variable would fall back to the user's `go env -w`, so each has a value. One platform
+// for all keeps findings the same on every machine.
+func environment() []string {
+	return append(os.Environ(),
+		"GOPACKAGESDRIVER=off", "GOTOOLCHAIN=local", "GOWORK=off", "GO111MODULE=on", "GOFLAGS=-mod=readonly",
+		"GOPROXY=off", "GONOPROXY=none", "GOSUMDB=off", "CGO_ENABLED=0", "GOOS=linux", "GOARCH=amd64")
+}
+
 // Find asks `go env`, outside the workspace so that no go.mod can choose a toolchain.
 func Find(ctx context.Context) Toolchain {
 	cmd := exec.CommandContext(ctx, "go", "env", "GOVERSION", "GOROOT", "GOMODCACHE")
-	cmd.Dir = os.TempDir()
-	cmd.Env = append(os.Environ(), "GOTOOLCHAIN=local", "GOWORK=off", "GO111MODULE=on", "GOPROXY=off")
+	cmd.Dir, cmd.Env = os.TempDir(), environment()
 	out, err := cmd.Output()
 	lines := strings.Split(strings.ReplaceAll(string(out), "\r", ""), "\n")
 	if err != nil || len(lines) < 3 {
@@ -32,37 +44,86 @@ func Find(ctx context.Context) Toolchain {
 	return Toolchain{lines[0], lines[1], lines[2]}
 }
 
-// Dir returns the folder of a package within a module, or "" if it is not here. The
-// zero module is the standard library.
-func (t Toolchain) Dir(m module.Version, pkg string) string {
-	dir := filepath.Join(t.root, "src", pkg)
-	if m.Path != "" {
-		escaped, err := module.EscapePath(m.Path)
-		version, versionErr := module.EscapeVersion(m.Version)
-		if err != nil || versionErr != nil {
-			return ""
+// Stamp changes when the installation does, or when one of the modules is downloaded
+// or removed. It is for the key under which an answer of [Toolchain.Locate] is kept.
+func (t Toolchain) Stamp(modules []string) string {
+	stamp := fmt.Sprintln(t.Version, t.root, t.modules)
+	for _, name := range modules {
+		escaped, _ := module.EscapePath(name)
+		if info, err := os.Stat(filepath.Join(t.modules, "cache", "download", escaped, "@v")); err == nil {
+			stamp += fmt.Sprintln(name, info.ModTime().UnixNano())
 		}
-		dir = filepath.Join(t.modules, escaped+"@"+version, pkg)
 	}
-	if _, err := os.Stat(dir); err != nil || t.root == "" {
-		return ""
-	}
-	return dir
+	return stamp
 }
 
-// Files yields the name and text of each wanted Go file in a folder, tests aside.
-// What cannot be read is left out: it stays unknown, and so proves nothing.
-func Files(dir string, wanted func(name string) bool) iter.Seq2[string, []byte] {
-	return func(yield func(string, []byte) bool) {
-		entries, _ := os.ReadDir(dir)
-		for _, entry := range entries {
-			name := entry.Name()
-			if !strings.HasSuffix(name, ".go") || strings.HasSuffix(name, "_test.go") || !wanted(name) {
-				continue
-			}
-			if text, err := os.ReadFile(filepath.Join(dir, name)); err == nil && !yield(name, text) {
-				return
-			}
+// Module is the text of a go.mod and its go.sum. The zero Module requires nothing.
+type Module struct {
+	Mod, Sum []byte
+}
+
+// Locate returns the Go files of the packages and of all that they import, by import
+// path. A package that is not on this machine has none.
+//
+// The go command reads a copy of the module's requirements in a folder of its own. So it
+// sees the snapshot's go.mod, which need not be the one on disk, and can change no file.
+func (t Toolchain) Locate(ctx context.Context, m Module, importPaths []string) (map[string][]string, error) {
+	dir, err := os.MkdirTemp("", "audit-go-")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(dir)
+	requirements, err := t.requirements(m.Mod)
+	if err != nil {
+		return nil, err
+	}
+	for name, text := range map[string][]byte{"go.mod": requirements, "go.sum": m.Sum} {
+		if err := os.WriteFile(filepath.Join(dir, name), text, 0o600); err != nil {
+			return nil, err
 		}
 	}
+	// These modes need neither a compiler nor a parser.
+	const mode = packages.NeedName | packages.NeedFiles | packages.NeedImports | packages.NeedDeps
+	roots, err := packages.Load(&packages.Config{Context: ctx, Mode: mode, Dir: dir, Env: environment()}, importPaths...)
+	if err != nil {
+		return nil, err
+	}
+	files := map[string][]string{}
+	for p := range packages.Postorder(roots) {
+		files[p.ID] = p.GoFiles
+	}
+	return files, nil
 }
+
+// requirements returns a go.mod that asks for the same modules as the given one, but for
+// those in local folders, and for no newer Go than this: either would fail the whole load.
+func (t Toolchain) requirements(goMod []byte) ([]byte, error) {
+	given, err := modfile.Parse("go.mod", goMod, nil)
+	if err != nil {
+		return nil, err
+	}
+	var text strings.Builder
+	fmt.Fprintln(&text, "module audit.invalid/locate")
+	if current := version.Lang(t.Version); current != "" {
+		release, _, _ := strings.Cut(strings.TrimPrefix(t.Version, "go"), " ")
+		release, _, _ = strings.Cut(release, "-")
+		fmt.Fprintln(&text, "go", release)
+	}
+	local := map[string]bool{}
+	for _, r := range given.Replace {
+		if r.New.Version == "" {
+			local[r.Old.Path] = true
+			continue
+		}
+		fmt.Fprintln(&text, "replace", modfile.AutoQuote(r.Old.Path), r.Old.Version, "=>", modfile.AutoQuote(r.New.Path), r.New.Version)
+	}
+	for _, r := range given.Require {
+		if !local[r.Mod.Path] {
+			fmt.Fprintln(&text, "require", modfile.AutoQuote(r.Mod.Path), r.Mod.Version)
+		}
+	}
+	return []byte(text.String()), nil
+}
+
+// Read returns the text of a file that [Toolchain.Locate] named.
+func Read(name string) ([]byte, error) { return os.ReadFile(name) }

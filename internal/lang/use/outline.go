@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"audit/internal/lang/golang"
 	"audit/internal/syntax"
 	"audit/internal/syntax/decl"
 	"audit/internal/syntax/lex"
@@ -147,7 +148,8 @@ func (o *outliner) declaration(at int) {
 			o.declare(at + 1)
 		}
 	case "type", "struct", "interface", "enum", "trait", "record", "mod", "const", "let", "var", "val", "mut":
-		if !isDot(o.text(at-1)) && o.text(at-1) != "import" && o.text(at-1) != "&" {
+		isImported := o.text(at) == "type" && slices.Contains([]string{",", "}", "as", "from"}, o.text(at+2))
+		if !isDot(o.text(at-1)) && o.text(at-1) != "&" && !isImported {
 			o.declare(at + 1)
 		}
 	case "=", ":=":
@@ -258,7 +260,7 @@ func (o *outliner) goImport(at int) {
 		if o.list[next].Kind != lex.String {
 			continue
 		}
-		spec := decl.GoImport{Path: path.Clean(decl.Unquote(o.text(next)))}
+		spec := golang.Import{Path: path.Clean(decl.Unquote(o.text(next)))}
 		if o.isName(next - 1) {
 			spec.Name = o.text(next - 1)
 		}

@@ -198,8 +198,7 @@ func Elides(arguments tree.Node) bool {
 		}
 		text := a.Text()
 		isRemark := a.Prev().EndLine() == a.Line() && !a.Prev().Is("(") && !strings.HasPrefix(text, "/*")
-		isLast := a.Next().Is(")")
-		if strings.Contains(text, "...") || !isRemark && (isLast || strings.HasPrefix(text, "/*")) {
+		if !isRemark || strings.Contains(text, "...") {
 			return true
 		}
 	}

@@ -24,6 +24,9 @@ type Ref int32
 // Unknown is a value of which nothing is known.
 const Unknown Ref = 0
 
+// FixturePrefix starts the name under which a test fixture's value is bound. No variable has it.
+const FixturePrefix = "@"
+
 // Kind is what a [Use] does.
 type Kind uint8
 

@@ -3,6 +3,7 @@ package uses
 import (
 	"strings"
 
+	"audit/internal/lang/java"
 	"audit/internal/lang/use"
 	"audit/internal/syntax/decl"
 	"audit/internal/syntax/tree"
@@ -13,7 +14,7 @@ func (w *walker) quotes() {
 	if w.Root.Broken() || !w.Root.Child("interface_declaration", "annotation_type_declaration").Exists() {
 		return
 	}
-	for _, d := range decl.Java(w.Root).Types {
+	for _, d := range java.Read(w.Root).Types {
 		if d.Kind == decl.Type && strings.Contains(d.Signature, "interface ") {
 			w.Quote(d, "")
 		}

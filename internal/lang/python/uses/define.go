@@ -10,9 +10,6 @@ import (
 	"audit/internal/syntax/tree"
 )
 
-// fixturePrefix starts the name under which a fixture's value is bound. No Python name has it.
-const fixturePrefix = "@"
-
 func (w *walker) classDefinition(n tree.Node) {
 	class := use.Use{Kind: use.Subclass, Word: w.Word(n.Field("name"))}
 	for _, base := range use.Parts(n.Field("superclasses")) {
@@ -67,7 +64,7 @@ func (w *walker) function(n tree.Node) {
 	case class != use.Unknown: // a method's name is not in scope in the others
 		return
 	case slices.Contains(marks, "fixture"):
-		w.Bind(fixturePrefix+name.Text, result)
+		w.Bind(use.FixturePrefix+name.Text, result)
 		result = use.Unknown
 	case len(marks) > 0:
 		result = use.Unknown
@@ -124,7 +121,7 @@ func (w *walker) parameters(params []tree.Node, slot use.Slot, takesFixtures boo
 		case p.Field("type").Exists():
 			value = w.Apply(use.Instance, w.annotation(p.Field("type")))
 		case takesFixtures:
-			fixture := w.Add(use.Use{Kind: use.Name, Word: use.Word{Text: fixturePrefix + name.Text()}})
+			fixture := w.Add(use.Use{Kind: use.Name, Word: use.Word{Text: use.FixturePrefix + name.Text()}})
 			value = w.Either(fixture, w.Parameter(name, slot, i))
 		default:
 			value = w.Parameter(name, slot, i)

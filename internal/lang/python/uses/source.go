@@ -4,6 +4,7 @@ package uses
 import (
 	"strings"
 
+	"audit/internal/lang/python"
 	"audit/internal/lang/use"
 	"audit/internal/pattern"
 	"audit/internal/syntax"
@@ -26,7 +27,7 @@ func Read(example string) use.Example {
 			return use.Example{Uses: []use.Use{{Kind: use.Quote, Word: use.Word{Text: qualifier, Line: d.Line}, Decl: &d}}}
 		}
 	} else if isStub(w.Root) {
-		w.quote()
+		w.quote(code)
 	}
 	w.eval(w.Root)
 	read := w.Example()
@@ -96,7 +97,7 @@ func signature(code string) (d decl.Decl, qualifier string, ok bool) {
 	if err != nil || root.Broken() {
 		return d, "", false
 	}
-	found := decl.Python(root).Members
+	found := python.Read([]byte(root.Text())).Members
 	if len(found) != 1 {
 		return d, "", false
 	}
@@ -128,9 +129,9 @@ func isStub(n tree.Node) bool {
 	return true
 }
 
-func (w *walker) quote() {
+func (w *walker) quote(code string) {
 	w.shown = use.Shown
-	for _, d := range decl.Python(w.Root).Members {
+	for _, d := range python.Read([]byte(code)).Members {
 		if d.Kind == decl.Type || d.Kind == decl.Function && len(d.Decorators) == 0 {
 			w.Quote(d, "")
 		}

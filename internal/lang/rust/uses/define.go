@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	"audit/internal/lang/rust"
 	"audit/internal/lang/use"
 	"audit/internal/syntax/decl"
 	"audit/internal/syntax/tree"
@@ -14,7 +15,7 @@ func (w *walker) quotes() {
 	if w.Root.Broken() || !w.Root.Child("struct_item", "enum_item", "trait_item").Exists() {
 		return
 	}
-	for _, d := range decl.Rust(w.Root).Items {
+	for _, d := range rust.Read(w.Root).Items {
 		if d.Kind == decl.Type && d.Public {
 			w.Quote(d, "")
 		}

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"strings"
 
+	"audit/internal/lang/script"
 	"audit/internal/lang/use"
-	"audit/internal/syntax/decl"
 	"audit/internal/syntax/tree"
 )
 
@@ -28,9 +28,9 @@ func (w *walker) block(n tree.Node) {
 func (w *walker) declaration(n, scope tree.Node) {
 	hasCode := n.Is("function_declaration", "generator_function_declaration") || n.Field("body").Child("method_definition").Exists()
 	if scope.Is("program") && !hasCode && !n.Broken() {
-		for _, d := range decl.ScriptDeclarations(n) {
+		for _, d := range script.Declarations(n) {
 			if n.Field("value").Is("object_type") {
-				decl.ScriptMembers(&d, n.Field("value"))
+				script.ReadMembers(&d, n.Field("value"))
 			}
 			w.Quote(d, "")
 		}

@@ -4,6 +4,7 @@ package uses
 import (
 	"strings"
 
+	"audit/internal/lang/script"
 	"audit/internal/lang/use"
 	"audit/internal/pattern"
 	"audit/internal/syntax"
@@ -16,8 +17,8 @@ var bareSignature = pattern.Lazy(`^[ \t]*(?:export |declare |async |static |func
 
 // Read returns the uses of an example. Of a component, it reads the script blocks.
 func Read(language syntax.Language, example string) use.Example {
-	script, _ := lex.Scripts(language, []byte(example))
-	code := use.FillGaps(syntax.TSX, string(script))
+	blanked, _ := lex.Scripts(language, []byte(example))
+	code := use.FillGaps(syntax.TSX, string(blanked))
 	parsed := use.Parse(syntax.TSX, example, "", code, "")
 	if parsed.Root.Broken() {
 		if d, qualifier, ok := signature(code); ok {
@@ -56,7 +57,7 @@ func signature(code string) (d decl.Decl, qualifier string, ok bool) {
 	if err != nil || root.Broken() || !root.FirstNamed().Is("function_signature") {
 		return d, "", false
 	}
-	found := decl.ScriptDeclarations(root.FirstNamed())
+	found := script.Declarations(root.FirstNamed())
 	if len(found) != 1 {
 		return d, "", false
 	}

@@ -1,8 +1,7 @@
+// Package chains has no rules: package examples judges Rust and Java.
 package chains
 
 import "audit/detect/docdrift/internal/claim"
 
-// Rules lists the package's rules.
-func Rules() []*claim.Rule {
-	return []*claim.Rule{claim.Legacy("chains", Check)}
-}
+// Rules lists none.
+func Rules() []*claim.Rule { return nil }

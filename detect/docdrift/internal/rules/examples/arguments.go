@@ -1,139 +1,179 @@
 package examples
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"audit/detect/docdrift/internal/claim"
+	"audit/detect/docdrift/internal/rules/examples/checked"
 	"audit/internal/lang/dynamic"
+	"audit/internal/lang/use"
 	"audit/internal/syntax"
 	"audit/internal/syntax/decl"
 )
 
-// call is a call in an example.
+// call is a call of one of the repository's functions.
 type call struct {
-	name             word
-	callee, receiver value
-	args             []argument
-	constructs       bool // by new
-	elided           bool // some arguments are spread or left out, and args lacks the positional ones after them
-	broken           bool // they do not parse
-	alone            bool // it is a statement by itself
+	*use.Use
+	name   string
+	callee value
 }
 
-// argument is what is passed to a parameter, or set under a key.
-type argument struct {
-	name    word       // the keyword or key; only the line, if it has none
-	literal string     // its text, if it is a plain string, number or boolean
-	keys    []argument // of an object literal
+func (c call) positional() []use.Argument {
+	return slices.DeleteFunc(slices.Clone(c.Args), func(a use.Argument) bool { return a.Text != "" })
 }
 
-func (c call) positional() []argument {
-	return slices.DeleteFunc(slices.Clone(c.args), func(a argument) bool { return a.name.text != "" })
-}
-
-func (j *judge) checkArguments(c call, signatures []*symbol) {
-	if strings.ContainsAny(c.name.text, "(.[") {
-		c.name.text = c.callee.symbols[0].Name // the callee is an expression, as in require("x")()
+// checkArguments judges all that a call passes, and returns the signatures that it may mean.
+func (j *judge) checkArguments(c call, signatures []*symbol) []*symbol {
+	if j.isCompiled() {
+		return j.checkExactCount(c, signatures)
 	}
-	before := len(j.faults)
-	for _, a := range c.args {
-		if a.name.text != "" {
-			j.checkKeyword(c, a, signatures)
+	keywordsFit := true
+	for _, a := range c.Args {
+		if a.Text != "" && !j.checkKeyword(c, a, signatures) {
+			keywordsFit = false
 		}
 	}
-	positional := c.positional()
-	if len(j.faults) == before && c.callee.doubt == claim.Unlike {
+	// A misspelt keyword is also a missing argument.
+	if keywordsFit {
 		j.checkCount(c, signatures)
 	}
-	for i, a := range positional {
-		j.checkValue(a, j.shapeAt(signatures, i), slot{c.name.text, signatures[0], c.callee.doubt})
+	for i, a := range c.positional() {
+		if a.Literal != "" || len(a.Keys) > 0 {
+			j.checkValue(a, j.shapeAt(signatures, i), target{c.name, "option", signatures[0], c.callee.guess})
+		}
 	}
+	return signatures
 }
 
-func takesKeywords(p decl.Param) bool { return p.Variadic && p.Keyword }
-
-func (j *judge) checkKeyword(c call, a argument, signatures []*symbol) {
+// checkKeyword reports false if no signature takes the keyword.
+func (j *judge) checkKeyword(c call, a use.Argument, signatures []*symbol) bool {
 	var names []string
-	shape := dynamic.Set{Closed: true}
+	var taker *symbol
+	shape, open := dynamic.Set{Closed: true}, false
 	for _, s := range signatures {
-		if slices.ContainsFunc(s.Params, takesKeywords) && !slices.ContainsFunc(s.Params, func(p decl.Param) bool { return p.Name == a.name.text }) {
-			return
+		at := slices.IndexFunc(s.Params, func(p decl.Param) bool { return p.Name == a.Text && !p.Variadic })
+		switch {
+		case at < 0:
+			open = open || slices.ContainsFunc(s.Params, func(p decl.Param) bool { return p.Variadic && p.Keyword })
+		case a.Literal != "" || len(a.Keys) > 0:
+			shape.Add(j.Shape(s, s.Params[at].Type))
+			fallthrough
+		default:
+			taker = s
 		}
-		for _, p := range s.Params {
-			if names = append(names, p.Name); p.Name == a.name.text {
-				shape.Add(j.resolver.Shape(s, p.Type))
-			}
+		names = append(names, paramNames(s)...)
+	}
+	on := c.callee.guess
+	switch {
+	case taker != nil:
+		j.rule(checked.Option, a.Word, claim.Holds(taker.Path, taker.Line), on)
+		if !open {
+			j.checkValue(a, shape, target{c.name + "'s " + a.Text, "key", signatures[0], on})
 		}
+		return true
+	case claim.Placeholder(a.Text):
+		j.rule(checked.Option, a.Word, claim.Abstain(claim.StandIn), on)
+		return true
 	}
-	if slices.Contains(names, a.name.text) {
-		j.checkValue(a, shape, slot{c.name.text + "'s " + a.name.text, signatures[0], c.callee.doubt})
-		return
-	}
-	fault := unknownParameter(c.name.text, a.name, names, signatures[0])
+	fault := unknownParameter(c.name, a.Text, names, signatures[0])
 	fault.Category = claim.MissingSymbol
-	if !claim.Placeholder(a.name.text) && overcomes(fault, c.callee.doubt) {
-		j.report(fault)
+	switch {
+	case !open:
+		j.rule(checked.Option, a.Word, claim.False(fault), on)
+	case isPlainMisspelling(fault) && !isPlural(fault) && j.isNowhere(a.Text):
+		j.rule(checked.Misspelling, a.Word, claim.False(fault), on)
+	default:
+		j.rule(checked.Option, a.Word, claim.Abstain(claim.OpenOwner), on)
 	}
+	return open
 }
 
-func unknownParameter(function string, name word, names []string, signature *symbol) claim.Fault {
-	meant, likeness := claim.Nearest(name.text, names)
+func paramNames(s *symbol) []string {
+	names := make([]string, len(s.Params))
+	for i, p := range s.Params {
+		names[i] = p.Name
+	}
+	return names
+}
+
+func unknownParameter(function, name string, names []string, signature *symbol) claim.Fault {
+	meant, likeness := claim.Nearest(name, names)
 	fault := claim.Fault{
-		Line: name.line, Category: claim.SignatureDrift, Subject: function + "." + name.text, Summary: function + " has no parameter " + name.text,
-		Proof: []claim.Proof{claim.Declares(signature)}, Old: name.text, New: meant, Sure: likeness == claim.Typo,
+		Category: claim.SignatureDrift, Subject: function + "." + name, Summary: function + " has no parameter " + name,
+		Proof: []claim.Proof{claim.Declares(signature)}, Old: name, New: meant, Sure: likeness == claim.Typo,
 	}
 	if meant == "" {
-		fault.Proposal = "Drop " + name.text + ", or use one of the declared parameters."
+		fault.Proposal = "Drop " + name + ", or use one of the declared parameters."
 	}
 	return fault
 }
 
-// checkCount reports a call with too many or too few arguments for every signature.
+// checkCount judges the number of arguments, where parameters can be optional or named.
 func (j *judge) checkCount(c call, signatures []*symbol) {
-	fits := func(s *symbol) bool { return miscount(c, s) == "" }
-	if slices.ContainsFunc(signatures, fits) {
+	fits := func(s *symbol) bool {
+		_, problem := miscount(c, s)
+		return problem == ""
+	}
+	if i := slices.IndexFunc(signatures, fits); i >= 0 {
+		j.rule(checked.Arguments, c.Word, claim.Holds(signatures[i].Path, signatures[i].Line), c.callee.guess)
 		return
 	}
 	given := len(c.positional())
 	distance := func(s *symbol) int { return max(len(s.Params)-given, given-len(s.Params)) }
 	nearest := slices.MinFunc(signatures, func(a, b *symbol) int { return distance(a) - distance(b) })
 	// A declaration file can lag behind the code, which then has the extra parameter.
-	if given > len(nearest.Params) && slices.ContainsFunc(j.resolver.Bodies(nearest), fits) {
-		return
+	if given > len(nearest.Params) {
+		bodies := j.Bodies(nearest)
+		if i := slices.IndexFunc(bodies, fits); i >= 0 {
+			j.rule(checked.Arguments, c.Word, claim.Holds(bodies[i].Path, bodies[i].Line), c.callee.guess)
+			return
+		}
 	}
-	j.report(claim.Fault{
-		Line: c.name.line, Category: claim.SignatureDrift, Subject: c.name.text + " arguments", Summary: miscount(c, nearest),
+	kind, problem := miscount(c, nearest)
+	j.rule(kind, c.Word, claim.False(claim.Fault{
+		Category: claim.SignatureDrift, Subject: c.name + " arguments", Summary: problem,
 		Proof: []claim.Proof{claim.Declares(nearest)}, Proposal: "Call it as it is declared: " + nearest.Signature,
-	})
+	}), c.callee.guess)
 }
 
 // miscount says how the number of arguments does not fit the signature, if it does not.
-func miscount(c call, s *symbol) string {
+func miscount(c call, s *symbol) (checked.Kind, string) {
 	given, most, unbounded := len(c.positional()), 0, false
 	var absent []string
 	for _, p := range s.Params {
 		if !p.Keyword {
 			most, unbounded = most+1, p.Variadic
 		}
-		passed := !p.Keyword && most <= given || slices.ContainsFunc(c.args, func(a argument) bool { return a.name.text == p.Name })
-		if !passed && isRequired(p, s) {
+		byPosition := !p.Keyword && most <= given
+		if !byPosition && isRequired(p, s) && !slices.ContainsFunc(c.Args, func(a use.Argument) bool { return a.Text == p.Name }) {
 			absent = append(absent, p.Name)
 		}
 	}
-	switch noun := "argument"; {
-	case given > most && !unbounded:
+	if given > most && !unbounded && !passesSelf(c, s, given-most) {
+		noun := "argument"
 		if s.Language == syntax.Python {
 			noun = "positional argument"
 		}
-		return fmt.Sprintf("%s takes %s, but the example passes %d", c.name.text, atMost(most, noun), given)
-	case len(absent) > 0 && !c.elided && (len(c.args) > 0 || !c.alone):
-		// A bare f() on a line is a way to mention f.
-		return fmt.Sprintf("%s needs %s, which the example does not pass", c.name.text, strings.Join(absent, " and "))
+		return checked.Arguments, fmt.Sprintf("%s takes %s, but the example passes %d", c.name, atMost(most, noun), given)
 	}
-	return ""
+	if len(absent) > 0 && !c.Is(use.Elided) && !c.isMention() {
+		return checked.MissingArgument, fmt.Sprintf("%s needs %s, which the example does not pass", c.name, strings.Join(absent, " and "))
+	}
+	return checked.Arguments, ""
+}
+
+// isMention reports whether the call is a bare f() on a line, which is a way to name f.
+func (c call) isMention() bool { return len(c.Args) == 0 && c.Is(use.Alone) }
+
+// passesSelf reports whether the one extra argument is the receiver, as Python and Rust allow through the type.
+func passesSelf(c call, s *symbol, extra int) bool {
+	receiver := c.callee.receiver
+	throughType := receiver != nil && !receiver.instance && receiver.symbols[0].Kind == decl.Type
+	takesSelf := s.Language == syntax.Rust || s.Language == syntax.Python && !s.Decorated("classmethod", "staticmethod")
+	return extra == 1 && throughType && takesSelf && s.Kind == decl.Method
 }
 
 func atMost(n int, noun string) string {
@@ -148,115 +188,78 @@ func atMost(n int, noun string) string {
 
 // isRequired reports whether a call must pass the parameter. Plain JavaScript does not say.
 func isRequired(p decl.Param, s *symbol) bool {
-	if s.Language == syntax.Python {
-		return !p.Optional
+	switch {
+	case p.Optional || p.Variadic || s.Language == syntax.JavaScript:
+		return false
+	case !s.Language.IsScript():
+		return true
 	}
 	lenient := func(word string) bool { return dynamic.HasWord([]byte(p.Type), word) }
-	return !p.Optional && len(p.Type) > 1 && !slices.ContainsFunc([]string{"void", "undefined", "any", "unknown"}, lenient)
+	return len(p.Type) > 1 && !slices.ContainsFunc([]string{"void", "undefined", "any", "unknown"}, lenient)
 }
 
-// shapeAt returns all that any of the signatures takes at a position.
-func (j *judge) shapeAt(signatures []*symbol, position int) dynamic.Set {
-	shape := dynamic.Set{Closed: true}
-	for _, s := range signatures {
-		switch {
-		case slices.ContainsFunc(s.Params[:min(position+1, len(s.Params))], func(p decl.Param) bool { return p.Variadic || p.Keyword }):
-			return dynamic.Set{}
-		case position < len(s.Params):
-			shape.Add(j.resolver.Shape(s, cmp.Or(s.Params[position].Type, s.Params[position].Name)))
+// checkExactCount judges the number of arguments in a compiled language, and returns the overloads that have it.
+func (j *judge) checkExactCount(c call, overloads []*symbol) []*symbol {
+	if c.Is(use.Elided) || c.isMention() {
+		return overloads
+	}
+	given := len(c.Args)
+	fitting := dynamic.Filter(overloads, func(s *symbol) bool {
+		params := len(s.Params)
+		if params > 0 && s.Params[params-1].Variadic {
+			return given >= params-1
 		}
-	}
-	return shape
-}
-
-// slot is a parameter or field that an example fills.
-type slot struct {
-	title string
-	in    *symbol
-	doubt claim.Likeness
-}
-
-// checkValue holds a literal, or the keys of an object, against what the slot takes.
-func (j *judge) checkValue(a argument, shape dynamic.Set, to slot) {
-	if a.literal != "" && to.doubt == claim.Unlike && excludes(shape, a.literal) {
-		j.wrongValue(a, shape, to)
-	}
-	for _, key := range a.keys {
-		fields := dynamic.Named(shape.Symbols, key.name.text)
-		if len(fields) == 0 {
-			if owner := optionsOwner(shape); shape.Closed && owner != nil && !j.madeUp[key.name.text] {
-				j.missing(owner, shape.Symbols, key.name, "option", to.doubt)
-			}
-			continue
-		}
-		// What is open may have another field of this name, of another type.
-		inner := dynamic.Set{Closed: shape.Closed}
-		for _, field := range fields {
-			inner.Add(j.resolver.Shape(field, field.Type))
-		}
-		j.checkValue(key, inner, slot{fields[0].Owner.Name + "." + key.name.text, fields[0], to.doubt})
-	}
-}
-
-// optionsOwner returns the type that declares most of a shape's keys, or nil if it has none.
-func optionsOwner(shape dynamic.Set) *symbol {
-	var most *symbol
-	counts := map[*symbol]int{}
-	for _, key := range shape.Symbols {
-		if counts[key.Owner]++; key.Public && counts[key.Owner] > counts[most] {
-			most = key.Owner
-		}
-	}
-	return most
-}
-
-// kindOf returns the type of a literal, and anything else as it is.
-func kindOf(text string) string {
-	switch {
-	case text == "true" || text == "false":
-		return "boolean"
-	case text == "":
-		return ""
-	case decl.Unquote(text) != text:
-		return "string"
-	case strings.ContainsAny(text[:1], "-.0123456789"):
-		return "number"
-	}
-	return text
-}
-
-// excludes reports whether a type that takes some literals or primitives surely does not take this one.
-func excludes(shape dynamic.Set, literal string) bool {
-	return shape.Closed && len(shape.Others) > 0 && !slices.ContainsFunc(shape.Others, func(other string) bool {
-		return other == kindOf(literal) || kindOf(other) == literal || kindOf(other) == kindOf(literal) && (kindOf(other) != "string" || decl.Unquote(other) == decl.Unquote(literal))
+		return given == params || passesSelf(c, s, given-params)
 	})
-}
-
-func (j *judge) wrongValue(a argument, shape dynamic.Set, to slot) {
-	text := decl.Unquote(a.literal)
-	if kindOf(text) == "number" && (slices.Contains(shape.Others, "number") || slices.Contains(shape.Others, "string")) {
-		return // JavaScript converts the one to the other
+	if len(fitting) > 0 {
+		j.rule(checked.Arguments, c.Word, claim.Holds(fitting[0].Path, fitting[0].Line), c.callee.guess)
+		return fitting
 	}
-	if claim.Placeholder(text) && kindOf(a.literal) == "string" || strings.ContainsAny(text, "<|.{[ ") || text != strings.ToLower(text) && text == strings.ToUpper(text) {
-		return
-	}
-	var choices []string
-	for _, other := range shape.Others {
-		if other != "string" && kindOf(other) == "string" {
-			choices = append(choices, decl.Unquote(other))
+	s := overloads[0]
+	if j.syntax == syntax.Java && s.Kind == decl.Method {
+		// An unknown supertype may have more overloads, and so may another class that is imported whole.
+		if c.callee.receiver == nil {
+			return nil
+		}
+		if _, closed := j.find(*c.callee.receiver, s.Name); !closed {
+			j.rule(checked.Arguments, c.Word, claim.Abstain(claim.OpenOwner), c.callee.guess)
+			return nil
 		}
 	}
 	fault := claim.Fault{
-		Line: a.name.line, Category: claim.StaleExample, Subject: to.title + " " + text, Summary: to.title + " does not take " + a.literal,
-		Proof: []claim.Proof{claim.Declares(to.in), {Says: "It takes " + strings.Join(shape.Others[:min(len(shape.Others), 12)], ", ")}},
+		Category: claim.SignatureDrift, Subject: titleOf(s) + "()",
+		Summary:  fmt.Sprintf("%s takes %s, not %d", titleOf(s), counts(overloads), given),
+		Proposal: "Call it as it is declared: " + s.Signature,
 	}
-	if len(shape.Symbols) > 0 {
-		fault.Proof[1].Says += " or an object"
+	const shown = 3
+	for _, overload := range overloads[:min(len(overloads), shown)] {
+		fault.Proof = append(fault.Proof, claim.Declares(overload))
 	}
-	if meant, likeness := claim.Nearest(text, choices); meant != "" {
-		fault.Old, fault.New, fault.Sure = text, meant, likeness == claim.Typo
-	} else {
-		fault.Proposal = "Give a value of the declared type."
+	j.rule(checked.Arguments, c.Word, claim.False(fault), c.callee.guess)
+	return nil
+}
+
+// titleOf names a function with its owner, and a constructor by its class.
+func titleOf(s *symbol) string {
+	if s.Owner == nil || s.Owner.Name == s.Name {
+		return s.Name
 	}
-	j.report(fault)
+	return s.Owner.Name + "." + s.Name
+}
+
+// counts says how many arguments the overloads take.
+func counts(overloads []*symbol) string {
+	var numbers []int
+	for _, s := range overloads {
+		numbers = append(numbers, len(s.Params))
+	}
+	slices.Sort(numbers)
+	var words []string
+	for _, n := range slices.Compact(numbers) {
+		words = append(words, strconv.Itoa(n))
+	}
+	if text := strings.Join(words, " or "); text != "1" {
+		return text + " arguments"
+	}
+	return "1 argument"
 }

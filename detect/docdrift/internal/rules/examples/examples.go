@@ -1,88 +1,90 @@
-// Package examples checks the Python, JavaScript and TypeScript in fences against
-// the repository's own packages. It follows each page from fence to fence as a
-// reader would, and never runs anything.
+// Package examples checks the code on a page against the repository's own packages.
+// It follows the page from example to example as a reader would, and never runs anything.
 //
-// A front end for each language walks the syntax and keeps track of names. The
-// judge, which knows no syntax, is told of each use and asks the resolver.
+// A front end for each language turns an example into uses (see package use). One judge,
+// which knows no syntax, takes each use in turn and asks the language's resolver. Go has
+// a judge of its own, in package gocode; the rules here speak for both.
 package examples
 
 import (
-	"context"
-	"path"
+	"crypto/sha256"
 	"slices"
+	"strings"
 
 	"audit/detect/docdrift/internal/claim"
+	"audit/detect/docdrift/internal/rules/examples/checked"
 	"audit/detect/index"
 	"audit/internal/document"
-	"audit/internal/lang"
-	"audit/internal/lang/dynamic"
-	"audit/internal/lang/python"
-	"audit/internal/lang/script"
-	"audit/internal/parallel"
-	"audit/internal/syntax"
-
-	"audit/internal/syntax/tree"
+	"audit/internal/lang/use"
 )
 
-type symbol = lang.Symbol
-
-// language is a front end.
-type language struct {
-	resolver func(*index.Index) *dynamic.Resolver
-	// concerns reports whether a change to the file can alter what examples may say.
-	concerns func(name string) bool
-	// parse reports false for a block in another language.
-	parse func(*document.Block) (fence, bool)
-	walk  func(*judge, tree.Node)
-}
-
-// Check is a [claim.Check].
-func Check(ctx context.Context, in *claim.Input) (claim.Result, error) {
-	languages := []language{
-		{python.New, func(name string) bool { return syntax.LanguageOf(name) == syntax.Python }, parsePython, walkPython},
-		{script.New, func(name string) bool { return syntax.LanguageOf(name).IsScript() || path.Ext(name) == ".json" }, parseScript, walkScript},
-	}
-	faults := make([][]claim.Fault, len(in.Pages))
-	for _, front := range languages {
-		all := in.Changed == nil || slices.ContainsFunc(in.Changed, front.concerns)
-		if !slices.ContainsFunc(in.Index.Files(), func(f *index.File) bool { return f.Language.IsCode() && front.concerns(f.Path) }) {
-			continue
-		}
-		err := parallel.Range(ctx, len(in.Pages), func(i int) {
-			if page := in.Pages[i]; all || slices.Contains(in.Changed, page.Path) {
-				faults[i] = append(faults[i], front.check(in.Index, page)...)
-			}
-		})
-		if err != nil {
-			return claim.Result{}, err
-		}
-	}
-	return claim.Result{Faults: slices.Concat(faults...)}, nil
-}
-
-func (front language) check(x *index.Index, page *claim.Page) []claim.Fault {
-	var fences []fence
-	blocks := page.Document().Blocks
-	for i := range blocks {
-		if blocks[i].Kind != document.Code {
-			continue
-		}
-		if f, ok := front.parse(&blocks[i]); ok {
-			f.line = blocks[i].TextLine(0)
-			fences = append(fences, f)
-		}
-	}
-	if len(fences) == 0 {
+// check judges the page's examples in each language that the repository has.
+func check(page *claim.Page) []checked.Use {
+	examples := ViewOf(page).examples
+	if len(examples) == 0 {
 		return nil
 	}
-	j := newJudge(x, page, front.resolver(x), fences)
-	for _, f := range fences {
-		j.begin(f)
-		if f.quote != nil {
-			j.quoted(*f.quote, f.qualifier)
-		} else {
-			front.walk(j, f.root)
+	var all []checked.Use
+	for _, l := range claim.Shared(page.Repository, languagesOf) {
+		own := slices.DeleteFunc(slices.Clone(examples), func(e example) bool { return !l.reads(e.language) })
+		for _, run := range runs(page.Document(), own) {
+			all = append(all, newJudge(page, l).check(run)...)
 		}
 	}
-	return j.faults
+	return all
+}
+
+// runs groups the examples that share their names: all of a page, or those of one doc comment.
+func runs(doc *document.Document, examples []example) [][]example {
+	var groups [][]example
+	for i, e := range examples {
+		if i == 0 || e.inComment && doc.PartAt(e.line) != doc.PartAt(examples[i-1].line) {
+			groups = append(groups, nil)
+		}
+		groups[len(groups)-1] = append(groups[len(groups)-1], e)
+	}
+	return groups
+}
+
+func (j *judge) check(examples []example) []checked.Use {
+	if len(j.Modules()) == 0 {
+		return nil
+	}
+	for i := range examples {
+		j.begin(&examples[i])
+		if j.concernsUs() {
+			j.follow(usesOf(j.page.Index, j.language, j.example))
+		} else {
+			j.passOver()
+		}
+	}
+	return j.conclude()
+}
+
+// concernsUs reports whether the example's tokens name anything of the repository's.
+func (j *judge) concernsUs() bool {
+	e := j.example
+	imports := slices.ContainsFunc(e.Imports, func(i use.Imported) bool { return isOurs(j.page.Index, e.language, i.From) })
+	return imports || slices.ContainsFunc(e.Words, j.isMeaningful) ||
+		slices.ContainsFunc(j.described(), func(m *symbol) bool { return m.Import != "" && j.spells(m.Import) })
+}
+
+// spells reports whether the example has a module's name, as in require("kit") or org.kit.Client.
+func (j *judge) spells(module string) bool { return strings.Contains(j.example.Text, module) }
+
+// passOver takes note of an example that is not worth parsing. Its names are the reader's.
+func (j *judge) passOver() {
+	for _, name := range j.example.Declared {
+		j.bind(name, value{})
+	}
+	j.unread = append(j.unread, j.example)
+}
+
+// usesOf returns an example's uses, from the cache if it can.
+func usesOf(x *index.Index, l *language, e *example) use.Example {
+	key := sha256.Sum256([]byte(e.language.String() + "\n" + e.Text))
+	read, _ := index.Cached(x, "example-uses", string(key[:]), func() (use.Example, error) {
+		return l.read(e.language, e.Text), nil
+	})
+	return read
 }

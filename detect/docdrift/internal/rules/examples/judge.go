@@ -4,239 +4,194 @@ import (
 	"slices"
 	"strings"
 
+	"audit/detect"
 	"audit/detect/docdrift/internal/claim"
-	"audit/detect/index"
-	"audit/internal/lang/dynamic"
-	"audit/internal/modules"
-	"audit/internal/syntax/decl"
-	"audit/internal/syntax/tree"
+	"audit/detect/docdrift/internal/rules/examples/checked"
+	"audit/internal/document"
+	"audit/internal/lang/use"
+	"audit/internal/syntax"
 )
 
-// judge holds the uses in one page's examples against the declarations.
+// judge checks the uses in one page's examples, in one language, against the declarations.
 type judge struct {
-	index    *index.Index
-	page     *claim.Page
-	resolver *dynamic.Resolver
-	modules  []*symbol // see described
-	madeUp   map[string]bool
+	*language
+	page    *claim.Page
+	modules []*symbol          // see described
+	byName  map[string]*symbol // see moduleNames
 
-	fence  fence
-	scopes scopes
-	muted  int // above zero in code that does not parse, or that expects to fail
-	faults []claim.Fault
+	scopes  []scope
+	starred []value // the modules and types from which the page imports everything
+	guesses map[guessKey]*guess
+	added   map[string]bool
+	unread  []*example
+	section int // counts the main headings so far
+	block   int // the position in the page up to which they are counted
+	rulings []pending
+
+	example *example
+	starts  []int    // of its lines
+	values  []value  // of its uses so far, by [use.Ref]
+	current *use.Use // the one that is being judged
 }
 
-func newJudge(x *index.Index, page *claim.Page, resolver *dynamic.Resolver, fences []fence) *judge {
-	return &judge{index: x, page: page, resolver: resolver, madeUp: madeUp(fences), scopes: scopes{{}}}
-}
-
-func (j *judge) begin(f fence) { j.fence = f }
-
-// quietly runs walk for the names that it binds.
-func (j *judge) quietly(walk func()) {
-	j.muted++
-	walk()
-	j.muted--
-}
-
-// report files a fault whose Line counts from the top of the fence.
-func (j *judge) report(fault claim.Fault) {
-	if j.muted == 0 && !j.fence.failed[fault.Line] {
-		fault.Page, fault.Line = j.page, fault.Line+j.fence.line-1
-		j.faults = append(j.faults, fault)
+func newJudge(page *claim.Page, l *language) *judge {
+	return &judge{
+		language: l, page: page, scopes: []scope{{}}, guesses: map[guessKey]*guess{}, added: map[string]bool{}, block: -1,
 	}
 }
 
-// word is a name where it stands in a fence.
-type word struct {
-	text string
-	line int
+func (j *judge) begin(e *example) {
+	const sectionLevel = 2
+	doc := j.page.Document()
+	at := doc.At(e.Line)
+	if j.block >= 0 && slices.ContainsFunc(doc.Blocks[j.block:max(at, j.block)], func(b document.Block) bool {
+		return b.Kind == document.Heading && b.Level <= sectionLevel
+	}) {
+		j.section++
+	}
+	j.example, j.block = e, at
 }
 
-func wordOf(n tree.Node) word { return word{decl.Unquote(n.Text()), n.Line()} }
-
-// find returns owner.name, and whether its absence would be proof.
-func (j *judge) find(owner value, name string) (v value, closed bool) {
-	if !owner.known() {
-		return value{}, false
+// follow judges each use of the current example.
+func (j *judge) follow(e use.Example) {
+	j.noteAdded(e)
+	j.starts = j.starts[:0]
+	offset := 0
+	for line := range strings.SplitSeq(j.example.Text, "\n") {
+		j.starts = append(j.starts, offset)
+		offset += len(line) + 1
 	}
-	set := dynamic.Set{Closed: true}
-	for _, s := range holders(owner) {
-		set.Add(j.resolver.Member(s, name))
+	j.values = append(j.values[:0], value{})
+	for i := range e.Uses {
+		j.current = &e.Uses[i]
+		j.values = append(j.values, j.step(j.current, j.values[j.current.Of]))
 	}
-	return value{symbols: set.Symbols, doubt: owner.doubt}, set.Closed && len(set.Others) == 0
 }
 
-// holders drops the type that shares its name with a value.
-func holders(v value) []*symbol {
-	if values := dynamic.Filter(v.symbols, func(s *symbol) bool { return s.Kind != decl.Type && s.Kind != decl.Module }); len(values) > 0 {
-		return values
+func (j *judge) noteAdded(e use.Example) {
+	for _, name := range e.Added {
+		j.added[name] = true
 	}
-	return v.symbols
 }
 
-// member returns owner.name, and reports the name if the owner cannot have it.
-func (j *judge) member(owner value, name word, noun string) value {
-	v, closed := j.find(owner, name.text)
-	if len(v.symbols) > 0 && owner.carried && j.hasRival(owner.symbols[0], v.symbols[0]) {
-		v.doubt = claim.Typo
-	}
-	if len(v.symbols) > 0 || !closed || j.madeUp[name.text] {
-		return v
-	}
-	if len(owner.symbols) > 1 && len(j.membersNamed(owner.symbols, name.text)) > 0 {
-		return v
-	}
-	holder := holders(owner)[0]
-	if holder.Kind == decl.Module && j.mayMeanAnother(owner, holder, name.text) {
-		return v
-	}
-	members, _ := j.resolver.Members(holder)
-	if typ := j.resolver.TypeOf(holder); typ != nil && holder.Kind != decl.Function && holder.Kind != decl.Method && len(holder.Members) == 0 {
-		holder = typ
-	}
-	if holder.Kind == decl.Module && noun != "export" {
-		noun = "member"
-	}
-	j.missing(holder, members, name, noun, owner.doubt)
-	return v
-}
-
-// mayMeanAnother reports whether a name that the module lacks could still be right.
-func (j *judge) mayMeanAnother(owner value, module *symbol, name string) bool {
-	// The fence may leave out an import of its own, and a plugin may add to the module.
-	if module.Language.IsScript() && (owner.carried && len(j.membersNamed(j.resolver.Modules(), name)) > 0 || j.loadsPlugin(module)) {
-		return true
-	}
-	// With no import in sight, it may be an object that is named like the package.
-	return (owner.carried || owner.guessed) && len(j.membersNamed(j.namesakes(module), name)) > 0
-}
-
-// hasRival reports whether another entry point of the module's package exports something
-// else under the member's name. A fence with no import of its own may mean either.
-func (j *judge) hasRival(module, member *symbol) bool {
-	if module.Kind != decl.Module || !module.Language.IsScript() {
-		return false
-	}
-	packages := modules.Of(j.index)
-	return slices.ContainsFunc(j.resolver.Modules(), func(other *symbol) bool {
-		if other == module || packages.PackageOf(other.Path) != packages.PackageOf(module.Path) {
-			return false
+// step judges one use of a value, and returns its own.
+func (j *judge) step(u *use.Use, of value) value {
+	switch u.Kind {
+	case use.Name:
+		return j.name(u)
+	case use.Import:
+		return j.module(u.Word)
+	case use.Default:
+		return j.defaultExport(u, of)
+	case use.Member:
+		return j.selection(u, of)
+	case use.Call:
+		return j.call(u, of)
+	case use.Fill:
+		return j.fill(u, of)
+	case use.Subclass:
+		return j.subclass(u)
+	case use.Override:
+		return j.override(u, of)
+	case use.Parameter:
+		return j.parameter(u)
+	case use.Enter:
+		return j.enter(of)
+	case use.Either:
+		if of.matters() {
+			return of
 		}
-		found := j.resolver.Member(other, member.Name).Symbols
-		return len(found) > 0 && !slices.Contains(found, member)
-	})
-}
-
-// namesakes returns the module's classes whose names are its own but for case and underscores.
-func (j *judge) namesakes(module *symbol) []*symbol {
-	members, _ := j.resolver.Members(module)
-	return dynamic.Filter(members, func(s *symbol) bool {
-		return s.Kind == decl.Type && strings.EqualFold(s.Name, strings.ReplaceAll(module.Name, "_", ""))
-	})
-}
-
-// loadsPlugin reports whether the fence names a package such as "ours-extra".
-func (j *judge) loadsPlugin(module *symbol) bool {
-	p, code := modules.Of(j.index).PackageOf(module.Path), j.fence.root.Text()
-	return p != nil && module.Import == "" && (strings.Contains(code, "'"+p.Name+"-") || strings.Contains(code, `"`+p.Name+"-"))
-}
-
-func (j *judge) membersNamed(owners []*symbol, name string) []*symbol {
-	var found []*symbol
-	for _, s := range owners {
-		found = append(found, j.resolver.Member(s, name).Symbols...)
-	}
-	return found
-}
-
-// missing reports a name that a closed owner lacks.
-func (j *judge) missing(owner *symbol, members []*symbol, name word, noun string, doubt claim.Likeness) {
-	if j.muted > 0 || claim.Placeholder(name.text) {
-		return
-	}
-	fault := claim.Missing(j.page, name.line, owner, members, noun, name.text)
-	if main := dynamic.Named(members, name.text); len(main) > 0 {
-		fault.Proof = []claim.Proof{claim.Declares(main[0])}
-		fault.New, fault.Sure, fault.Proposal = "", false, "It is the module's default export: import it without braces."
-	}
-	// A name such as feature_name or className stands for any.
-	words := claim.Words(name.text)
-	if owner.Kind == decl.Module && len(words) > 1 && words[len(words)-1] == "name" {
-		doubt = claim.Typo
-	}
-	if overcomes(fault, doubt) && !j.resolver.MayHave(owner, name.text) {
-		j.report(fault)
+		return j.values[u.Others[0]]
+	case use.ImportAll, use.Bind, use.Assign, use.Open, use.Close, use.Quote:
+		j.declare(u, of)
+		return value{}
+	default:
+		return convert(u.Kind, of)
 	}
 }
 
-func overcomes(fault claim.Fault, doubt claim.Likeness) bool {
-	return fault.Sure || doubt == claim.Unlike || doubt == claim.Related && fault.New != ""
+// convert returns the value of a use that claims nothing.
+func convert(kind use.Kind, of value) value {
+	switch {
+	case !of.matters():
+	case kind == use.Instance:
+		return instanceOf(of)
+	case kind == use.Await:
+		return of.awaited()
+	case kind == use.Unwrap && !of.pending && of.typ.Name != "Promise":
+		return of.inner()
+	case kind == use.Promise:
+		of.pending = true
+		return of
+	case kind == use.Function:
+		return value{returns: &of}
+	}
+	return value{}
 }
 
-// path follows a dotted name from a value.
-func (j *judge) path(v value, dotted string, line int) value {
-	for name := range strings.SplitSeq(dotted, ".") {
-		v = j.member(v, word{name, line}, "member")
-	}
-	return v
-}
-
-// signatures returns the ways in which a value can be called, or none if unsure.
-func (j *judge) signatures(callee value) []*symbol {
-	if !callee.known() {
-		return nil
-	}
-	if callee.instance {
-		callee = named(slices.Concat(j.membersNamed(callee.symbols, decl.CallSignature), j.membersNamed(callee.symbols, "__call__"))...)
-	}
-	var all []*symbol
-	for _, s := range holders(callee) {
-		signatures := j.resolver.Calls(s)
-		if len(signatures) == 0 && s.Kind != decl.Type && s.Kind != decl.Module {
-			return nil
+func (j *judge) declare(u *use.Use, v value) {
+	switch u.Kind {
+	case use.ImportAll:
+		if v.known() {
+			j.starred = append(j.starred, v)
 		}
-		all = append(all, signatures...)
+	case use.Assign:
+		j.assign(u.Text, v)
+	case use.Open:
+		j.scopes = append(j.scopes, scope{})
+	case use.Close:
+		j.closeScope()
+	case use.Quote:
+		j.quoted(*u.Decl, u.Text)
+	default:
+		// A quotation does not hide what it quotes.
+		if !u.Is(use.Shown) || len(j.exportsNamed(u.Text)) == 0 {
+			j.bind(u.Text, v)
+		}
 	}
-	return all
 }
 
-// call checks a call, and returns its result.
-func (j *judge) call(c call) value {
-	signatures := j.signatures(c.callee)
-	if len(signatures) > 0 && !c.broken {
-		j.checkArguments(c, signatures)
+func (j *judge) name(u *use.Use) value {
+	if j.syntax == syntax.Rust && u.Is(use.Static) {
+		// A path starts at a crate, unless a use declaration says otherwise.
+		if b, ok := j.bound(u.Text); (!ok || b.instance) && j.Import("", u.Text) != nil {
+			return named(j.Import("", u.Text))
+		}
 	}
-	if !c.callee.known() {
+	v := j.lookup(u.Text)
+	// An example may give one name to an object and to a type of its own.
+	if u.Is(use.AsType|use.Static) && v.instance {
 		return value{}
 	}
-	if classes := instanceOf(named(holders(c.callee)...)); classes.known() && !c.callee.instance {
-		classes.doubt = c.callee.doubt
-		return classes
-	}
-	// Whichever overload applies, the result has no members but those of one of these.
-	var either value
-	for i, signature := range signatures {
-		v := j.result(c, signature)
-		if len(v.symbols) == 0 || i > 0 && (v.instance != either.instance || v.pending != either.pending) {
-			return value{}
-		}
-		v.symbols = slices.Concat(either.symbols, dynamic.Filter(v.symbols, func(s *symbol) bool { return !slices.Contains(either.symbols, s) }))
-		either = v
-	}
-	return either
+	return v
 }
 
-func (j *judge) result(c call, signature *symbol) value {
-	result := j.resolver.Result(signature)
-	v := named(result.Type)
+// rule records what became of a claim of the current use, which rests on the guess if there is one.
+func (j *judge) rule(kind checked.Kind, at use.Word, ruling claim.Ruling, on *guess) {
 	switch {
-	case result.Receiver:
-		v = c.receiver
-	case c.constructs && result.Type == nil && len(signature.Members) > 0 && len(signature.Results) == 0:
-		v = named(signature) // a function with a prototype
+	case j.current.Is(use.Sketched):
+		ruling = withdrawn(ruling, claim.NotCode)
+	case j.current.Is(use.Failing) && ruling.Outcome == detect.False:
+		ruling = withdrawn(ruling, expectedFailure)
 	}
-	v.instance = v.known() && (v.symbols[0].Kind == decl.Type || c.constructs)
-	v.pending, v.manager, v.doubt = result.Awaited, result.Entered, c.callee.doubt
-	return v
+	j.rulings = append(j.rulings, pending{Use: checked.Use{Claim: j.claim(at), Kind: kind, Ruling: ruling}, guess: on})
+}
+
+// holds records that a name stands for a declaration.
+func (j *judge) holds(kind checked.Kind, at use.Word, s *symbol, on *guess) {
+	if !j.current.Is(use.Sketched) {
+		on.confirm(s)
+	}
+	j.rule(kind, at, claim.Holds(s.Path, s.Line), on)
+}
+
+// claim places a word of the current example on the page.
+func (j *judge) claim(at use.Word) claim.Claim {
+	start := j.starts[min(max(at.Line, 1), len(j.starts))-1]
+	offset := min(start+max(at.Column-1, 0), len(j.example.Text))
+	c := claim.Claim{Line: j.example.TextLine(offset), Text: at.Text}
+	if at.Column > 0 && strings.HasPrefix(j.example.Text[offset:], at.Text) {
+		_, c.Column = j.example.Place(offset)
+	}
+	return c
 }

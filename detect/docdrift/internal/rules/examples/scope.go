@@ -1,135 +1,185 @@
 package examples
 
 import (
+	"path"
 	"slices"
 	"strings"
 
 	"audit/detect/docdrift/internal/claim"
 	"audit/internal/lang/dynamic"
+	"audit/internal/lang/use"
+	"audit/internal/modules"
 	"audit/internal/syntax"
 	"audit/internal/syntax/decl"
 )
 
-// value is what an expression stands for. The zero value is anything unknown or
-// not of this repository, about which nothing is ever said.
-type value struct {
-	symbols  []*symbol // the declarations that it names: overloads, or a class and its namespace
-	instance bool      // it is an object of the type in symbols, not the type itself
-	pending  bool      // it must be awaited first
-	carried  bool      // an earlier fence bound it
-	guessed  bool      // the page never bound it
-	manager  bool      // it must be entered by a with statement first
-	// doubt is how plainly a false name must resemble a true one to be reported, when the
-	// value rests on a name that the page does not bind, or binds to several things.
-	doubt claim.Likeness
-}
-
-func (v value) known() bool { return len(v.symbols) > 0 && !v.pending && !v.manager }
-
-func (v value) same(other value) bool {
-	return slices.Equal(v.symbols, other.symbols) && v.instance == other.instance
-}
-
-func (v value) awaited() value {
-	v.pending = false
-	return v
-}
-
-func named(symbols ...*symbol) value {
-	if slices.Contains(symbols, nil) {
-		return value{}
-	}
-	return value{symbols: symbols}
-}
-
-// instanceOf returns an object of the type that v names.
-func instanceOf(v value) value {
-	types := dynamic.Filter(v.symbols, func(s *symbol) bool { return s.Kind == decl.Type })
-	return value{symbols: types, instance: true, doubt: v.doubt}
-}
-
-// binding is a name's value, and the fence that gave it.
+// binding is a name's value, and where it was given.
 type binding struct {
 	value
-	fence  int
-	reused bool // other fences give the name other values
+	example *example // nil if the page never bound it
+	section int
+	reused  bool // other examples give the name other values
 }
 
-// scopes holds the names of a page. The outermost scope lasts from fence to fence.
-type scopes []map[string]binding
+// scope holds names. The outermost lasts from example to example.
+type scope map[string]binding
 
 func (j *judge) bind(name string, v value) {
-	scope := j.scopes[len(j.scopes)-1]
-	before, again := scope[name]
-	scope[name] = binding{v, j.fence.line, before.reused || again && !before.same(v)}
+	inner := j.scopes[len(j.scopes)-1]
+	before, again := inner[name]
+	differs := again && before.example != nil && !before.same(v)
+	inner[name] = binding{value: v, example: j.example, section: j.section, reused: before.reused || differs}
 }
 
 // assign changes the value of a name in whichever scope holds it.
 func (j *judge) assign(name string, v value) {
-	for _, scope := range j.scopes[:len(j.scopes)-1] {
-		if before, ok := scope[name]; ok && !before.same(v) {
-			scope[name] = binding{fence: j.fence.line, reused: true}
+	for _, outer := range j.scopes[:len(j.scopes)-1] {
+		if before, ok := outer[name]; ok && !before.same(v) {
+			outer[name] = binding{example: j.example, reused: true}
 		}
 	}
 	j.bind(name, v)
 }
 
-// within runs walk in a scope of its own.
-func (j *judge) within(walk func()) {
-	j.scopes = append(j.scopes, map[string]binding{})
-	walk()
+// closeScope keeps a trace of the inner names, as a later example may go on with the inside of a function.
+func (j *judge) closeScope() {
 	inner := j.scopes[len(j.scopes)-1]
 	j.scopes = j.scopes[:len(j.scopes)-1]
-	// A later fence may go on with the inside of a function.
+	outer := j.scopes[len(j.scopes)-1]
 	for name, b := range inner {
-		outer := j.scopes[len(j.scopes)-1]
-		if before, ok := outer[name]; ok && !before.same(b.value) {
+		switch before, ok := outer[name]; {
+		case ok && !before.same(b.value):
 			before.reused = true
 			outer[name] = before
-		} else if !ok && len(j.scopes) == 1 {
+		case !ok && len(j.scopes) == 1:
 			b.reused = true
 			outer[name] = b
 		}
 	}
 }
 
-func (j *judge) lookup(name string) value {
-	for _, scope := range slices.Backward(j.scopes) {
-		if b, ok := scope[name]; ok {
-			if b.carried = b.fence != j.fence.line; b.reused && b.carried {
-				b.doubt = max(b.doubt, claim.Related)
-			}
-			return b.value
+func (j *judge) bound(name string) (binding, bool) {
+	for _, s := range slices.Backward(j.scopes) {
+		if b, ok := s[name]; ok {
+			return b, true
 		}
 	}
-	v := j.unbound(name)
-	j.scopes[0][name] = binding{value: v}
+	return binding{}, false
+}
+
+func (j *judge) lookup(name string) value {
+	b, ok := j.bound(name)
+	if !ok {
+		b = binding{value: j.unbound(name)}
+		j.scopes[0][name] = b
+	}
+	b.carried = b.example != j.example
+	if !b.carried || b.example == nil {
+		return b.value
+	}
+	// A compiled example declares its variables, so one from another section is seldom meant.
+	isDistant := j.isCompiled() && b.instance && b.section != j.section
+	if b.reused || isDistant {
+		b.guess = j.weaken(b.guess, reusedName, name)
+	}
+	return b.value
+}
+
+// isMeaningful reports whether a word may stand for something of the repository's.
+func (j *judge) isMeaningful(word string) bool {
+	if b, ok := j.bound(word); ok {
+		return b.matters()
+	}
+	if _, isFixture := j.bound(use.FixturePrefix + word); isFixture {
+		return true
+	}
+	return j.unbound(word).matters()
+}
+
+// unbound returns what a name that the page has not bound is taken for.
+func (j *judge) unbound(name string) value {
+	if strings.HasPrefix(name, use.FixturePrefix) || slices.Contains(j.standard, name) {
+		return value{}
+	}
+	for _, all := range slices.Backward(j.starred) {
+		if v, _ := j.find(all, name); len(v.symbols) > 0 && v.symbols[0].Public {
+			return v
+		}
+	}
+	if v := j.nearby(name); v.known() {
+		return v
+	}
+	v := j.packageNamed(name)
+	if found := j.exportsNamed(name); !v.known() && len(found) > 0 {
+		v = value{symbols: found, guess: j.guessed(unimported, name, found[0])}
+	}
+	if !v.known() {
+		v = j.resembling(name)
+	}
+	v.foreign = v.known() && j.isAnothersName(name)
 	return v
 }
 
-// unbound returns what a name that the page has not bound is taken for: a package of
-// that name, the one thing so named that the packages export, or an object of the
-// class that is so named but for its letter case.
-func (j *judge) unbound(name string) value {
-	for _, module := range j.described() {
-		if module.Import != name && (strings.Contains(module.Import, "/") || camelCase(module.Import) != name) {
-			continue
-		}
-		if module.Language == syntax.Python {
-			return value{symbols: []*symbol{module}, guessed: true}
-		}
-		// It may as well be an instance, or the export of the same name.
-		v := j.defaultOf(module)
-		if own := j.resolver.Member(module, name).Symbols; len(own) > 0 {
-			v = named(own...)
-		}
-		v.doubt = claim.Related
-		return v
+// nearby returns what a name means to an example in a doc comment, whose file is in scope.
+func (j *judge) nearby(name string) value {
+	if !j.example.inComment {
+		return value{}
 	}
-	if found := j.exported(name); len(found) > 0 {
-		return value{symbols: found, doubt: claim.Related}
+	if j.syntax == syntax.Python {
+		home := named(j.Import("", modules.Of(j.page.Index).PythonName(j.page.Path)))
+		// The modules that a file imports are for its own use: its examples have variables by those names.
+		v, _ := j.find(home, name)
+		return named(dynamic.Filter(v.symbols, func(s *symbol) bool { return s.Kind == decl.Type || isCallable(s) })...)
 	}
-	return instanceOf(value{symbols: j.exported(camelCase("a_" + name)[1:]), doubt: claim.Typo})
+	return named(dynamic.Filter(j.exportsNamed(name), func(s *symbol) bool {
+		return s.Path == j.page.Path || j.syntax == syntax.Java && path.Dir(s.Path) == path.Dir(j.page.Path)
+	})...)
+}
+
+// packageNamed returns the package that goes by a name.
+func (j *judge) packageNamed(name string) value {
+	if j.isCompiled() {
+		return value{}
+	}
+	module := j.moduleNames()[name]
+	switch {
+	case module == nil:
+		return value{}
+	case j.syntax == syntax.Python:
+		return named(module)
+	}
+	// It may as well be an instance, or the export of the same name.
+	v := j.defaultOf(module)
+	if own := j.Member(module, name).Symbols; len(own) > 0 {
+		v = named(own...)
+	}
+	return v.resting(j.guessed(unimported, name, module))
+}
+
+func (j *judge) moduleNames() map[string]*symbol {
+	if j.byName == nil {
+		j.byName = map[string]*symbol{}
+		for _, module := range slices.Backward(j.described()) {
+			if !strings.Contains(module.Import, "/") {
+				j.byName[module.Import], j.byName[camelCase(module.Import)] = module, module
+			}
+		}
+	}
+	return j.byName
+}
+
+// resembling takes a variable for an object of the class that has its name, but for letter case.
+func (j *judge) resembling(name string) value {
+	class := camelCase("a_" + name)[1:]
+	if class == "" || slices.Contains(j.standard, class) {
+		return value{}
+	}
+	v := instanceOf(named(j.exportsNamed(class)...))
+	if !v.known() {
+		return value{}
+	}
+	v.foreign = j.isAnothersName(class)
+	return v.resting(j.guessed(resemblance, name, v.symbols[0]))
 }
 
 func camelCase(name string) string {
@@ -140,14 +190,21 @@ func camelCase(name string) string {
 	return strings.Join(words, "")
 }
 
-// exported returns the declarations of a public name, if the packages agree on them.
-func (j *judge) exported(name string) []*symbol {
+// exportsNamed returns the declarations of a public name, if the packages agree on them.
+func (j *judge) exportsNamed(name string) []*symbol {
+	if j.isCompiled() {
+		if !use.Capitalised(name) {
+			return nil
+		}
+		return j.exported(export{name: name})
+	}
 	var found []*symbol
 	for _, module := range j.described() {
-		own := dynamic.Filter(j.resolver.Member(module, name).Symbols, func(s *symbol) bool { return s.Public && s.From == "" && s.Kind != decl.Module })
-		if len(own) > 0 && found != nil && !slices.Equal(found, own) {
+		switch own := j.exported(export{module, name}); {
+		case len(own) == 0:
+		case found != nil && !slices.Equal(found, own):
 			return nil
-		} else if len(own) > 0 {
+		default:
 			found = own
 		}
 	}
@@ -157,9 +214,10 @@ func (j *judge) exported(name string) []*symbol {
 // described returns the modules that the page describes; all, if it stands apart from them.
 func (j *judge) described() []*symbol {
 	if j.modules == nil {
-		all := j.resolver.Modules()
-		if j.modules = dynamic.Filter(all, func(m *symbol) bool { return j.page.Describes(m.Path) }); j.modules == nil {
-			j.modules = append([]*symbol{}, all...)
+		all := j.Modules()
+		j.modules = dynamic.Filter(all, func(m *symbol) bool { return j.page.Describes(m.Path) })
+		if j.modules == nil {
+			j.modules = all
 		}
 	}
 	return j.modules
@@ -167,10 +225,7 @@ func (j *judge) described() []*symbol {
 
 // defaultOf returns a module's default export. Without one, tools hand over the module.
 func (j *judge) defaultOf(module *symbol) value {
-	if module == nil {
-		return value{}
-	}
-	if found := j.resolver.Member(module, "default").Symbols; len(found) > 0 {
+	if found := j.Member(module, "default").Symbols; len(found) > 0 {
 		return named(found...)
 	}
 	return named(module)

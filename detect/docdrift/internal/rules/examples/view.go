@@ -39,8 +39,9 @@ type place struct {
 type example struct {
 	*document.Block
 	use.Outline
-	language syntax.Language
-	line     int // the page's line for its first
+	language  syntax.Language
+	line      int // the page's line for its first
+	inComment bool
 }
 
 // ViewOf returns the page's view.
@@ -56,6 +57,7 @@ func readView(page *claim.Page) *View {
 		b := &blocks[i]
 		if language := languageOf(page, b); language.IsCode() {
 			e := example{Block: b, Outline: use.OutlineOf(language, b.Text), language: language, line: b.TextLine(0)}
+			e.inComment = page.File.Language.IsCode()
 			v.add(page.Index, e)
 		}
 	}
@@ -189,8 +191,8 @@ func languageOf(page *claim.Page, b *document.Block) syntax.Language {
 		return syntax.Python
 	case b.Lang != "":
 		return syntax.Unknown
-	case page.File.Language.IsCode():
-		return page.File.Language
+	case page.File.Language == syntax.ReStructuredText:
+		return syntax.Python // as Sphinx takes it
 	case strings.Contains(b.Text, ":="):
 		return syntax.Go
 	case !strings.Contains(b.Text, "import ") && !strings.Contains(b.Text, "require("):

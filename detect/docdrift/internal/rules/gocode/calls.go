@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"audit/detect/docdrift/internal/claim"
+	"audit/detect/docdrift/internal/rules/examples/checked"
 	"audit/detect/docdrift/internal/rules/gocode/fragment"
 )
 
@@ -39,12 +40,13 @@ func (e *example) call(call *ast.CallExpr) {
 		required, bound = required-1, "at least "
 	}
 	if given < required || given > required && !signature.Variadic() {
-		e.report(call.Lparen, t, mistake{
-			Category: claim.SignatureDrift, Subject: " arguments",
+		e.report(call.Lparen, t, observation{
+			Kind: checked.Arguments, Category: claim.SignatureDrift, Subject: " arguments",
 			Summary: fmt.Sprintf("%s takes %s%s, not %d", t.label, bound, plural(required, "argument"), given),
 		})
 		return
 	}
+	e.note(call.Lparen, t, observation{Kind: checked.Arguments})
 	for i, arg := range call.Args {
 		want := params.At(min(i, params.Len()-1)).Type()
 		if slice, ok := want.(*types.Slice); ok && i >= required {
@@ -105,8 +107,8 @@ func (e *example) assignment(s *ast.AssignStmt) {
 		return
 	}
 	if t, signature := e.callee(s.Rhs[0]); t != nil && signature.Results().Len() != len(s.Lhs) {
-		e.report(s.Pos(), t, mistake{
-			Category: claim.SignatureDrift, Subject: " results",
+		e.report(s.Pos(), t, observation{
+			Kind: checked.Arguments, Category: claim.SignatureDrift, Subject: " results",
 			Summary: fmt.Sprintf("%s returns %s, not %d", t.label, plural(signature.Results().Len(), "value"), len(s.Lhs)),
 		})
 	} else if field := e.target(s.Lhs[0]); field != nil && len(s.Lhs) == 1 {
@@ -120,7 +122,7 @@ func (e *example) result(call *ast.CallExpr) {
 	if t == nil || problem == "" || !valid(t.typ) {
 		return
 	}
-	m, callee := mistake{Category: claim.SignatureDrift, Subject: " results"}, types.ExprString(call.Fun)
+	m, callee := observation{Kind: checked.Arguments, Category: claim.SignatureDrift, Subject: " results"}, types.ExprString(call.Fun)
 	switch signature := signatureOf(t.typ); {
 	case signature == nil && strings.Contains(problem, "cannot call "+callee+" ("):
 		m.Subject, m.Summary = " call", fmt.Sprintf("%s has type %s, and is no function", t.label, spell(t.typ))
@@ -136,7 +138,7 @@ func (e *example) result(call *ast.CallExpr) {
 
 // value reports x if it does not fit where the workspace wants a value of some type.
 func (e *example) value(x ast.Expr, want types.Type, t *target, verb string) {
-	m := mistake{Category: claim.StaleExample, Subject: " value"}
+	m := observation{Kind: checked.Value, Category: claim.StaleExample, Subject: " value"}
 	if list, ok := x.(*ast.CompositeLit); ok && list.Type != nil && types.ExprString(list.Type) == fragment.List {
 		m.Summary, m.Proposal = fmt.Sprintf("%s is given a list in brackets, which is not Go", t.label), "Write []string{…}."
 		e.report(x.Pos(), t, m)
@@ -159,10 +161,8 @@ func (e *example) inDoubt(x ast.Expr, problem string) bool {
 			return true // it comes from another fence, or from a line that is not Go
 		}
 	}
-	for _, other := range e.errors {
-		if strings.Contains(other, "redeclared") || strings.Contains(other, "already declared") {
-			return true
-		}
+	if e.redeclares {
+		return true
 	}
 	// The example's own type may have more methods than it shows.
 	named, ok := pointee(e.info.TypeOf(x)).(*types.Named)

@@ -3,50 +3,58 @@
 package gocode
 
 import (
-	"context"
 	"fmt"
 	"maps"
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
+	"audit/detect"
 	"audit/detect/docdrift/internal/claim"
+	"audit/detect/docdrift/internal/rules/examples/checked"
 	"audit/detect/docdrift/internal/rules/gocode/loader"
 	"audit/detect/index"
 	"audit/internal/lang"
 	"audit/internal/lang/golang"
 	"audit/internal/modules"
-	"audit/internal/parallel"
 	"audit/internal/syntax"
 )
 
-// Check is the [claim.Check] for Go fences.
-func Check(ctx context.Context, in *claim.Input) (claim.Result, error) {
-	var result claim.Result
-	if !slices.ContainsFunc(in.Index.Files(), func(f *index.File) bool { return f.Language == syntax.Go }) {
-		return result, nil
+// Check judges the Go on a page.
+func Check(doc *claim.Page) []checked.Use {
+	blocks := goBlocks(doc.Document())
+	if len(blocks) == 0 {
+		return nil
 	}
-	codeChanged := in.Changed == nil || slices.ContainsFunc(in.Changed, func(name string) bool {
-		return path.Base(name) == "go.mod" || path.Ext(name) == ".go" && !strings.HasSuffix(name, "_test.go")
-	})
-	w := &workspace{x: in.Index, resolver: golang.Of(in.Index), loader: loader.New(ctx, in.Index)}
-	faults, err := parallel.Map(ctx, in.Pages, func(p *claim.Page) []claim.Fault {
-		if !codeChanged && !slices.Contains(in.Changed, p.File.Path) {
-			return nil
-		}
-		return (&page{workspace: w, Page: p, fences: fences.Of(p.File)}).check()
-	})
-	result.Faults = slices.Concat(faults...)
-	if warning := w.loader.Warning(); warning != "" {
-		result.Warnings = []string{warning}
+	w := claim.Shared(doc.Repository, openWorkspace)
+	if w == nil {
+		return nil
 	}
-	return result, err
+	p := &page{workspace: w, Page: doc}
+	p.readFences(blocks)
+	p.qualifiers = p.readQualifiers()
+	p.homes = sync.OnceValue(p.findHomes)
+	p.checkImports()
+	p.checkQuotes()
+	for _, o := range p.observe() {
+		p.prove(o)
+	}
+	p.checkNamesakes()
+	return p.uses
 }
 
 type workspace struct {
-	x        *index.Index
 	resolver *golang.Resolver
 	loader   *loader.Loader
+}
+
+// openWorkspace returns nil for a repository with no Go.
+func openWorkspace(repo *claim.Repository) *workspace {
+	if !slices.ContainsFunc(repo.Index.Files(), func(f *index.File) bool { return f.Language == syntax.Go }) {
+		return nil
+	}
+	return &workspace{resolver: golang.Of(repo.Index), loader: loader.New(repo.Context, repo.Index)}
 }
 
 // page is one document under examination.
@@ -54,68 +62,99 @@ type page struct {
 	*workspace
 	*claim.Page
 	fences     []fence
+	digest     string // of the fences and their places
 	qualifiers map[string]qualifier
+	homes      func() []*lang.Symbol
+	uses       []checked.Use
 }
 
-func (p *page) check() []claim.Fault {
-	if len(p.fences) == 0 {
-		return nil
+// rule records what became of a claim in a fence.
+func (p *page) rule(f *fence, kind checked.Kind, c claim.Claim, ruling claim.Ruling) {
+	switch {
+	case f.Sketch && kind != checked.Import:
+		ruling.Outcome, ruling.Reason = detect.Abstained, claim.NotCode
+	case ruling.Outcome == detect.False && p.showsOlderMajor(c.Line):
+		ruling.Outcome, ruling.Reason = detect.Abstained, OlderMajor
 	}
-	p.qualifiers = p.readQualifiers()
-	faults := append(p.checkImports(), p.checkQuotes()...)
-	for _, m := range p.mistakes() {
-		if fault, ok := p.prove(m); ok {
-			faults = append(faults, fault)
-		}
-	}
-	return slices.DeleteFunc(faults, p.showsOlderMajor)
+	p.uses = append(p.uses, checked.Use{Claim: c, Kind: kind, Ruling: ruling})
 }
 
-// mistakes type-checks the page, unless neither it nor the API that it uses has changed.
-func (p *page) mistakes() []mistake {
+// typed is what go/types made of a page.
+type typed struct {
+	Observations []observation
+	Absent       []string // the modules that it could not read
+}
+
+// observe type-checks the page, unless neither it nor the API that it uses has changed.
+func (p *page) observe() []observation {
 	var paths []string
 	own := false
 	for _, name := range slices.Sorted(maps.Keys(p.qualifiers)) {
 		q := p.qualifiers[name]
 		paths, own = append(paths, q.paths...), own || q.own != nil
+		if importPath := standard(name); importPath != "" {
+			paths = append(paths, importPath)
+		}
 	}
 	if !own {
 		return nil
 	}
-	key := p.File.Path + p.File.ID() + p.loader.Key(paths)
-	found, _ := index.Cached(p.x, "go-examples", key, func() ([]mistake, error) { return p.typeCheck(), nil })
-	return found
+	api := p.loader.API(paths)
+	found, _ := index.Cached(p.Index, "go-examples", p.Path+p.digest+api.Key, func() (typed, error) {
+		absent := p.loader.Locate(api)
+		return typed{p.typeCheck(), absent}, p.Context.Err()
+	})
+	const limit = "so Go examples were checked only as far as the workspace's own source proves"
+	switch {
+	case !p.loader.HasToolchain():
+		p.Warn("the go command did not run, " + limit + "; put Go on the PATH to check them in full")
+	case len(found.Absent) > 0:
+		p.Warn("the module cache lacks some dependencies, " + limit + "; run go mod download to check them in full")
+	}
+	return found.Observations
 }
 
-// mistake is a type error. It names declarations and not their places, which
-// change far more often.
-type mistake struct {
+// observation is a use of one of the workspace's declarations, which holds unless it has
+// a Summary or an Absent. It names declarations and not their places, which change far more often.
+type observation struct {
+	Kind     checked.Kind
+	Fence    int
 	Line     int
-	Dir      string   // of the package at fault
-	Names    []string // the way from the package to the declaration
-	Absent   string   // a member that the declaration lacks
-	Noun     string   // what the example takes that member for
-	Category claim.Category
-	Subject  string
-	Summary  string
-	Proposal string
+	Text     string
+	Dir      string         // of the package
+	Names    []string       // the way from the package to the declaration
+	Absent   bool           `cbor:",omitempty"` // the declaration has no member Text
+	Open     bool           `cbor:",omitempty"` // but it embeds a type that is unknown
+	Noun     string         `cbor:",omitempty"` // what the example takes that member for
+	Category claim.Category `cbor:",omitempty"`
+	Subject  string         `cbor:",omitempty"`
+	Summary  string         `cbor:",omitempty"`
+	Proposal string         `cbor:",omitempty"`
 }
 
-func (p *page) prove(m mistake) (claim.Fault, bool) {
-	s := p.resolver.Package(m.Dir)
-	for _, name := range m.Names {
-		s = p.resolver.Member(s, name)
+func (p *page) prove(o observation) {
+	s := p.resolver.Package(o.Dir)
+	for _, name := range o.Names {
+		if member := p.resolver.Member(s, name); member != nil || o.Summary != "" || o.Absent {
+			s = member
+		}
 	}
 	if s == nil || !p.describes(s) {
-		return claim.Fault{}, false
+		return
 	}
-	if m.Absent != "" {
-		return p.missing(m.Line, s, m.Noun, m.Absent)
+	ruling := claim.Holds(s.Path, s.Line)
+	switch {
+	case o.Open:
+		ruling = claim.Abstain(claim.OpenOwner)
+	case o.Absent:
+		ruling = p.member(s, o.Noun, o.Text)
+	case o.Summary != "":
+		ruling = claim.False(claim.Fault{
+			Category: o.Category, Subject: o.Subject, Summary: o.Summary,
+			Proof: []claim.Proof{claim.Declares(s)}, Proposal: o.Proposal,
+		})
 	}
-	return claim.Fault{
-		Page: p.Page, Line: m.Line, Category: m.Category, Subject: m.Subject, Summary: m.Summary,
-		Proof: []claim.Proof{claim.Declares(s)}, Proposal: m.Proposal,
-	}, true
+	p.rule(&p.fences[o.Fence], o.Kind, claim.Claim{Line: o.Line, Text: o.Text}, ruling)
 }
 
 // describes reports whether the page answers for s. A mapping can name single files.
@@ -124,42 +163,52 @@ func (p *page) describes(s *lang.Symbol) bool {
 		slices.ContainsFunc(p.Code, func(name string) bool { return path.Dir(name) == s.Path })
 }
 
-// missing is the fault of naming a member, unless some platform has it or the name is the reader's to choose.
-func (p *page) missing(line int, owner *lang.Symbol, noun, name string) (claim.Fault, bool) {
+// member rules on the name of a member, which holds if any platform has it.
+func (p *page) member(owner *lang.Symbol, noun, name string) claim.Ruling {
+	if found := p.resolver.Member(owner, name); found != nil {
+		return claim.Holds(found.Path, found.Line)
+	}
+	if _, whole := p.resolver.Members(golang.PackageOf(owner)); !whole {
+		return claim.Abstain(claim.OpenOwner)
+	}
 	members, _ := p.resolver.Members(owner)
-	fault := claim.Missing(p.Page, line, owner, members, noun, name)
-	_, whole := p.resolver.Members(golang.PackageOf(owner))
-	return fault, whole && p.resolver.Member(owner, name) == nil && (fault.Sure || !claim.Placeholder(name))
+	fault := claim.Missing(nil, 0, owner, members, noun, name)
+	if !fault.Sure && claim.Placeholder(name) {
+		return claim.Abstain(claim.StandIn)
+	}
+	return claim.False(fault)
 }
 
-// checkImports finds the imports of packages that a module of the workspace lacks.
-func (p *page) checkImports() []claim.Fault {
-	var faults []claim.Fault
-	for _, f := range p.fences {
+// checkImports judges the imports of packages from a module of the workspace.
+func (p *page) checkImports() {
+	for at := range p.fences {
+		f := &p.fences[at]
 		for _, i := range f.Imports {
+			c := claim.Claim{Line: i.Line, Text: i.Path}
 			if m, ok := p.lacking(i.Path); ok {
-				faults = append(faults, p.missingPackage(i, m))
+				p.rule(f, checked.Import, c, claim.False(p.missingPackage(i, m)))
+			} else if own := p.resolver.Imported(i.Path); own != nil {
+				p.rule(f, checked.Import, c, claim.Holds(own.Path, 0))
 			}
 		}
 	}
-	return faults
 }
 
 // lacking returns the module that should hold the package and does not.
 func (p *page) lacking(importPath string) (modules.GoModule, bool) {
-	all := modules.Of(p.x)
+	all := modules.Of(p.Index)
 	if _, ok := all.GoDir(importPath); ok {
 		return modules.GoModule{}, false
 	}
 	for _, m := range slices.Backward(all.GoModules()) {
 		rest, within := strings.CutPrefix(importPath, m.Path+"/")
-		if !within || !p.x.AuditsPath(p.x.File(path.Join(m.Dir, "go.mod"))) || !isLibrary(m) {
+		if !within || !p.Index.AuditsPath(p.Index.File(path.Join(m.Dir, "go.mod"))) || !isLibrary(m) {
 			continue
 		}
 		elsewhere := len(p.loader.Dependency(importPath)) > len(m.Path) || slices.ContainsFunc(strings.Split(rest, "/"), namesNoFolder)
 		opaque := false
 		for dir := range modules.Ancestors(path.Join(m.Dir, rest, "_")) {
-			opaque = opaque || p.x.File(dir) != nil
+			opaque = opaque || p.Index.File(dir) != nil
 		}
 		return m, !elsewhere && !opaque
 	}
@@ -185,7 +234,7 @@ func isMajor(folder string) bool {
 func (p *page) missingPackage(i imported, m modules.GoModule) claim.Fault {
 	rest := strings.TrimPrefix(i.Path, m.Path+"/")
 	fault := claim.Fault{
-		Page: p.Page, Line: i.Line, Category: claim.MissingSymbol, Subject: i.Path, Old: i.Path,
+		Category: claim.MissingSymbol, Subject: i.Path, Old: i.Path,
 		Summary:  fmt.Sprintf("%s has no package %s", m.Path, rest),
 		Proof:    []claim.Proof{{Path: path.Join(m.Dir, "go.mod"), Says: fmt.Sprintf("declares module %s, which has no folder %s", m.Path, rest)}},
 		Proposal: "Import the package that took its place, or remove the example.",

@@ -13,25 +13,26 @@ import (
 // example is a fence with its types.
 type example struct {
 	*fence
-	fset      *token.FileSet
-	tree      *ast.File
-	pkg       *types.Package
-	info      *types.Info
-	errors    map[token.Pos]string
-	free      []string                // the names before a dot that other fences may define
-	defined   map[string][]types.Type // the example's variables, in order; nil stands for an unknown type
-	undefined map[string]bool
-	reported  map[token.Pos]bool
-	mistakes  []mistake
+	fset         *token.FileSet
+	tree         *ast.File
+	pkg          *types.Package
+	info         *types.Info
+	errors       map[token.Pos]string
+	free         []string                // the names before a dot that other fences may define
+	defined      map[string][]types.Type // the example's variables, in order; nil stands for an unknown type
+	undefined    map[string]bool
+	redeclares   bool
+	reported     map[token.Pos]bool
+	observations []observation
 }
 
 // typeCheck checks each fence alone, and again with the variables that it takes from the others.
-func (p *page) typeCheck() []mistake {
+func (p *page) typeCheck() []observation {
 	examples := make([]*example, len(p.fences))
 	for i := range p.fences {
 		examples[i] = p.newExample(&p.fences[i], nil)
 	}
-	var found []mistake
+	var found []observation
 	for i, e := range examples {
 		given := map[string]types.Type{}
 		for _, name := range e.free {
@@ -45,7 +46,10 @@ func (p *page) typeCheck() []mistake {
 		if len(given) > 0 {
 			examples[i] = p.newExample(e.fence, given)
 		}
-		found = append(found, examples[i].inspect()...)
+		for _, o := range examples[i].inspect() {
+			o.Fence = i
+			found = append(found, o)
+		}
 	}
 	return found
 }
@@ -100,10 +104,14 @@ func (p *page) newExample(f *fence, given map[string]types.Type) *example {
 	}
 	taken := append(topLevel(e.tree), f.Lost...)
 	for _, i := range f.Imports {
-		taken = append(taken, p.importedAs(i.GoImport))
+		taken = append(taken, p.importedAs(i.Import))
+	}
+	isTaken := map[string]bool{}
+	for _, name := range taken {
+		isTaken[name] = true
 	}
 	for _, name := range slices.Sorted(maps.Keys(f.Uses)) {
-		if slices.Contains(taken, name) {
+		if isTaken[name] {
 			continue
 		}
 		if t := given[name]; t != nil {
@@ -123,6 +131,9 @@ func (p *page) newExample(f *fence, given map[string]types.Type) *example {
 func (e *example) record(err error) {
 	if problem, ok := errors.AsType[types.Error](err); ok {
 		e.errors[problem.Pos] += problem.Msg + "\n"
+		if strings.Contains(problem.Msg, "redeclared") || strings.Contains(problem.Msg, "already declared") {
+			e.redeclares = true
+		}
 		if name, ok := strings.CutPrefix(problem.Msg, "undefined: "); ok {
 			e.undefined[name] = true
 		}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"audit/detect/docdrift/internal/claim"
+	"audit/detect/docdrift/internal/rules/examples/checked"
 	"audit/detect/docdrift/internal/rules/gocode/loader"
 )
 
@@ -90,8 +91,8 @@ func spell(t types.Type) string {
 	})
 }
 
-// inspect returns those of the example's errors that concern the workspace's declarations.
-func (e *example) inspect() []mistake {
+// inspect returns the example's uses of the workspace's declarations.
+func (e *example) inspect() []observation {
 	called := map[ast.Expr]bool{}
 	for n := range ast.Preorder(e.tree) {
 		switch n := n.(type) {
@@ -107,21 +108,35 @@ func (e *example) inspect() []mistake {
 			e.assignment(n)
 		}
 	}
-	return e.mistakes
+	return e.observations
 }
 
-func (e *example) report(at token.Pos, t *target, m mistake) {
-	m.Line, m.Dir, m.Names = e.line(e.fset.Position(at).Line), t.dir, t.names
-	if m.Subject = t.label + m.Subject; m.Proposal == "" {
-		m.Proposal = fmt.Sprintf("Rewrite the example for %s as it is declared.", t.label)
+// note records a use of the target.
+func (e *example) note(at token.Pos, t *target, o observation) {
+	o.Line, o.Dir, o.Names = e.line(e.fset.Position(at).Line), t.dir, t.names
+	if o.Text == "" && len(t.names) > 0 {
+		o.Text = t.names[len(t.names)-1]
+	}
+	e.observations = append(e.observations, o)
+}
+
+// report records the first fault at a position.
+func (e *example) report(at token.Pos, t *target, o observation) {
+	o.Subject = t.label + o.Subject
+	if o.Proposal == "" {
+		o.Proposal = fmt.Sprintf("Rewrite the example for %s as it is declared.", t.label)
 	}
 	if !e.reported[at] {
-		e.reported[at], e.mistakes = true, append(e.mistakes, m)
+		e.reported[at] = true
+		e.note(at, t, o)
 	}
 }
 
 func (e *example) selector(x *ast.SelectorExpr, called bool) {
 	if e.info.Uses[x.Sel] != nil {
+		if t := e.target(x); t != nil {
+			e.note(x.Sel.Pos(), t, observation{Kind: checked.Member})
+		}
 		return
 	}
 	name, noun := x.Sel.Name, "field or method"
@@ -132,21 +147,22 @@ func (e *example) selector(x *ast.SelectorExpr, called bool) {
 		if noun = "member"; called {
 			noun = "function"
 		}
-		e.report(x.Sel.Pos(), owner, mistake{Absent: name, Noun: noun})
+		e.report(x.Sel.Pos(), owner, observation{Kind: checked.Member, Text: name, Absent: true, Noun: noun})
 		return
 	}
 	t := e.info.TypeOf(x.X)
-	if !strings.Contains(e.errors[x.Sel.Pos()], " undefined (") || !closed(t, map[types.Type]bool{}) {
-		return
-	}
 	switch owner := ownType(t); {
-	case shadowsPackage(x, t):
+	case !closed(t, map[types.Type]bool{}):
+		if owner != nil {
+			e.note(x.Sel.Pos(), owner, observation{Kind: checked.Member, Text: name, Open: true})
+		}
+	case !strings.Contains(e.errors[x.Sel.Pos()], " undefined ("), shadowsPackage(x, t):
 	case owner == nil:
 		e.foreignSelector(x, t)
 	case pointee(t) != t && types.IsInterface(pointee(t)):
 		e.interfacePointer(x.X, owner)
 	default:
-		e.report(x.Sel.Pos(), owner, mistake{Absent: name, Noun: noun})
+		e.report(x.Sel.Pos(), owner, observation{Kind: checked.Member, Text: name, Absent: true, Noun: noun})
 	}
 }
 
@@ -164,8 +180,8 @@ func shadowsPackage(x *ast.SelectorExpr, t types.Type) bool {
 func (e *example) interfacePointer(x ast.Expr, t *target) {
 	name, _ := x.(*ast.Ident)
 	if v := e.info.Uses[name]; v != nil && v.Pos().IsValid() {
-		e.report(v.Pos(), t, mistake{
-			Category: claim.StaleExample, Subject: " pointer",
+		e.report(v.Pos(), t, observation{
+			Kind: checked.Value, Category: claim.StaleExample, Subject: " pointer",
 			Summary:  fmt.Sprintf("%s is an interface, so %s has no methods", t.label, spell(t.typ)),
 			Proposal: fmt.Sprintf("Write %s without the star.", spell(pointee(t.typ))),
 		})
@@ -185,7 +201,9 @@ func (e *example) foreignSelector(x *ast.SelectorExpr, t types.Type) {
 	if signatureOf(t) != nil && verb != "returns" {
 		summary = fmt.Sprintf("%s is a function, and has no %s", source.label, x.Sel.Name)
 	}
-	e.report(x.Sel.Pos(), source, mistake{Category: claim.StaleExample, Subject: "." + x.Sel.Name, Summary: summary})
+	e.report(x.Sel.Pos(), source, observation{
+		Kind: checked.Member, Text: x.Sel.Name, Category: claim.StaleExample, Subject: "." + x.Sel.Name, Summary: summary,
+	})
 }
 
 func (e *example) literal(x *ast.CompositeLit) {
@@ -203,9 +221,11 @@ func (e *example) literal(x *ast.CompositeLit) {
 		}
 		key, _ := pair.Key.(*ast.Ident)
 		if field := e.info.Uses[key]; field != nil {
+			e.note(key.Pos(), owner.member(field), observation{Kind: checked.Option})
 			e.value(pair.Value, field.Type(), owner.member(field), "has type")
-		} else if key != nil && closed(owner.typ, map[types.Type]bool{}) {
-			e.report(key.Pos(), owner, mistake{Absent: key.Name, Noun: "field"})
+		} else if key != nil {
+			open := !closed(owner.typ, map[types.Type]bool{})
+			e.report(key.Pos(), owner, observation{Kind: checked.Option, Text: key.Name, Absent: true, Open: open, Noun: "field"})
 		}
 	}
 }

@@ -8,20 +8,27 @@ import (
 
 	"golang.org/x/mod/module"
 
-	"audit/detect/docdrift/internal/claim"
+	"audit/detect"
+	"audit/internal/document"
 	"audit/internal/modules"
 	"audit/internal/pattern"
 )
+
+// OlderMajor is the reason for an example that shows how it was done before.
+var OlderMajor = &detect.Reason{
+	Name: "older-major",
+	Doc:  "The Go example is labelled with a major version below that of go.mod.",
+}
 
 var (
 	majorLabel   = pattern.Lazy(`^\s*//\W*(?:\w+ )?[vV](\d+)\b`)
 	majorMention = pattern.Lazy(`(?:^|[\s(/_-])[vV](\d+)\b`)
 )
 
-// showsOlderMajor reports whether a fault stands under a label such as "// v2" or
+// showsOlderMajor reports whether a line stands under a label such as "// v2" or
 // "### v2 router", when go.mod says that the module is past that version.
-func (p *page) showsOlderMajor(fault claim.Fault) bool {
-	m, _ := modules.Of(p.x).GoModuleOf(path.Dir(p.File.Path))
+func (p *page) showsOlderMajor(at int) bool {
+	m, _ := modules.Of(p.Index).GoModuleOf(path.Dir(p.File.Path))
 	_, suffix, _ := module.SplitPathVersion(m.Path)
 	current, err := strconv.Atoi(strings.TrimLeft(suffix, "/.v"))
 	if err != nil {
@@ -32,17 +39,17 @@ func (p *page) showsOlderMajor(fault claim.Fault) bool {
 		return major < current
 	}
 	doc := p.Document()
-	at := doc.At(fault.Line)
-	for line := fault.Line; line > doc.Blocks[at].Line; line-- {
-		if match := majorLabel().FindStringSubmatch(p.File.Lines(line, line)); match != nil {
+	for _, line := range slices.Backward(linesUpTo(doc, at)) {
+		if match := majorLabel().FindStringSubmatch(line); match != nil {
 			return older(match)
 		}
 	}
 	var labels []string
-	if at > 0 && len(doc.Blocks[at-1].Text) < 40 {
-		labels = append(labels, doc.Blocks[at-1].Text)
+	const maxLabel = 40 // a longer paragraph only mentions a version
+	if before := doc.At(at) - 1; before >= 0 && len(doc.Blocks[before].Text) < maxLabel {
+		labels = append(labels, doc.Blocks[before].Text)
 	}
-	for _, heading := range doc.Trail(fault.Line) {
+	for _, heading := range doc.Trail(at) {
 		labels = append(labels, heading.Text)
 	}
 	for _, label := range append(labels, p.File.Path) {
@@ -51,4 +58,12 @@ func (p *page) showsOlderMajor(fault claim.Fault) bool {
 		}
 	}
 	return false
+}
+
+// linesUpTo returns the lines of the example that holds a line of the page, that one last.
+func linesUpTo(doc *document.Document, line int) []string {
+	b := &doc.Blocks[max(0, doc.At(line))]
+	count := max(0, line-b.TextLine(0)+1)
+	lines := strings.SplitN(b.Text, "\n", count+1)
+	return lines[:min(count, len(lines))]
 }

@@ -8,6 +8,7 @@ import (
 
 	"audit/detect/docdrift/internal/rules/gocode/loader"
 	"audit/internal/lang"
+	"audit/internal/lang/golang"
 	"audit/internal/syntax/decl"
 )
 
@@ -39,7 +40,7 @@ func (p *page) readQualifiers() map[string]qualifier {
 			uses[name] = append(uses[name], members...)
 		}
 		for _, i := range f.Imports {
-			name := p.importedAs(i.GoImport)
+			name := p.importedAs(i.Import)
 			imports[name], uses[name] = append(imports[name], i.Path), append(uses[name], "")
 		}
 		for _, name := range f.Declared {
@@ -58,7 +59,7 @@ func (p *page) readQualifiers() map[string]qualifier {
 	return qualifiers
 }
 
-func (p *page) importedAs(i decl.GoImport) string {
+func (p *page) importedAs(i golang.Import) string {
 	if own := p.resolver.Imported(i.Path); own != nil && i.Name == "" {
 		return own.Name
 	}

@@ -1,7 +1,8 @@
 package gocode
 
 import (
-	"errors"
+	"crypto/sha256"
+	"fmt"
 	"go/ast"
 	"go/parser"
 	"go/token"
@@ -13,6 +14,8 @@ import (
 	"audit/detect/docdrift/internal/rules/gocode/fragment"
 	"audit/detect/index"
 	"audit/internal/document"
+	"audit/internal/lang/golang"
+	"audit/internal/syntax"
 	"audit/internal/syntax/decl"
 )
 
@@ -22,22 +25,28 @@ const (
 	maxDepth = 1000
 )
 
-var errLongFence = errors.New("a Go example was not checked: it is longer than 128 KiB, or nested more than 1,000 deep")
-
 // fence is what a piece of Go in a page says, whatever the code is.
 type fence struct {
-	Source   string // a whole file
-	Lines    []int  // the page's line for each of the source's
-	Imports  []imported
-	Uses     map[string][]string // the names that follow each name and a dot
-	Declared []string            // at any depth
-	Lost     []string            // perhaps declared, on lines that are not Go
-	Whole    bool                // every line is Go
-	Quotes   []quote
+	Source     string // a whole file
+	Lines      []int  // the page's line for each of the source's
+	Imports    []imported
+	Uses       map[string][]string // the names that follow each name and a dot
+	Declared   []string            // at any depth
+	Lost       []string            // perhaps declared, on lines that are not Go
+	Whole      bool                // every line is Go
+	Sketch     bool                // most lines are not
+	Quotes     []quote
+	Selections []selection
+}
+
+// selection is a name and a dot, with the name after them.
+type selection struct {
+	Root, Name string
+	Line       int
 }
 
 type imported struct {
-	decl.GoImport
+	golang.Import
 	Line int
 }
 
@@ -47,27 +56,59 @@ type quote struct {
 	Receiver string // the type of a method, perhaps qualified
 }
 
-var fences = index.Fact[[]fence]{Name: "go-fences", Compute: readFences}
-
-func readFences(page *index.File) (found []fence, err error) {
-	for _, block := range page.Document().Blocks {
-		labelled := block.Lang == "go" || block.Lang == "golang"
-		// With no label, only what could be nothing else counts as Go.
-		likely := block.Lang == "" && len(block.Text) <= maxFence && (strings.Contains(block.Text, ":=") || strings.Contains(block.Text, "func"))
-		if block.Kind != document.Code || !labelled && !likely {
+// goBlocks returns the blocks that are labelled as Go, and those with no label that could be nothing else.
+func goBlocks(doc *document.Document) []*document.Block {
+	var blocks []*document.Block
+	for i := range doc.Blocks {
+		b := &doc.Blocks[i]
+		if b.Kind != document.Code {
 			continue
 		}
-		if len(block.Text) > maxFence {
-			err = errLongFence
-			continue
-		}
-		if f, ok := outline(fragment.Complete(block.Text), block.TextLine(0)); !ok {
-			err = errLongFence
-		} else if labelled || f.Whole {
-			found = append(found, f)
+		likely := b.Lang == "" && len(b.Text) <= maxFence && (strings.Contains(b.Text, ":=") || strings.Contains(b.Text, "func"))
+		if likely || syntax.LanguageNamed(b.Lang) == syntax.Go {
+			blocks = append(blocks, b)
 		}
 	}
-	return found, err
+	return blocks
+}
+
+// outlines is the Go on a page.
+type outlines struct {
+	Fences  []fence
+	TooLong bool // some was past the limits
+}
+
+func (p *page) readFences(blocks []*document.Block) {
+	hash := sha256.New()
+	for _, b := range blocks {
+		fmt.Fprintf(hash, "%d %s %q", b.TextLine(0), b.Lang, b.Text)
+	}
+	p.digest = string(hash.Sum(nil))
+	read, _ := index.Cached(p.Index, "go-fences", p.digest, func() (outlines, error) { return outlineAll(blocks), nil })
+	if read.TooLong {
+		p.Warn(p.Path + ": a Go example was not checked: it is longer than 128 KiB, or nested more than 1,000 deep")
+	}
+	p.fences = read.Fences
+}
+
+func outlineAll(blocks []*document.Block) outlines {
+	var all outlines
+	for _, b := range blocks {
+		if len(b.Text) > maxFence {
+			all.TooLong = true
+			continue
+		}
+		file := fragment.Complete(b.Text)
+		f, ok := outline(file, b.TextLine(0))
+		f.Sketch = 2*file.LostLines > strings.Count(strings.TrimSpace(b.Text), "\n")+1
+		switch {
+		case !ok:
+			all.TooLong = true
+		case b.Lang != "" || f.Whole:
+			all.Fences = append(all.Fences, f)
+		}
+	}
+	return all
 }
 
 // outline reports false for a fence that is nested too deeply.
@@ -78,12 +119,12 @@ func outline(file fragment.File, firstLine int) (fence, bool) {
 	}
 	fset := token.NewFileSet()
 	tree := f.parse(fset)
-	for i, spec := range decl.GoImports(tree) {
+	for i, spec := range golang.Imports(tree) {
 		f.Imports = append(f.Imports, imported{spec, f.line(fset.Position(tree.Imports[i].Pos()).Line)})
 	}
 	depth := 0
 	ast.PreorderStack(tree, nil, func(n ast.Node, stack []ast.Node) bool {
-		f.note(n)
+		f.note(fset, n)
 		depth = max(depth, len(stack))
 		return true
 	})
@@ -103,18 +144,23 @@ func (f *fence) parse(fset *token.FileSet) *ast.File {
 // line maps a line of the source to the page.
 func (f *fence) line(n int) int { return f.Lines[min(max(n, 1), len(f.Lines))-1] }
 
-func (f *fence) note(n ast.Node) {
+func (f *fence) note(fset *token.FileSet, n ast.Node) {
 	var names []*ast.Ident
 	switch n := n.(type) {
 	case *ast.SelectorExpr:
 		if name, ok := n.X.(*ast.Ident); ok {
 			f.Uses[name.Name] = append(f.Uses[name.Name], n.Sel.Name)
+			f.Selections = append(f.Selections, selection{name.Name, n.Sel.Name, f.line(fset.Position(n.Sel.Pos()).Line)})
 		}
 	case *ast.ValueSpec:
 		names = n.Names
 	case *ast.FuncType:
 		for _, param := range n.Params.List {
 			names = append(names, param.Names...)
+		}
+	case *ast.RangeStmt:
+		if name, ok := n.Value.(*ast.Ident); ok {
+			names = append(names, name)
 		}
 	case *ast.AssignStmt:
 		for _, target := range n.Lhs {
@@ -136,7 +182,7 @@ func (f *fence) readQuotes(fset *token.FileSet, tree *ast.File) {
 			receivers[fset.Position(fn.Name.Pos()).Line] = receiverOf(fn)
 		}
 	}
-	file, _ := decl.Go([]byte(f.Source))
+	file, _ := golang.Read([]byte(f.Source))
 	for _, name := range slices.Sorted(maps.Keys(file.Methods)) {
 		file.Decls = append(file.Decls, file.Methods[name]...)
 	}

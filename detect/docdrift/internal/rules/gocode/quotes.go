@@ -1,35 +1,54 @@
 package gocode
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
 	"audit/detect/docdrift/internal/claim"
+	"audit/detect/docdrift/internal/rules/examples/checked"
 	"audit/internal/lang"
 	"audit/internal/lang/golang"
 	"audit/internal/pattern"
 	"audit/internal/syntax/decl"
 )
 
-// checkQuotes compares the declarations in fences with those that they copy.
-func (p *page) checkQuotes() []claim.Fault {
-	var faults []claim.Fault
-	var homes []*lang.Symbol
-	for _, f := range p.fences {
-		for _, q := range f.Quotes {
-			if homes == nil {
-				homes = p.homes()
-			}
-			faults = append(faults, p.checkQuote(q, &f, homes)...)
-		}
-	}
-	return faults
+// difference is a way in which a quotation is not its original.
+type difference struct {
+	at    claim.Claim
+	fault claim.Fault
 }
 
-// homes lists the packages from which the page may quote, the likeliest first.
-func (p *page) homes() []*lang.Symbol {
+// checkQuotes compares the declarations in fences with those that they copy.
+func (p *page) checkQuotes() {
+	for i := range p.fences {
+		f := &p.fences[i]
+		for _, q := range f.Quotes {
+			home, differences := p.checkQuote(q, f)
+			for _, d := range differences {
+				p.rule(f, checked.Quote, d.at, claim.False(d.fault))
+			}
+			if home != nil && len(differences) == 0 {
+				s := p.original(q, home)
+				p.rule(f, checked.Quote, claim.Claim{Line: q.Line, Text: q.Name}, claim.Holds(s.Path, s.Line))
+			}
+		}
+	}
+}
+
+// original returns the declaration that a quotation copies, or else its package.
+func (p *page) original(q quote, home *lang.Symbol) *lang.Symbol {
+	owner := home
+	if q.Kind == decl.Method {
+		owner = cmp.Or(p.resolver.Member(home, q.Receiver[strings.IndexByte(q.Receiver, '.')+1:]), home)
+	}
+	return cmp.Or(p.resolver.Member(owner, q.Name), owner)
+}
+
+// findHomes lists the packages from which the page may quote, the likeliest first.
+func (p *page) findHomes() []*lang.Symbol {
 	var about, used, roots []*lang.Symbol
 	for _, module := range p.resolver.Modules() {
 		switch {
@@ -45,32 +64,30 @@ func (p *page) homes() []*lang.Symbol {
 	return slices.Concat(about, used, roots)
 }
 
-// checkQuote is silent if any declaration that may be meant agrees with the quote.
-func (p *page) checkQuote(q quote, f *fence, homes []*lang.Symbol) []claim.Fault {
-	var first []claim.Fault
-	for _, home := range homes {
-		faults, meant := p.compare(q, f, home)
-		if meant && len(faults) == 0 {
-			return nil
+// checkQuote returns the package that is quoted, if any. It finds no difference if any
+// declaration that may be meant agrees with the quotation.
+func (p *page) checkQuote(q quote, f *fence) (home *lang.Symbol, first []difference) {
+	for _, module := range p.homes() {
+		differences, meant := p.compare(q, f, module)
+		if meant && len(differences) == 0 {
+			return module, nil
 		}
-		if first == nil {
-			first = faults
+		if meant && first == nil {
+			home, first = module, differences
 		}
 	}
-	if first != nil && (q.Kind == decl.Function || q.Kind == decl.Method) && p.agreesElsewhere(q, f) {
-		return nil
+	if first == nil || q.Kind != decl.Function && q.Kind != decl.Method {
+		return home, first
 	}
-	return first
+	for _, module := range p.resolver.Modules() {
+		if differences, meant := p.compare(q, f, module); meant && len(differences) == 0 {
+			return module, nil
+		}
+	}
+	return home, first
 }
 
-func (p *page) agreesElsewhere(q quote, f *fence) bool {
-	return slices.ContainsFunc(p.resolver.Modules(), func(module *lang.Symbol) bool {
-		faults, meant := p.compare(q, f, module)
-		return meant && len(faults) == 0
-	})
-}
-
-func (p *page) compare(q quote, f *fence, home *lang.Symbol) (faults []claim.Fault, meant bool) {
+func (p *page) compare(q quote, f *fence, home *lang.Symbol) (faults []difference, meant bool) {
 	if q.Kind == decl.Method {
 		qualifier, name, qualified := strings.Cut(q.Receiver, ".")
 		if !qualified {
@@ -97,7 +114,7 @@ func (p *page) compare(q quote, f *fence, home *lang.Symbol) (faults []claim.Fau
 }
 
 // compareType takes a struct or interface for a copy if most of its members are there.
-func (p *page) compareType(quoted decl.Decl, actual *lang.Symbol) (faults []claim.Fault, meant bool) {
+func (p *page) compareType(quoted decl.Decl, actual *lang.Symbol) (faults []difference, meant bool) {
 	shared := 0
 	for _, m := range quoted.Members {
 		if found := p.resolver.Member(actual, m.Name); found != nil && found.Kind == m.Kind {
@@ -118,34 +135,35 @@ func (p *page) compareType(quoted decl.Decl, actual *lang.Symbol) (faults []clai
 }
 
 // compareMember compares a quote with each platform's declaration of the owner's member.
-func (p *page) compareMember(quoted decl.Decl, owner *lang.Symbol) []claim.Fault {
+func (p *page) compareMember(quoted decl.Decl, owner *lang.Symbol) []difference {
 	members, closed := p.resolver.Members(owner)
-	var faults []claim.Fault
+	at := claim.Claim{Line: quoted.Line, Text: quoted.Name}
+	var faults []difference
 	for _, actual := range members {
 		if actual.Name != quoted.Name {
 			continue
 		}
-		difference := p.difference(quoted, actual)
-		if difference == "" {
+		how := p.difference(quoted, actual)
+		if how == "" {
 			return nil
 		}
 		label := owner.Name + "." + actual.Name
-		faults = append(faults, claim.Fault{
-			Page: p.Page, Line: quoted.Line, Category: claim.SignatureDrift, Subject: label, Summary: label + " " + difference,
+		faults = append(faults, difference{at, claim.Fault{
+			Category: claim.SignatureDrift, Subject: label, Summary: label + " " + how,
 			Proof: []claim.Proof{claim.Declares(actual)}, Proposal: "Write " + actual.Signature + ".",
-		})
+		}})
 	}
 	if faults != nil {
 		return faults[:1]
 	}
-	if fault, ok := p.missing(quoted.Line, owner, string(quoted.Kind), quoted.Name); ok && closed {
-		return []claim.Fault{fault}
+	if fault := p.member(owner, string(quoted.Kind), quoted.Name).Fault; fault != nil && closed {
+		return []difference{{at, *fault}}
 	}
 	return nil
 }
 
 // compareLiteral compares a quoted variable such as a default configuration with the code's.
-func (p *page) compareLiteral(quoted decl.Decl, actual *lang.Symbol) (faults []claim.Fault, meant bool) {
+func (p *page) compareLiteral(quoted decl.Decl, actual *lang.Symbol) (faults []difference, meant bool) {
 	said, set := golang.LiteralFields(quoted.Value), golang.LiteralFields(actual.Value)
 	owner := p.resolver.TypeOf(actual)
 	typ, _, _ := strings.Cut(strings.TrimPrefix(quoted.Value, "&"), "{")
@@ -153,19 +171,19 @@ func (p *page) compareLiteral(quoted decl.Decl, actual *lang.Symbol) (faults []c
 		return nil, false
 	}
 	for _, key := range slices.Sorted(maps.Keys(said)) {
-		line := quoted.Line + said[key].Lines
+		at := claim.Claim{Line: quoted.Line + said[key].Lines, Text: key}
 		field := p.resolver.Member(owner, key)
 		if field == nil {
-			if fault, ok := p.missing(line, owner, "field", key); ok {
-				faults = append(faults, fault)
+			if fault := p.member(owner, "field", key).Fault; fault != nil {
+				faults = append(faults, difference{at, *fault})
 			}
 		} else if element, ok := set[key]; ok && p.contradicts(said[key].Value, element.Value, actual, field) {
-			faults = append(faults, claim.Fault{
-				Page: p.Page, Line: line, Category: claim.DefaultDrift, Subject: actual.Name + "." + key,
+			faults = append(faults, difference{at, claim.Fault{
+				Category: claim.DefaultDrift, Subject: actual.Name + "." + key,
 				Summary: fmt.Sprintf("%s.%s is %s, not %s", actual.Name, key, element.Value, said[key].Value),
 				Proof:   []claim.Proof{{Path: actual.Path, Line: actual.Line + element.Lines, Says: "sets " + key + ": " + element.Value}},
 				Old:     said[key].Value, New: element.Value,
-			})
+			}})
 		}
 	}
 	return faults, true
@@ -182,7 +200,7 @@ func (p *page) contradicts(said, set string, variable, field *lang.Symbol) bool 
 var statedDefault = pattern.Lazy(`(?m)\b(?:Default(?: value)?:|[Dd]efault(?: value)? is|[Dd]efaults to) +(\S.*?)\.?$`)
 
 // compareDefault checks the "Default: x" in the comment of a quoted field, if x is a Go constant.
-func (p *page) compareDefault(quoted decl.Decl, field *lang.Symbol) []claim.Fault {
+func (p *page) compareDefault(quoted decl.Decl, field *lang.Symbol) []difference {
 	match := statedDefault().FindStringSubmatch(quoted.Doc)
 	if match == nil || field == nil {
 		return nil
@@ -198,15 +216,19 @@ func (p *page) compareDefault(quoted decl.Decl, field *lang.Symbol) []claim.Faul
 		}) {
 		return nil
 	}
-	line := quoted.Line
-	for line > max(1, quoted.Line-strings.Count(quoted.Doc, "\n")-2) && !strings.Contains(p.File.Lines(line, line), match[0]) {
-		line--
+	at := claim.Claim{Line: quoted.Line, Text: match[1]}
+	lines := linesUpTo(p.Document(), quoted.Line)
+	for i, line := range slices.Backward(lines) {
+		if strings.Contains(line, match[0]) {
+			at.Line -= len(lines) - 1 - i
+			break
+		}
 	}
 	label, set := field.Owner.Name+"."+field.Name, defaults[0]
-	return []claim.Fault{{
-		Page: p.Page, Line: line, Category: claim.DefaultDrift, Subject: label + " default",
+	return []difference{{at, claim.Fault{
+		Category: claim.DefaultDrift, Subject: label + " default",
 		Summary:  fmt.Sprintf("%s does not default to %s", label, match[1]),
 		Proof:    []claim.Proof{{Path: set.Path, Line: set.Line, Says: "sets " + set.Text}},
 		Proposal: "Give the default that the code sets: " + set.Text + ".",
-	}}
+	}}}
 }

@@ -2,7 +2,5 @@ package gocode
 
 import "audit/detect/docdrift/internal/claim"
 
-// Rules lists the package's rules.
-func Rules() []*claim.Rule {
-	return []*claim.Rule{claim.Legacy("gocode", Check)}
-}
+// Rules lists none: those of package examples speak for Go too.
+func Rules() []*claim.Rule { return nil }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"audit/internal/lang"
+	"audit/internal/lang/golang"
 	"audit/internal/syntax/decl"
 )
 
@@ -106,7 +107,7 @@ func (s shaper) shape(e ast.Expr) string {
 }
 
 func (s shaper) name(e ast.Expr) string {
-	name := decl.GoTypeName(e).Name
+	name := golang.TypeName(e).Name
 	if t := s.resolver.Resolve(s.from, types.ExprString(e)); t != nil && t.Type != "" && (s.resolver.IsAlias(t) || strings.HasPrefix(t.Type, "func")) {
 		return s.page.shape(t, t.Type, s.depth+1)
 	}

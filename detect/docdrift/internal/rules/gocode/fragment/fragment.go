@@ -26,10 +26,11 @@ const maxScopes = 200
 
 // File is a fragment as a Go file.
 type File struct {
-	Source string
-	Lines  []int    // for each line of Source, the fragment's line, counted from 0
-	Lost   []string // the names on lines that were given up, which may declare them
-	Whole  bool     // no line was given up
+	Source    string
+	Lines     []int    // for each line of Source, the fragment's line, counted from 0
+	Lost      []string // the names on lines that were given up, which may declare them
+	Whole     bool     // no line was given up
+	LostLines int      // how many were
 }
 
 // piece is one top-level declaration or statement.
@@ -124,6 +125,7 @@ func (f *File) admit(pieces []piece, p piece, before, after string) []piece {
 
 func (f *File) lose(text string) {
 	f.Whole = false
+	f.LostLines += strings.Count(text, "\n") + 1
 	tokens := scan(text)
 	for i, t := range tokens {
 		if t.kind == token.IDENT && tokens[i+1].kind != token.PERIOD && (i == 0 || tokens[i-1].kind != token.PERIOD) {

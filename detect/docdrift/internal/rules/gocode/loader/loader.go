@@ -1,6 +1,6 @@
 // Package loader type-checks the API of Go packages without building them. The
-// workspace's come from the snapshot; the rest are read from GOROOT and the
-// module cache if they are there. Whatever is missing has an invalid type.
+// workspace's come from the snapshot; the rest are read from where go/packages
+// finds them, if they are on this machine. Whatever is missing has an invalid type.
 package loader
 
 import (
@@ -12,12 +12,9 @@ import (
 	"go/parser"
 	"go/token"
 	"go/types"
-	"maps"
 	"slices"
 	"strings"
 	"sync"
-
-	"golang.org/x/mod/module"
 
 	"audit/detect/index"
 	"audit/internal/gotool"
@@ -33,27 +30,35 @@ const ownPrefix = "workspace:"
 type Loader struct {
 	Fset *token.FileSet
 
+	index    *index.Index
 	resolver *golang.Resolver
 	tools    func() gotool.Toolchain
-	required func() map[string]module.Version
+	required func() requirements
+	locate   func(gotool.Module, []string) (map[string][]string, error)
 
 	mu       sync.Mutex
-	packages map[string]*types.Package // nil for one that is missing or being loaded
+	located  map[string][]string       // the files of packages from outside
+	packages map[string]*types.Package // nil for one that is being loaded, or has no source
 
 	summaryMu sync.Mutex
 	summaries map[string]summary
-	absent    map[string]bool // modules
 }
 
 // New returns a loader that has done no work yet.
 func New(ctx context.Context, x *index.Index) *Loader {
+	tools := sync.OnceValue(func() gotool.Toolchain { return gotool.Find(ctx) })
 	return &Loader{
-		Fset: token.NewFileSet(), resolver: golang.Of(x),
-		tools:    sync.OnceValue(func() gotool.Toolchain { return gotool.Find(ctx) }),
-		required: sync.OnceValue(func() map[string]module.Version { return requirements(x) }),
-		packages: map[string]*types.Package{}, summaries: map[string]summary{}, absent: map[string]bool{},
+		Fset: token.NewFileSet(), index: x, resolver: golang.Of(x), tools: tools,
+		required: sync.OnceValue(func() requirements { return readRequirements(x, tools()) }),
+		locate: func(m gotool.Module, importPaths []string) (map[string][]string, error) {
+			return tools().Locate(ctx, m, importPaths)
+		},
+		located: map[string][]string{}, packages: map[string]*types.Package{}, summaries: map[string]summary{},
 	}
 }
+
+// HasToolchain reports whether the go command runs.
+func (l *Loader) HasToolchain() bool { return l.tools().Version != "" }
 
 // PathOf returns the path by which to import one of the workspace's packages.
 func PathOf(p *lang.Symbol) string { return ownPrefix + p.Path }
@@ -94,6 +99,9 @@ func (l locked) Import(importPath string) (*types.Package, error) {
 		return types.Unsafe, nil
 	}
 	own, importPath := l.source(importPath)
+	if own == nil && len(l.located[importPath]) == 0 {
+		return nil, errAbsent
+	}
 	if _, tried := l.packages[importPath]; !tried {
 		l.packages[importPath] = nil
 		if files := l.parse(own, importPath); len(files) > 0 {
@@ -110,7 +118,7 @@ func (l locked) Import(importPath string) (*types.Package, error) {
 // parse puts the files for other platforms last: of two declarations, go/types keeps the first.
 func (l *Loader) parse(own *lang.Symbol, importPath string) []*ast.File {
 	if own == nil {
-		return parseDir(l.Fset, l.locate(importPath))
+		return parseFiles(l.Fset, l.located[importPath])
 	}
 	var built, others []*ast.File
 	for _, f := range l.resolver.Files(own) {
@@ -125,16 +133,24 @@ func (l *Loader) parse(own *lang.Symbol, importPath string) []*ast.File {
 	return append(built, others...)
 }
 
-// summary stands for a package in a cache key.
+// summary stands for one of the workspace's packages in a cache key.
 type summary struct {
 	digest  string
 	imports []string
+	outside bool
 }
 
-// Key names the API of the packages and of all that they import, without loading them.
-func (l *Loader) Key(importPaths []string) string {
+// API is some packages with all that they import.
+type API struct {
+	Key     string   // changes with anything that an importer can see
+	outside []string // those that the snapshot does not hold, sorted
+}
+
+// API describes the packages without loading them.
+func (l *Loader) API(importPaths []string) API {
 	l.summaryMu.Lock()
 	defer l.summaryMu.Unlock()
+	var api API
 	hash := sha256.New()
 	seen := map[string]bool{}
 	for queue := slices.Clone(importPaths); len(queue) > 0; queue = queue[1:] {
@@ -148,20 +164,21 @@ func (l *Loader) Key(importPaths []string) string {
 			s = l.summarize(name)
 			l.summaries[name] = s
 		}
+		if s.outside && isPlainPath(name) {
+			api.outside = append(api.outside, name)
+		}
 		fmt.Fprintln(hash, name, s.digest)
 		queue = append(queue, s.imports...)
 	}
-	return fmt.Sprintf("%s %x", l.tools().Version, hash.Sum(nil))
+	slices.Sort(api.outside)
+	api.Key = fmt.Sprintf("%s %x", l.required().stamp, hash.Sum(nil))
+	return api
 }
 
 func (l *Loader) summarize(importPath string) summary {
 	own, canonical := l.source(importPath)
 	if own == nil {
-		dir := l.locate(importPath)
-		if name := l.Dependency(importPath); dir == "" && name != "" {
-			l.absent[name] = true
-		}
-		return summary{digest: dir}
+		return summary{outside: true}
 	}
 	if canonical != importPath {
 		return summary{imports: []string{canonical}}
@@ -174,22 +191,5 @@ func (l *Loader) summarize(importPath string) summary {
 		imports = append(imports, s.Imports...)
 	}
 	slices.Sort(imports)
-	return summary{string(hash.Sum(nil)), slices.Compact(imports)}
-}
-
-// Warning says what [Loader.Key] found to be missing, if anything.
-func (l *Loader) Warning() string {
-	const limit = "so Go examples were checked only as far as the workspace's own source proves"
-	absent := slices.Sorted(maps.Keys(l.absent))
-	switch {
-	case len(l.summaries) == 0:
-		return ""
-	case l.tools().Version == "":
-		return "the go command did not run, " + limit + "; put Go on the PATH to check them in full"
-	case len(absent) == 0:
-		return ""
-	case len(absent) > 1:
-		absent[0] += fmt.Sprintf(" and %d more", len(absent)-1)
-	}
-	return fmt.Sprintf("the module cache lacks %s, %s; run go mod download to check them in full", absent[0], limit)
+	return summary{digest: string(hash.Sum(nil)), imports: slices.Compact(imports)}
 }

@@ -2,12 +2,16 @@ package loader
 
 import (
 	"bytes"
+	"crypto/sha256"
+	"fmt"
 	"go/ast"
 	"go/build"
 	"go/parser"
 	"go/token"
 	"io"
+	"maps"
 	"path"
+	"slices"
 	"strings"
 
 	"golang.org/x/mod/modfile"
@@ -18,50 +22,99 @@ import (
 	"audit/internal/modules"
 )
 
-// requirements maps each module that a go.mod asks for to the version that supplies
-// it. Of several go.mod files, the outermost has the say.
-func requirements(x *index.Index) map[string]module.Version {
-	required := map[string]module.Version{}
+// requirements is what the workspace's go.mod files ask for.
+type requirements struct {
+	by      map[string]string        // the folder of the go.mod that requires each module; the outermost has the say
+	modules map[string]gotool.Module // by folder
+	stamp   string                   // changes with them, and with what is on this machine
+}
+
+func readRequirements(x *index.Index, tools gotool.Toolchain) requirements {
+	r := requirements{by: map[string]string{}, modules: map[string]gotool.Module{}}
+	hash := sha256.New()
 	for _, m := range modules.Of(x).GoModules() {
-		file, err := modfile.Parse("go.mod", x.File(path.Join(m.Dir, "go.mod")).Text(), nil)
+		files := gotool.Module{Mod: x.File(path.Join(m.Dir, "go.mod")).Text()}
+		parsed, err := modfile.Parse("go.mod", files.Mod, nil)
 		if err != nil {
 			continue
 		}
-		for _, r := range file.Require {
-			if _, known := required[r.Mod.Path]; !known || m.Dir == "." {
-				required[r.Mod.Path] = replaced(file, r.Mod)
+		if sum := x.File(path.Join(m.Dir, "go.sum")); sum != nil {
+			files.Sum = sum.Peek()
+		}
+		r.modules[m.Dir] = files
+		fmt.Fprintln(hash, m.Dir, sha256.Sum256(files.Mod), sha256.Sum256(files.Sum))
+		for _, required := range parsed.Require {
+			if _, known := r.by[required.Mod.Path]; !known || m.Dir == "." {
+				r.by[required.Mod.Path] = m.Dir
 			}
 		}
 	}
-	return required
-}
-
-func replaced(file *modfile.File, m module.Version) module.Version {
-	for _, r := range file.Replace {
-		if r.Old.Path == m.Path && (r.Old.Version == "" || r.Old.Version == m.Version) {
-			return r.New
-		}
-	}
-	return m
+	fmt.Fprint(hash, tools.Stamp(slices.Sorted(maps.Keys(r.by))))
+	r.stamp = fmt.Sprintf("%x", hash.Sum(nil))
+	return r
 }
 
 // Dependency returns the required module that would hold a package, or "".
 func (l *Loader) Dependency(importPath string) string {
 	for prefix := range modules.Ancestors(importPath + "/_") {
-		if _, ok := l.required()[prefix]; ok {
+		if _, ok := l.required().by[prefix]; ok {
 			return prefix
 		}
 	}
 	return ""
 }
 
-// locate returns the folder on disk of a package from outside the workspace, or "".
-func (l *Loader) locate(importPath string) string {
-	if module.CheckImportPath(importPath) != nil {
-		return ""
+// Locate finds the packages from outside the workspace that an [API] rests on, so that
+// they can be imported. It returns the required modules that are not on this machine.
+func (l *Loader) Locate(api API) (absent []string) {
+	if l.tools().Version == "" {
+		return nil
 	}
-	name := l.Dependency(importPath)
-	return l.tools().Dir(l.required()[name], strings.TrimPrefix(importPath, name))
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	wanted := map[string][]string{} // by the folder of the go.mod that says where they are
+	for _, importPath := range api.outside {
+		dependency := l.Dependency(importPath)
+		if _, asked := l.located[importPath]; !asked && (dependency != "" || isStandard(importPath)) {
+			dir := l.required().by[dependency]
+			wanted[dir] = append(wanted[dir], importPath)
+			l.located[importPath] = nil
+		}
+	}
+	for _, dir := range slices.Sorted(maps.Keys(wanted)) {
+		l.ask(dir, wanted[dir])
+	}
+	for _, importPath := range api.outside {
+		if dependency := l.Dependency(importPath); dependency != "" && len(l.located[importPath]) == 0 {
+			absent = append(absent, dependency)
+		}
+	}
+	return slices.Compact(absent)
+}
+
+// ask runs the go command, unless the cache has its answer. What it cannot find stays
+// unknown, and so proves nothing.
+func (l *Loader) ask(dir string, importPaths []string) {
+	key := sha256.Sum256(fmt.Appendln(nil, l.required().stamp, dir, importPaths))
+	found, _ := index.Cached(l.index, "go-packages", string(key[:]), func() (map[string][]string, error) {
+		return l.locate(l.required().modules[dir], importPaths)
+	})
+	for importPath, files := range found {
+		if len(l.located[importPath]) == 0 {
+			l.located[importPath] = files
+		}
+	}
+}
+
+// isStandard reports whether a path may be that of a standard package. The go command takes some words for patterns.
+func isStandard(importPath string) bool {
+	first, _, _ := strings.Cut(importPath, "/")
+	return !strings.Contains(first, ".") && !slices.Contains([]string{"all", "std", "cmd", "tool", "work", "main", "C"}, first)
+}
+
+// isPlainPath reports whether a path from a page names one package, and is no flag, folder or pattern.
+func isPlainPath(importPath string) bool {
+	return module.CheckImportPath(importPath) == nil && !strings.Contains(importPath, "...") && !strings.HasSuffix(importPath, ".go")
 }
 
 // builds reports whether a file is part of a build for Linux. One platform for
@@ -77,14 +130,16 @@ func builds(name string, text []byte) bool {
 
 func namedForBuild(name string) bool { return builds(name, []byte("package p")) }
 
-func parseDir(fset *token.FileSet, dir string) []*ast.File {
+func parseFiles(fset *token.FileSet, names []string) []*ast.File {
 	var files []*ast.File
-	for name, text := range gotool.Files(dir, namedForBuild) {
-		if builds(name, text) {
-			file, _ := parser.ParseFile(fset, name, text, parser.SkipObjectResolution)
-			prune(file)
-			files = append(files, file)
+	for _, name := range names {
+		text, err := gotool.Read(name)
+		if err != nil {
+			return nil // half a package would lack members that it has
 		}
+		file, _ := parser.ParseFile(fset, name, text, parser.SkipObjectResolution)
+		prune(file)
+		files = append(files, file)
 	}
 	return files
 }

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"audit/detect/index"
-	"audit/internal/syntax/decl"
+	"audit/internal/lang/golang"
 )
 
 // stub is as much of a file as its importers depend on. It has no bodies,
@@ -30,7 +30,7 @@ var stubs = index.Fact[stub]{Name: "go-stub", Compute: func(f *index.File) (stub
 	err := (&printer.Config{Mode: printer.RawFormat}).Fprint(&source, token.NewFileSet(), file)
 	s := stub{Source: []byte(source.String()), Built: builds("any.go", f.Text())}
 	s.Sum = sha256.Sum256(s.Source)
-	for _, i := range decl.GoImports(file) {
+	for _, i := range golang.Imports(file) {
 		s.Imports = append(s.Imports, i.Path)
 	}
 	return s, err
@@ -54,7 +54,7 @@ func prune(file *ast.File) {
 		hollow(n)
 		return true
 	})
-	imports := decl.GoImports(file)
+	imports := golang.Imports(file)
 	kept := &ast.GenDecl{Tok: token.IMPORT}
 	var specs []*ast.ImportSpec
 	for i, spec := range file.Imports {

@@ -1,0 +1,141 @@
+package examples
+
+import (
+	"slices"
+	"strings"
+
+	"audit/detect"
+	"audit/detect/docdrift/internal/claim"
+	"audit/detect/docdrift/internal/rules/examples/checked"
+	"audit/detect/docdrift/internal/source"
+)
+
+// basis is the ground for a guess. The later, the weaker.
+type basis uint8
+
+const (
+	unimported  basis = iota // the repository exports one thing of this name
+	reusedName               // an earlier example bound the name, but others bind it to other things
+	resemblance              // a variable is named like a class, or a subclass may not be shown whole
+)
+
+// guess is what a name is taken for where the page does not say.
+type guess struct {
+	basis     basis
+	name      string
+	symbol    *symbol // nil if it is not a guess at a declaration
+	confirmed bool    // some use that rests on it holds
+}
+
+type guessKey struct {
+	basis basis
+	name  string
+}
+
+func (j *judge) guessed(on basis, name string, s *symbol) *guess {
+	key := guessKey{on, name}
+	if j.guesses[key] == nil {
+		j.guesses[key] = &guess{basis: on, name: name, symbol: s}
+	}
+	return j.guesses[key]
+}
+
+// weaken returns the weaker of a guess, which may be nil, and a new one.
+func (j *judge) weaken(g *guess, on basis, name string) *guess {
+	if g != nil && g.basis >= on {
+		return g
+	}
+	return j.guessed(on, name, nil)
+}
+
+// confirm notes that a use of a member holds. Any type may have a new or a builder,
+// so those say little of which one is meant.
+func (g *guess) confirm(member *symbol) {
+	isGeneric := slices.Contains([]string{"new", "builder", "default", "from"}, member.Name)
+	if g != nil && member.Public && (!isGeneric || len(claim.Words(g.name)) > 1) {
+		g.confirmed = true
+	}
+}
+
+// pending is a ruling that waits for the end of the page, where its guess is weighed.
+type pending struct {
+	checked.Use
+	guess      *guess
+	mayBeAdded bool // it is false unless an example gives the owner this member
+}
+
+func (j *judge) conclude() []checked.Use {
+	uses := make([]checked.Use, len(j.rulings))
+	for i, p := range j.rulings {
+		if p.mayBeAdded && j.pageAdds(p.Text) {
+			p.Ruling = withdrawn(p.Ruling, claim.ReadersOwn)
+		}
+		if p.guess != nil {
+			j.weigh(&p)
+		}
+		uses[i] = p.Use
+	}
+	return uses
+}
+
+func isAbsence(fault *claim.Fault) bool { return fault.Category == claim.MissingSymbol }
+
+func withdrawn(r claim.Ruling, reason *detect.Reason) claim.Ruling {
+	r.Outcome, r.Reason = detect.Abstained, reason
+	return r
+}
+
+// weigh hands a ruling that rests on a guess to the rule for those.
+func (j *judge) weigh(p *pending) {
+	isFalse := p.Ruling.Outcome == detect.False
+	if isFalse && p.Ruling.Fault.Sure {
+		p.Kind = checked.Misspelling
+		return
+	}
+	p.Kind, p.Ruling.Guess = checked.Guessed, "uses of the repository's "+p.guess.name
+	if isFalse && !j.convinces(p.guess, p.Ruling.Fault) {
+		p.Ruling = withdrawn(p.Ruling, claim.UnknownOwner)
+	}
+}
+
+// convinces reports whether a fault is more likely than that the guess is wrong.
+func (j *judge) convinces(g *guess, fault *claim.Fault) bool {
+	if !isAbsence(fault) {
+		return j.isCompiled() && g.confirmed && g.basis != resemblance
+	}
+	hasNamesake := fault.New != ""
+	isNowhere := func() bool { return !source.Of(j.page.Index).InCode(fault.Old) }
+	switch {
+	case g.basis == resemblance:
+		return g.confirmed && hasNamesake && isNowhere()
+	case g.basis == reusedName:
+		return hasNamesake
+	case j.isCompiled():
+		return g.confirmed || hasNamesake && isDistinctive(g.symbol)
+	}
+	return hasNamesake || g.confirmed && isNowhere()
+}
+
+// isDistinctive reports whether a type's name is unlikely to be another library's: it has
+// several words, or is the project's own.
+func isDistinctive(t *symbol) bool {
+	module := t
+	for module.Import == "" && module.Owner != nil {
+		module = module.Owner
+	}
+	outer := strings.FieldsFunc(module.Import, func(c rune) bool { return c == '.' || c == ':' })
+	return len(claim.Words(t.Name)) > 1 || slices.Contains(outer[:min(len(outer), 2)], strings.ToLower(t.Name))
+}
+
+// pageAdds reports whether any example on the page may give objects a member of this name.
+// Only now, with a fault at stake, are those parsed that name nothing of ours but have this name.
+func (j *judge) pageAdds(name string) bool {
+	j.unread = slices.DeleteFunc(j.unread, func(e *example) bool {
+		if j.added[name] || !strings.Contains(e.Text, name) {
+			return false
+		}
+		j.noteAdded(usesOf(j.page.Index, j.language, e))
+		return true
+	})
+	return j.added[name]
+}

@@ -1,0 +1,186 @@
+package examples
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"audit/detect/docdrift/internal/claim"
+	"audit/detect/docdrift/internal/rules/examples/checked"
+	"audit/internal/document"
+	"audit/internal/lang/dynamic"
+	"audit/internal/lang/java"
+	"audit/internal/lang/use"
+	"audit/internal/modules"
+	"audit/internal/pattern"
+	"audit/internal/syntax"
+	"audit/internal/syntax/decl"
+)
+
+// module returns the module that a specifier names, and judges it if its package is ours.
+func (j *judge) module(specifier use.Word) value {
+	if module := j.Import(j.page.Path, specifier.Text); module != nil {
+		j.holds(checked.Import, specifier, module, nil)
+		return named(module)
+	}
+	switch {
+	case j.syntax == syntax.Python:
+		j.submodule(specifier)
+	case j.syntax.IsScript():
+		j.subpath(specifier)
+	}
+	return value{}
+}
+
+// submodule finds the part of a dotted name that a package lacks.
+func (j *judge) submodule(dotted use.Word) {
+	parts := strings.Split(dotted.Text, ".")
+	v, at := named(j.Import(j.page.Path, parts[0])), dotted
+	for i, part := range parts[1:] {
+		at.Text, at.Column = part, at.Column+len(parts[i])+len(".")
+		v = j.member(v, at, "member")
+	}
+}
+
+// subpath judges a path that the package's manifest does not export.
+func (j *judge) subpath(specifier use.Word) {
+	packages := modules.Of(j.page.Index)
+	p, subpath := packages.PackageNamedBy(specifier.Text)
+	if p == nil || subpath == "" || j.Import(j.page.Path, p.Name) == nil {
+		return
+	}
+	switch {
+	case !p.Hides(subpath):
+		j.rule(checked.Import, specifier, claim.Abstain(claim.OpenOwner), nil)
+		return
+	case claim.Placeholder(subpath) || strings.ContainsAny(subpath, "<[{*$"):
+		j.rule(checked.Import, specifier, claim.Abstain(claim.StandIn), nil)
+		return
+	}
+	var offered []string
+	for _, entry := range packages.Entries(p) {
+		offered = append(offered, strings.TrimPrefix(entry.Specifier, p.Name))
+	}
+	fault := claim.Fault{
+		Category: claim.MissingSymbol, Subject: specifier.Text, Summary: p.Name + " does not export " + subpath,
+		Proof: []claim.Proof{{Path: path.Join(p.Dir, "package.json"), Says: "has no entry for " + subpath + ` under "exports"`}},
+	}
+	if meant, _ := claim.Nearest(subpath[1:], offered); meant != "" {
+		fault.New = p.Name + meant
+	} else {
+		fault.Proposal = "Import it from a path that the package exports."
+	}
+	j.rule(checked.Import, specifier, claim.False(fault), nil)
+}
+
+func (j *judge) defaultExport(u *use.Use, owner value) value {
+	switch {
+	case !owner.known():
+		return value{}
+	case owner.symbols[0].Owner == nil:
+		return j.defaultOf(owner.symbols[0])
+	case u.Text == "":
+		return value{}
+	}
+	return j.member(owner, u.Word, u.Noun)
+}
+
+// missingType judges a type that a Java package lacks. Another artifact may share the
+// package, and a processor may generate the type, so it must have moved or have a namesake.
+func (j *judge) missingType(pkg *symbol, name string) claim.Ruling {
+	types, _ := j.Members(pkg)
+	if found := dynamic.Named(types, name); len(found) > 0 {
+		return claim.Holds(found[0].Path, found[0].Line)
+	}
+	fault := claim.Missing(nil, 0, pkg, types, "type", name)
+	if moved := j.typeNamed(name); moved != nil {
+		fault.Old, fault.New, fault.Sure = pkg.Name+"."+name, moved.Owner.Name+"."+name, false
+		fault.Proof = []claim.Proof{claim.Declares(moved)}
+	}
+	_, complete := java.Of(j.page.Index).Package(pkg.Name)
+	isGenerated := slices.ContainsFunc([]string{"Immutable", "Dagger", "AutoValue", "BuildConfig"}, func(prefix string) bool {
+		return strings.HasPrefix(name, prefix)
+	})
+	if !complete || fault.New == "" || isGenerated {
+		return claim.Abstain(claim.OpenOwner)
+	}
+	return claim.False(fault)
+}
+
+// installed is the packages that a page's commands install.
+type installed []string
+
+var installCommand = pattern.Lazy(`\b(?:pip3?|pipx|uv|poetry|pdm|conda|npm|pnpm|yarn|bun|cargo) (?:install|add|i) (.*)`)
+
+func readInstalled(page *claim.Page) installed {
+	var packages installed
+	for _, b := range page.Document().Blocks {
+		if b.Kind != document.Code {
+			continue
+		}
+		for _, match := range installCommand().FindAllStringSubmatch(b.Text, -1) {
+			for word := range strings.FieldsSeq(match[1]) {
+				if word = strings.Trim(word, `"'`); word != "" && word[0] != '-' {
+					packages = append(packages, word[:1+strings.IndexAny(word[1:]+"@", "@[=<>~")])
+				}
+			}
+		}
+	}
+	return packages
+}
+
+// isAnothersName reports whether the page imports the name from another package, or installs one by that name.
+func (j *judge) isAnothersName(name string) bool {
+	if _, foreign := ViewOf(j.page).Foreign(name); foreign {
+		return true
+	}
+	return slices.ContainsFunc(claim.Once(j.page, readInstalled), func(p string) bool {
+		return p == name && !isOurs(j.page.Index, j.syntax, p)
+	})
+}
+
+// pluginMayAdd reports whether the page uses a package such as "ours-extra" that may add the name to a module.
+func (j *judge) pluginMayAdd(module *symbol, name string) bool {
+	ours, _, _ := strings.Cut(module.Import, ".")
+	if p := modules.Of(j.page.Index).PackageOf(module.Path); p != nil && j.syntax.IsScript() {
+		ours = p.Name
+		// What is no entry point has no types that say what it holds.
+		if module.Import == "" && (j.spells("'"+ours+"-") || j.spells(`"`+ours+"-")) {
+			return true
+		}
+	}
+	plugin := claim.Words(ours + "-" + name)
+	return slices.ContainsFunc(claim.Once(j.page, readInstalled), func(p string) bool {
+		return slices.Equal(claim.Words(p), plugin)
+	})
+}
+
+// mayMeanAnother reports whether a module that an example does not itself import may not be the one that it means.
+func (j *judge) mayMeanAnother(module *symbol, name string) bool {
+	// The example may leave out an import from another entry point.
+	if j.syntax.IsScript() && len(j.membersNamed(j.Modules(), name)) > 0 {
+		return true
+	}
+	// It may be an object that is named like the package.
+	members, _ := j.Members(module)
+	namesakes := dynamic.Filter(members, func(s *symbol) bool {
+		return s.Kind == decl.Type && strings.EqualFold(s.Name, strings.ReplaceAll(module.Name, "_", ""))
+	})
+	return len(j.membersNamed(namesakes, name)) > 0
+}
+
+// hasRival reports whether another entry point of the module's package exports something
+// else under the member's name. An example with no import of its own may mean either.
+func (j *judge) hasRival(module, member *symbol) bool {
+	if module.Kind != decl.Module || !j.syntax.IsScript() {
+		return false
+	}
+	packages := modules.Of(j.page.Index)
+	return slices.ContainsFunc(j.Modules(), func(other *symbol) bool {
+		if other == module || packages.PackageOf(other.Path) != packages.PackageOf(module.Path) {
+			return false
+		}
+		found := j.Member(other, member.Name).Symbols
+		return len(found) > 0 && !slices.Contains(found, member)
+	})
+}
