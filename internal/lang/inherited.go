@@ -1,7 +1,9 @@
 package lang
 
 import (
+	"slices"
 	"strings"
+	"sync"
 
 	"audit/internal/syntax/decl"
 )
@@ -15,4 +17,26 @@ func Inherited(owner *Symbol, names string) []*Symbol {
 		members = append(members, &Symbol{Decl: d, Path: owner.Path, Language: owner.Language, Owner: owner})
 	}
 	return members
+}
+
+// MemberCache remembers the answers of [Resolver.Members]. The zero value is ready, and safe for concurrent use.
+type MemberCache struct {
+	mu    sync.Mutex
+	lists map[*Symbol]func() ([]*Symbol, bool)
+}
+
+// Get returns an owner's members, for which it calls list at most once.
+func (c *MemberCache) Get(owner *Symbol, list func(*Symbol) ([]*Symbol, bool)) (members []*Symbol, closed bool) {
+	c.mu.Lock()
+	if c.lists == nil {
+		c.lists = map[*Symbol]func() ([]*Symbol, bool){}
+	}
+	once := c.lists[owner]
+	if once == nil {
+		once = sync.OnceValues(func() ([]*Symbol, bool) { return list(owner) })
+		c.lists[owner] = once
+	}
+	c.mu.Unlock()
+	members, closed = once()
+	return slices.Clip(members), closed
 }

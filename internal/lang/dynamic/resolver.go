@@ -150,7 +150,7 @@ func (r *Resolver) Member(owner *lang.Symbol, name string) Set {
 	owner = r.begin(owner)
 	defer r.mu.Unlock()
 	set := r.rules.Entries(owner)
-	set.Symbols = FollowAll(r.rules, Named(set.Symbols, name))
+	set.Symbols = FollowAll(r.rules, r.table.Named(set.Symbols, name))
 	return set
 }
 
@@ -234,14 +234,12 @@ func Fold(rules Rules, from *lang.Symbol, expr string) (lang.Value, bool) {
 	return literal.Constant{Expr: expr, Scope: rules.Constants(from)}.Fold(from.Language)
 }
 
-// ParamDefaults implements [lang.Resolver].
+// ParamDefaults implements [lang.Resolver]. It also knows the keys that the function
+// takes out of its options object or its **kwargs.
 func (r *Resolver) ParamDefaults(function *lang.Symbol, param string) []lang.Default {
 	function = r.begin(function)
 	defer r.mu.Unlock()
-	function = r.rules.WithBody(function)
-	return lang.ParamDefaults(function, param, func(_ decl.Param, expr string) (lang.Value, bool) {
-		return Fold(r.rules, function, expr)
-	})
+	return r.table.ParamDefaults(r.rules, r.rules.WithBody(function), param)
 }
 
 // Props lists the properties that a React component takes. The set is open if s is no component, or when unsure.

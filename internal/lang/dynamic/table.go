@@ -99,6 +99,7 @@ type Table struct {
 	Index *index.Index
 
 	made               map[Key][]*lang.Symbol
+	indexes            map[list]map[string][]*lang.Symbol
 	products           map[*index.File]bool // not tests or vendored code
 	depth, steps, cuts int
 }
@@ -144,6 +145,54 @@ func (t *Table) LineOf(s *lang.Symbol, text string) int {
 	return s.Line
 }
 
+// ParamDefaults returns the defaults of a function's parameter, or else of a key that it reads from one.
+func (t *Table) ParamDefaults(rules Rules, function *lang.Symbol, name string) []lang.Default {
+	fold := func(_ decl.Param, expr string) (lang.Value, bool) { return Fold(rules, function, expr) }
+	defaults := lang.ParamDefaults(function, name, fold)
+	for i, d := range defaults {
+		if d.Line == function.Line {
+			defaults[i].Line = t.LineOf(function, " "+name)
+		}
+	}
+	for _, options := range function.Options {
+		for _, key := range options.Members {
+			if key.Name != name {
+				continue
+			}
+			if value, ok := Fold(rules, function, key.Value); ok {
+				defaults = append(defaults, lang.Default{Value: value, Path: function.Path, Line: key.Line, Text: key.Signature})
+			}
+		}
+	}
+	return defaults
+}
+
+// list identifies a slice of symbols, which never changes once it is made.
+type list struct {
+	first  **lang.Symbol
+	length int
+}
+
+// Named is the function [Named] for a list that is remembered, and so worth indexing if it is long.
+func (t *Table) Named(symbols []*lang.Symbol, name string) []*lang.Symbol {
+	const short = 32
+	if len(symbols) <= short {
+		return Named(symbols, name)
+	}
+	key := list{&symbols[0], len(symbols)}
+	if t.indexes[key] == nil {
+		byName := make(map[string][]*lang.Symbol, len(symbols))
+		for _, s := range symbols {
+			byName[s.Name] = append(byName[s.Name], s)
+		}
+		if t.indexes == nil {
+			t.indexes = map[list]map[string][]*lang.Symbol{}
+		}
+		t.indexes[key] = byName
+	}
+	return slices.Clip(t.indexes[key][name])
+}
+
 // Mentioning yields the source files under dir that are wanted and hold the name, tests aside.
 func (t *Table) Mentioning(dir, name string, wanted func(*index.File) bool) iter.Seq[*index.File] {
 	return func(yield func(*index.File) bool) {
@@ -182,6 +231,24 @@ func HasWord(text []byte, name string) bool {
 		}
 	}
 	return false
+}
+
+// LinesWith yields the lines of text that hold the name as a whole identifier.
+func LinesWith(text []byte, name string) iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) {
+		for rest := text; name != ""; {
+			at := bytes.Index(rest, []byte(name))
+			if at < 0 {
+				return
+			}
+			start := bytes.LastIndexByte(rest[:at], '\n') + 1
+			line, after, _ := bytes.Cut(rest[start:], []byte("\n"))
+			if HasWord(line, name) && !yield(line) {
+				return
+			}
+			rest = after
+		}
+	}
 }
 
 // Memo remembers the answers to one kind of question.

@@ -93,7 +93,7 @@ func FuzzResolve(f *testing.F) {
 	f.Add("package p\ntype T struct{ *U; A int }\ntype U = T\nconst C = 1 << iota\nvar Default = T{A: C}\nfunc New(t T) T { if t.A == 0 { t.A = Default.A }; return t }")
 	f.Fuzz(func(t *testing.T, source string) {
 		x := indextest.Files{"p.go": source}.Open(t)
-		_, _ = Read([]byte(source)) // the index would hide a panic
+		_, _ = golang.Read([]byte(source)) // the index would hide a panic
 		r := golang.Of(x)
 		for queue, steps := r.Modules(), 0; len(queue) > 0 && steps < 100; queue, steps = queue[1:], steps+1 {
 			s := queue[0]

@@ -2,6 +2,7 @@
 package java
 
 import (
+	"cmp"
 	"maps"
 	"path"
 	"slices"
@@ -13,11 +14,10 @@ import (
 	"audit/internal/lang/literal"
 	"audit/internal/syntax"
 	"audit/internal/syntax/decl"
-	"audit/internal/syntax/tree"
 )
 
 var declarations = index.Fact[File]{Name: "java-decl", Compute: func(f *index.File) (File, error) {
-	root, err := tree.Parse(syntax.Java, f.Text())
+	root, err := parse(f.Text())
 	return Read(root), err
 }}
 
@@ -25,6 +25,7 @@ var declarations = index.Fact[File]{Name: "java-decl", Compute: func(f *index.Fi
 type Resolver struct {
 	index    *index.Index
 	packages func() map[string]*pack
+	members  lang.MemberCache
 
 	mu       sync.Mutex
 	types    map[*index.File][]*lang.Symbol
@@ -35,7 +36,8 @@ type Resolver struct {
 type pack struct {
 	symbol *lang.Symbol
 	files  []*index.File
-	mixed  bool // other languages, or a generator, may add to it
+	byType map[string]*index.File // by the name of the file, without its extension
+	mixed  bool                   // other languages, or a generator, may add to it
 }
 
 // Of returns the snapshot's resolver.
@@ -65,7 +67,7 @@ func (r *Resolver) findPackages() map[string]*pack {
 		if packages[name] == nil {
 			packages[name] = &pack{symbol: &lang.Symbol{Decl: decl.Decl{Name: name, Kind: decl.Module, Public: true}, Path: dir, Language: syntax.Java, Import: name}}
 		}
-		packages[name].files = append(packages[name].files, f)
+		packages[name].add(f)
 	}
 	delete(packages, "")
 	for name, p := range packages {
@@ -75,6 +77,14 @@ func (r *Resolver) findPackages() map[string]*pack {
 		})
 	}
 	return packages
+}
+
+func (p *pack) add(f *index.File) {
+	if p.byType == nil {
+		p.byType = map[string]*index.File{}
+	}
+	name := strings.TrimSuffix(path.Base(f.Path), ".java")
+	p.files, p.byType[name] = append(p.files, f), cmp.Or(p.byType[name], f)
 }
 
 // packageName spares the reading of a file that lies where Maven and Gradle put it.
@@ -125,15 +135,10 @@ func (r *Resolver) Named(name string) *lang.Symbol {
 
 // typeIn finds a type by the name of its file.
 func (r *Resolver) typeIn(p *pack, name string) *lang.Symbol {
-	if p == nil {
+	if p == nil || p.byType[name] == nil {
 		return nil
 	}
-	base := name + ".java"
-	i := slices.IndexFunc(p.files, func(f *index.File) bool { return strings.HasSuffix(f.Path, base) && path.Base(f.Path) == base })
-	if i < 0 {
-		return nil
-	}
-	return typeAmong(r.typesOf(p.files[i], p.symbol), name)
+	return typeAmong(r.typesOf(p.byType[name], p.symbol), name)
 }
 
 func typeAmong(symbols []*lang.Symbol, name string) *lang.Symbol {
@@ -173,6 +178,10 @@ func (r *Resolver) own(t *lang.Symbol) []*lang.Symbol {
 // Members implements [lang.Resolver]. A package is never closed, since other
 // artifacts, and names of properties, go on from its name.
 func (r *Resolver) Members(owner *lang.Symbol) (members []*lang.Symbol, closed bool) {
+	return r.members.Get(owner, r.listMembers)
+}
+
+func (r *Resolver) listMembers(owner *lang.Symbol) (members []*lang.Symbol, closed bool) {
 	if p := r.packages()[owner.Name]; p != nil && p.symbol == owner {
 		for _, f := range p.files {
 			members = append(members, r.typesOf(f, owner)...)
@@ -213,6 +222,11 @@ func platformMembers(name string) (string, bool) {
 		return "run", true
 	case "Iterable":
 		return "iterator forEach spliterator", true
+	case "Annotation":
+		return "annotationType", true
+	case "Throwable", "Exception", "RuntimeException", "Error", "IOException", "IllegalArgumentException", "IllegalStateException":
+		return "getMessage getLocalizedMessage getCause initCause printStackTrace fillInStackTrace getStackTrace " +
+			"setStackTrace addSuppressed getSuppressed", true
 	case "Enum":
 		return "values valueOf name ordinal compareTo getDeclaringClass describeConstable", true
 	}
@@ -310,10 +324,37 @@ func (r *Resolver) scope(from *lang.Symbol) literal.Scope {
 // ParamDefaults implements [lang.Resolver]. Java's parameters have none.
 func (r *Resolver) ParamDefaults(*lang.Symbol, string) []lang.Default { return nil }
 
-// Defaults implements [lang.Resolver].
+// Defaults implements [lang.Resolver]. An annotation's element counts as a field.
 func (r *Resolver) Defaults(field *lang.Symbol) []lang.Default {
-	if value, ok := r.Fold(field, field.Value); ok {
-		return []lang.Default{{Value: value, Path: field.Path, Line: field.Line, Text: field.Signature}}
+	if field.Kind == decl.Method && !field.Optional {
+		field = r.setBy(field)
+	}
+	if field == nil {
+		return nil
+	}
+	given := field.Decl
+	for _, constructor := range r.own(field.Owner) {
+		if constructor.Kind != decl.Function || len(constructor.Params) > 0 {
+			continue
+		}
+		if i := slices.IndexFunc(constructor.Locals, func(d decl.Decl) bool { return d.Name == field.Name }); i >= 0 {
+			given = constructor.Locals[i]
+		}
+	}
+	if value, ok := r.Fold(field, given.Value); ok {
+		return []lang.Default{{Value: value, Path: field.Path, Line: given.Line, Text: given.Signature}}
+	}
+	return nil
+}
+
+// setBy returns the field in which a setter or a builder's method puts its argument, or nil.
+func (r *Resolver) setBy(method *lang.Symbol) *lang.Symbol {
+	for _, assigned := range method.Locals {
+		for _, field := range r.own(method.Owner) {
+			if field.Kind == decl.Field && field.Name == assigned.Name && assigned.Value == method.Params[0].Name {
+				return field
+			}
+		}
 	}
 	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"audit/internal/lang/nodes"
+	"audit/internal/syntax"
 	"audit/internal/syntax/decl"
 	"audit/internal/syntax/tree"
 )
@@ -32,7 +33,9 @@ func Read(root tree.Node) File {
 		}
 	}
 	// Lombok writes members at compile time.
-	dynamic := root.Broken() || slices.ContainsFunc(file.Imports, func(name string) bool { return strings.HasPrefix(name, "lombok.") })
+	dynamic := root.Broken() || slices.ContainsFunc(file.Imports, func(name string) bool {
+		return strings.HasPrefix(name, "lombok.") && writesMembers(name)
+	})
 	file.Types = readMembers(root, false, dynamic)
 	return file
 }
@@ -47,10 +50,16 @@ func readMembers(body tree.Node, public, dynamic bool) []decl.Decl {
 		case "method_declaration", "annotation_type_element_declaration":
 			d := declare(n, decl.Method, public)
 			d.Params, d.Results = readParams(n.Field("parameters")), []string{n.Field("type").Text()}
+			d.Value, d.Optional = nodes.Expression(n.Field("value")), n.Field("value").Exists()
+			d.Overload = !n.Field("body").Exists()
+			if len(d.Params) == 1 {
+				d.Locals = nodes.Assignments(syntax.Java, n.Field("body"), "this")
+			}
 			members = append(members, d)
 		case "constructor_declaration":
 			d := declare(n, decl.Function, public)
 			d.Params, d.Results = readParams(n.Field("parameters")), []string{d.Name}
+			d.Locals = nodes.Assignments(syntax.Java, n.Field("body"), "this")
 			members = append(members, d)
 		case "field_declaration", "constant_declaration":
 			members = append(members, readFields(n, public)...)
@@ -71,11 +80,14 @@ func declare(n tree.Node, kind decl.Kind, public bool) decl.Decl {
 	for annotation := range modifiers.NamedChildren() {
 		signature = strings.Replace(signature, nodes.Compact(annotation.Text())+" ", "", 1)
 	}
-	return decl.Decl{
+	d := decl.Decl{
 		Name: n.Field("name").Text(), Kind: kind, Line: max(n.Line(), n.Field("name").Line()), EndLine: n.EndLine(),
 		Public:    public || modifiers.Child("public", "protected").Exists(),
 		Signature: nodes.Brief(strings.TrimSuffix(signature, ";")), Doc: nodes.SlashedDoc(n),
+		Column: n.Field("name").Column(), TypeParams: readTypeParams(n.Child("type_parameters")),
 	}
+	readAnnotations(&d, modifiers)
+	return d
 }
 
 func readType(n tree.Node, public, dynamic bool) decl.Decl {
@@ -92,7 +104,7 @@ func readType(n tree.Node, public, dynamic bool) decl.Decl {
 	case "enum_declaration":
 		d.Bases = append(d.Bases, "Enum")
 	case "annotation_type_declaration":
-		d.Bases = append(d.Bases, "Annotation")
+		d.Bases, d.Annotation = append(d.Bases, "Annotation"), true
 	case "record_declaration":
 		canonical := declare(n, decl.Function, d.Public)
 		canonical.Params, canonical.Results = readParams(n.Field("parameters")), []string{d.Name}
@@ -100,6 +112,9 @@ func readType(n tree.Node, public, dynamic bool) decl.Decl {
 			d.Members = append(d.Members, decl.Decl{Name: p.Name, Kind: decl.Method, Line: d.Line, Public: true, Signature: p.Type + " " + p.Name + "()", Results: []string{p.Type}})
 		}
 		d.Members = append(d.Members, canonical)
+	}
+	for i, m := range d.Members {
+		d.Members[i].Keys = jacksonKeys(d, m)
 	}
 	return d
 }
@@ -115,6 +130,7 @@ func readFields(n tree.Node, public bool) []decl.Decl {
 		if v.Is("variable_declarator") {
 			d := shared
 			d.Name, d.Line, d.Type, d.Value = v.Field("name").Text(), v.Line(), n.Field("type").Text()+v.Field("dimensions").Text(), nodes.Expression(v.Field("value"))
+			d.Column = v.Column()
 			fields = append(fields, d)
 		}
 	}

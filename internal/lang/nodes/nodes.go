@@ -12,11 +12,15 @@ import (
 )
 
 // Expression returns the source of a value or type, unless it is so long that it must be data.
-func Expression(n tree.Node) string {
-	if n.End()-n.Start() > 1<<16 {
+func Expression(n tree.Node) string { return Bounded(n.Text()) }
+
+// Bounded is [Expression] for source that is at hand.
+func Bounded(source string) string {
+	const most = 64 << 10
+	if len(source) > most {
 		return "(…)"
 	}
-	return n.Text()
+	return source
 }
 
 // Compact puts source on one line.
@@ -48,12 +52,12 @@ func Header(n, body tree.Node) string {
 		end = body.Start()
 	}
 	var text strings.Builder
-	source, from := n.Text(), 0
+	source, from := n.TextUpTo(end), 0
 	for inner := range n.Descendants() {
 		if inner.Start() >= end {
 			break
 		}
-		if inner.Is("comment", "decorator") && inner.Start()-n.Start() >= from {
+		if (inner.IsComment() || inner.Is("decorator")) && inner.End() <= end && inner.Start()-n.Start() >= from {
 			text.WriteString(source[from : inner.Start()-n.Start()])
 			from = inner.End() - n.Start()
 		}

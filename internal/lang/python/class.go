@@ -1,13 +1,15 @@
 package python
 
 import (
+	"bytes"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"audit/detect/index"
+	"audit/internal/lang"
 	"audit/internal/lang/dynamic"
+	"audit/internal/lang/tokens"
 	"audit/internal/syntax"
 	"audit/internal/syntax/decl"
 )
@@ -27,7 +29,7 @@ func (r *rules) classEntries(class *symbol) dynamic.Set {
 	})
 	set.Inherit(dynamic.Set{Symbols: first, Closed: true})
 	for _, slots := range dynamic.Named(set.Symbols, "__slots__") {
-		names, _ := decl.ListedNames(slots.Value)
+		names, _ := listedNames(slots.Value)
 		set.Inherit(dynamic.Set{Symbols: r.Implied(class, strings.Join(names, " ")), Closed: true})
 	}
 	for _, base := range class.Bases {
@@ -35,10 +37,83 @@ func (r *rules) classEntries(class *symbol) dynamic.Set {
 			set.Inherit(r.Entries(own))
 		} else {
 			names, known := standardMembers(decl.CalleeName(base))
+			if r.isModelBase(class, base) {
+				names, known = modelMembers, true
+			}
 			set.Inherit(dynamic.Set{Symbols: r.Implied(class, names), Closed: known})
 		}
 	}
+	set.Closed = set.Closed && !allowsExtra(class)
 	return set
+}
+
+// modelMembers is what pydantic's BaseModel hands down, in both of its major versions.
+const modelMembers = "model_config model_fields model_computed_fields model_extra model_fields_set model_construct " +
+	"model_copy model_dump model_dump_json model_json_schema model_parametrized_name model_post_init model_rebuild " +
+	"model_validate model_validate_json model_validate_strings dict json copy construct schema schema_json validate " +
+	"parse_obj parse_raw parse_file from_orm update_forward_refs Config"
+
+// isModelBase reports whether a base is the BaseModel of pydantic.
+func (r *rules) isModelBase(class *symbol, base string) bool {
+	imported := r.visible(class, base)
+	return base == "pydantic.BaseModel" || len(imported) == 1 && imported[0].From == "pydantic" && imported[0].Value == "BaseModel"
+}
+
+// allowsExtra reports whether a model may be configured to keep fields that it does not declare.
+func allowsExtra(class *symbol) bool {
+	return strings.Contains(class.Signature, "allow") || slices.ContainsFunc(class.Members, func(m decl.Decl) bool {
+		spelledOut := strings.Contains(m.Value, "(") || strings.HasPrefix(m.Value, "{")
+		return m.Name == "model_config" && (!spelledOut || strings.Contains(m.Value, "allow")) ||
+			m.Name == "Config" && declares(m.Members, "extra")
+	})
+}
+
+// typedDictKeys lists the keys of a TypedDict. The set is empty and open for any other class.
+func (r *rules) typedDictKeys(class *symbol) dynamic.Set {
+	classes, _ := r.lineage(class)
+	set, typed := dynamic.Set{Closed: true}, false
+	for _, c := range classes {
+		fields := dynamic.Filter(r.Own(c), func(s *symbol) bool { return s.Type != "" })
+		set.Inherit(dynamic.Set{Symbols: fields, Closed: !c.Dynamic && !strings.Contains(c.Signature, "extra_items")})
+		for _, base := range c.Bases {
+			name := decl.CalleeName(base)
+			typed = typed || name == "TypedDict"
+			set.Closed = set.Closed && (name == "TypedDict" || name == "Generic" || r.base(c, base) != nil)
+		}
+	}
+	if !typed {
+		return dynamic.Set{}
+	}
+	return set
+}
+
+// withKeywords returns a signature that takes the keys of a TypedDict by name, after its own parameters.
+// Each is optional: whether a key is required is for a type checker to say, and the call works without it.
+func (r *rules) withKeywords(of *symbol, signature decl.Decl, keys dynamic.Set) *symbol {
+	signature.Params = slices.Clone(signature.Params)
+	for _, key := range keys.Symbols {
+		signature.Params = append(signature.Params, decl.Param{Name: key.Name, Type: key.Type, Keyword: true, Optional: true})
+	}
+	return r.Make(dynamic.Key{Of: of, Text: signature.Signature}, func() []decl.Decl { return []decl.Decl{signature} })[0]
+}
+
+// unpacked replaces **kwargs: Unpack[Keys] by those keys. It returns nil for any other function.
+func (r *rules) unpacked(function *symbol) *symbol {
+	last := len(function.Params) - 1
+	if last < 0 {
+		return nil
+	}
+	typ := lang.ParseType(syntax.Python, function.Params[last].Type)
+	if decl.CalleeName(typ.Name) != "Unpack" || len(typ.Args) != 1 {
+		return nil
+	}
+	keys := r.Shape(function, typ.Args[0])
+	if !keys.Closed || len(keys.Symbols) == 0 {
+		return nil
+	}
+	signature := function.Decl
+	signature.Params = signature.Params[:last]
+	return r.withKeywords(function.Owner, signature, keys)
 }
 
 // base returns the repository's class that a base names, or nil.
@@ -57,6 +132,8 @@ func standardMembers(base string) (names string, known bool) {
 		return "", true
 	case "Enum":
 		return "name value _name_ _value_", true
+	case "TypedDict":
+		return "get keys values items pop popitem clear update setdefault copy", true
 	case "Mapping":
 		return "get keys values items", true
 	case "MutableMapping":
@@ -98,6 +175,9 @@ func (r *rules) Calls(s *symbol) []*symbol {
 		case s.Dynamic || s.Kind != decl.Function && s.Kind != decl.Method:
 			return nil
 		}
+		if unpacked := r.unpacked(s); unpacked != nil {
+			return []*symbol{unpacked}
+		}
 		return []*symbol{r.forwarded(s)}
 	})
 }
@@ -129,6 +209,11 @@ func (r *rules) forwarded(function *symbol) *symbol {
 }
 
 func (r *rules) constructors(class *symbol) []*symbol {
+	if keys := r.typedDictKeys(class); keys.Closed {
+		init := decl.Decl{Name: "__init__", Kind: decl.Method, Line: class.Line, Signature: class.Signature}
+		init.Params = []decl.Param{{Name: "mapping", Optional: true}}
+		return []*symbol{r.withKeywords(class, init, keys)}
+	}
 	classes, plain := r.lineage(class)
 	if slices.ContainsFunc(classes, r.intercepts) {
 		return nil
@@ -194,15 +279,29 @@ func (r *rules) MayHave(owner *symbol, name string) bool {
 	for dir != "." && r.Index.File(path.Dir(dir)+"/__init__.py") != nil {
 		dir = path.Dir(dir)
 	}
-	quoted := regexp.QuoteMeta(name)
-	assigned := regexp.MustCompile(`(?m)(\w+)\.` + quoted + `\s*(?::[^=\n]+)?=[^=]|setattr\([^,]+,\s*["']` + quoted + `["']|sys\.modules\[.*\b` + quoted + `\b`)
 	for f := range r.Mentioning(dir, name, func(f *index.File) bool { return f.Language == syntax.Python }) {
-		for _, match := range assigned.FindAllSubmatch(f.Text(), -1) {
-			if string(match[1]) != "self" {
+		if assignsFromOutside(f.Text(), name) {
+			return true
+		}
+		if owner.Kind == decl.Type && r.subclassHas(r.module(f.Path), owner, name) {
+			return true
+		}
+	}
+	return false
+}
+
+// assignsFromOutside reports whether the source gives an attribute of this name to something other than self.
+func assignsFromOutside(source []byte, name string) bool {
+	for line := range dynamic.LinesWith(source, name) {
+		list := tokens.Of(syntax.Python, line)
+		for i := range list.Tokens {
+			isAssigned := list.Reads(i-1, ".", name) && !list.Is(i-2, "self") && (list.Is(i+1, "=") ||
+				list.Is(i+1, ":", ",") && list.Find(span{Start: i, End: len(list.Tokens)}, "=") < len(list.Tokens))
+			if isAssigned || list.Is(i, "setattr", "__setattr__") && slices.Contains(list.Strings(list.All()), name) {
 				return true
 			}
 		}
-		if owner.Kind == decl.Type && r.subclassHas(r.module(f.Path), owner, name) {
+		if bytes.Contains(line, []byte("sys.modules[")) {
 			return true
 		}
 	}
@@ -212,7 +311,7 @@ func (r *rules) MayHave(owner *symbol, name string) bool {
 // subclassHas reports whether the module has a class that derives from base and has the member.
 func (r *rules) subclassHas(module, base *symbol, name string) bool {
 	return slices.ContainsFunc(r.globals(module).Symbols, func(class *symbol) bool {
-		if class.Kind != decl.Type || len(dynamic.Named(r.Entries(class).Symbols, name)) == 0 {
+		if class.Kind != decl.Type || len(class.Bases) == 0 || len(r.Named(r.Entries(class).Symbols, name)) == 0 {
 			return false
 		}
 		classes, _ := r.lineage(class)

@@ -147,14 +147,37 @@ func (r *rules) starred(module *symbol) dynamic.Set {
 	set := r.Entries(module)
 	listed, complete := map[string]bool{}, false
 	for i, all := range dynamic.Named(set.Symbols, "__all__") {
-		names, literal := decl.ListedNames(all.Value)
-		complete = literal && (i == 0 || complete)
+		names, plain := listedNames(all.Value)
+		complete = plain && (i == 0 || complete)
 		for _, name := range names {
 			listed[name] = true
 		}
 	}
 	set.Symbols = dynamic.Filter(set.Symbols, func(s *symbol) bool { return listed[s.Name] || !complete && !strings.HasPrefix(s.Name, "_") })
 	return set
+}
+
+// lazyExports lists the names in the __all__ of a module whose __getattr__ supplies them on first use.
+func (r *rules) lazyExports(module *symbol) []*symbol {
+	return r.Make(dynamic.Key{Of: module, Text: "lazy"}, func() (exports []decl.Decl) {
+		members := r.declarations(module.Path).Members
+		if !declares(members, "__getattr__") {
+			return nil
+		}
+		for _, all := range members {
+			if all.Name != "__all__" {
+				continue
+			}
+			names, _ := listedNames(all.Value)
+			for _, name := range names {
+				exports = append(exports, decl.Decl{
+					Name: name, Kind: decl.Variable, Line: all.Line, EndLine: all.EndLine, Signature: name,
+					Public: true, Dynamic: true,
+				})
+			}
+		}
+		return exports
+	})
 }
 
 func isPackage(module *symbol) bool { return strings.HasPrefix(path.Base(module.Path), "__init__.") }
@@ -188,6 +211,7 @@ func (r *rules) Entries(owner *symbol) dynamic.Set {
 		case decl.Module:
 			set := r.globals(owner)
 			set.Inherit(dynamic.Set{Symbols: r.submodules(owner), Closed: true})
+			set.Inherit(dynamic.Set{Symbols: r.lazyExports(owner), Closed: true})
 			set.Inherit(dynamic.Set{Symbols: r.Implied(owner, "__name__ __doc__ __file__ __path__ __dict__"), Closed: true})
 			return set
 		case decl.Type:
@@ -236,7 +260,7 @@ func (r *rules) importTargets(s *symbol) []*symbol {
 		(module.Path == s.Path || !slices.ContainsFunc(r.declarations(module.Path).Members, func(d decl.Decl) bool { return d.Name == s.Value })) {
 		return []*symbol{r.module(sub.Path)}
 	}
-	return dynamic.FollowAll(r, dynamic.Named(r.Entries(module).Symbols, s.Value))
+	return dynamic.FollowAll(r, r.Named(r.Entries(module).Symbols, s.Value))
 }
 
 // lookup resolves a dotted name as it is written in a declaration.
@@ -251,7 +275,7 @@ func (r *rules) lookup(from *symbol, dotted string) []*symbol {
 			return nil
 		}
 		first, rest, more = strings.Cut(rest, ".")
-		found = dynamic.FollowAll(r, dynamic.Named(r.Entries(found[0]).Symbols, first))
+		found = dynamic.FollowAll(r, r.Named(r.Entries(found[0]).Symbols, first))
 	}
 	return found
 }
@@ -261,12 +285,12 @@ func (r *rules) visible(from *symbol, name string) []*symbol {
 	scope := cmp.Or(from.Owner, from)
 	for ; scope.Owner != nil; scope = scope.Owner {
 		// A class body sees what stands above in it.
-		above := dynamic.Filter(r.Own(scope), func(s *symbol) bool { return s.Name == name && s.Line < from.Line })
+		above := dynamic.Filter(r.Named(r.Own(scope), name), func(s *symbol) bool { return s.Line < from.Line })
 		if len(above) > 0 {
 			return above
 		}
 	}
-	return dynamic.Filter(r.globals(scope).Symbols, func(s *symbol) bool { return s.Name == name && s != from })
+	return dynamic.Filter(r.Named(r.globals(scope).Symbols, name), func(s *symbol) bool { return s != from })
 }
 
 // TopLevel lists what a file binds.

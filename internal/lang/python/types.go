@@ -1,97 +1,81 @@
 package python
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"audit/internal/lang"
 	"audit/internal/lang/dynamic"
 	"audit/internal/lang/literal"
+	"audit/internal/lang/tokens"
 	"audit/internal/syntax"
 	"audit/internal/syntax/decl"
-	"audit/internal/syntax/tree"
 )
-
-// parse returns the tree of an expression, or the zero Node.
-func parse(expr string) tree.Node {
-	root, err := tree.Parse(syntax.Python, []byte("("+expr+"\n)"))
-	if err != nil || root.Broken() {
-		return tree.Node{}
-	}
-	return root.FirstNamed().FirstNamed().FirstNamed()
-}
 
 // Resolve looks through quotes, Optional and the like. Other unions have no one type.
 func (r *rules) Resolve(from *symbol, expr string) *symbol {
 	if expr == "" {
 		return nil
 	}
-	return r.types.Get(&r.Table, dynamic.Key{Of: from, Text: expr}, func() *symbol { return r.annotation(from, parse(expr)) })
+	return r.types.Get(&r.Table, dynamic.Key{Of: from, Text: expr}, func() *symbol {
+		found := r.lookup(from, lang.ParseType(syntax.Python, expr).Name)
+		if len(found) != 1 || found[0].Kind != decl.Type {
+			return nil
+		}
+		return found[0]
+	})
 }
 
-// Shape knows only Literal and the primitives, as a dictionary takes any key at run time.
+// Shape knows Literal, the primitives and TypedDict. Any other dictionary takes any key.
 func (r *rules) Shape(from *symbol, expr string) dynamic.Set {
 	if expr == "" {
 		return dynamic.Set{}
 	}
-	return r.entries.Get(&r.Table, dynamic.Key{Of: from, Text: "shape " + expr}, func() dynamic.Set { return r.shape(from, parse(expr)) })
+	return r.entries.Get(&r.Table, dynamic.Key{Of: from, Text: "shape " + expr}, func() dynamic.Set {
+		return r.shape(from, lang.ParseType(syntax.Python, expr))
+	})
 }
 
-func (r *rules) shape(from *symbol, n tree.Node) dynamic.Set {
+func (r *rules) shape(from *symbol, typ lang.Written) dynamic.Set {
 	set := dynamic.Set{Closed: true}
-	switch name := decl.CalleeName(n.Text()); {
-	case n.Is("binary_operator"):
-		set.Add(r.shape(from, n.Field("left")))
-		set.Add(r.shape(from, n.Field("right")))
-	case n.Is("subscript") && slices.Contains([]string{"Literal", "Optional", "Union"}, name):
-		for _, choice := range slices.Collect(n.NamedChildren())[1:] {
-			if name == "Literal" && choice.Is("string") {
-				set.Add(dynamic.Set{Closed: true, Others: []string{choice.Text()}})
+	switch name := decl.CalleeName(typ.Name); name {
+	case lang.UnionName, "Literal":
+		for _, choice := range typ.Args {
+			if name == "Literal" && decl.Unquote(choice) != choice {
+				set.Add(dynamic.Set{Closed: true, Others: []string{choice}})
 			} else {
-				set.Add(r.shape(from, choice))
+				set.Add(r.Shape(from, choice))
 			}
 		}
-	case n.Is("identifier"):
-		if primitive, ok := map[string]string{"str": "string", "int": "number", "float": "number", "bool": "boolean"}[name]; ok {
-			set.Others = []string{primitive}
-		} else if alias := r.lookup(from, name); len(alias) == 1 && alias[0].From == "" && alias[0].Kind == decl.Variable {
-			return r.Shape(alias[0], alias[0].Value)
-		} else {
-			set.Closed = false
-		}
+	case "None":
+	case "str":
+		set.Others = []string{"string"}
+	case "int", "float":
+		set.Others = []string{"number"}
+	case "bool":
+		set.Others = []string{"boolean"}
 	default:
-		set.Closed = n.Is("none", "comment")
+		found := r.lookup(from, typ.Name)
+		if len(found) != 1 || found[0].From != "" {
+			return dynamic.Set{}
+		}
+		if found[0].Kind == decl.Variable {
+			return r.Shape(found[0], found[0].Value)
+		}
+		return r.typedDictKeys(found[0])
 	}
 	return set
 }
 
-func (r *rules) annotation(from *symbol, n tree.Node) *symbol {
-	switch n.Kind() {
-	case "string":
-		return r.Resolve(from, n.Child("string_content").Text())
-	case "binary_operator":
-		return r.optional(from, n.Field("left"), n.Field("right"))
-	case "subscript":
-		switch first := n.Field("subscript"); decl.CalleeName(n.Text()) {
-		case "Optional", "Final", "ClassVar", "Annotated":
-			return r.annotation(from, first)
-		case "Union":
-			return r.optional(from, slices.Collect(n.NamedChildren())[1:]...)
-		}
-		return r.annotation(from, n.Field("value"))
-	case "identifier", "attribute":
-		if found := r.lookup(from, n.Text()); len(found) == 1 && found[0].Kind == decl.Type {
-			return found[0]
-		}
+// calleeOf returns what an expression calls, if it is one call and nothing more.
+func calleeOf(expr string) string {
+	list := tokens.Of(syntax.Python, []byte(expr))
+	open := list.Find(list.All(), "(")
+	if list.Next(open) != len(list.Tokens) {
+		return ""
 	}
-	return nil
-}
-
-func (r *rules) optional(from *symbol, choices ...tree.Node) *symbol {
-	if choices = slices.DeleteFunc(choices, func(n tree.Node) bool { return n.Is("none") }); len(choices) != 1 {
-		return nil
-	}
-	return r.annotation(from, choices[0])
+	return list.Slice(span{End: open})
 }
 
 func (r *rules) TypeOf(s *symbol) *symbol {
@@ -124,7 +108,7 @@ func (r *rules) assignments(s *symbol) []*symbol {
 	if s.Kind != decl.Field {
 		return []*symbol{s}
 	}
-	return append(dynamic.Filter(r.attributes(s.Owner), func(a *symbol) bool { return a.Name == s.Name && a != s }), s)
+	return append(dynamic.Filter(r.Named(r.attributes(s.Owner), s.Name), func(a *symbol) bool { return a != s }), s)
 }
 
 // parameterOf returns the constructor's parameter that is assigned to the field.
@@ -145,7 +129,7 @@ func (r *rules) valueType(from *symbol, expr string) *symbol {
 	if !strings.HasSuffix(expr, ")") {
 		return nil
 	}
-	return dynamic.Agreed(r.lookup(from, parse(expr).Field("function").Text()), func(callee *symbol) *symbol {
+	return dynamic.Agreed(r.lookup(from, calleeOf(expr)), func(callee *symbol) *symbol {
 		switch {
 		case callee.Kind == decl.Type:
 			return callee
@@ -165,7 +149,9 @@ func (r *rules) Result(function *symbol) dynamic.Result {
 		result.Receiver = function.Kind == decl.Method && (function.Value == "self" || strings.HasPrefix(function.Value, "cls(") && strings.Count(function.Value, ")") == 1)
 		result.Type = r.valueType(function, function.Value)
 	case result.Entered:
-		result.Type = r.annotation(function, parse(function.Results[0]).Field("subscript"))
+		if yielded := lang.ParseType(syntax.Python, function.Results[0]).Args; len(yielded) > 0 {
+			result.Type = r.Resolve(function, yielded[0])
+		}
 	default:
 		written := strings.Trim(function.Results[0], `"'`)
 		result.Receiver = function.Kind == decl.Method && (decl.CalleeName(written) == "Self" || strings.Contains(function.Signature, "(self: "+written))
@@ -193,13 +179,23 @@ func (r *rules) Defaults(field *symbol) []lang.Default {
 		if s.Late || s.From != "" || s.Kind == decl.Function || s.Kind == decl.Method {
 			continue
 		}
-		from, expr, line, text := s, s.Value, s.Line, s.Signature
 		if p, constructor := r.parameterOf(s); constructor != nil {
-			from, expr, line, text = constructor, p.Default, r.LineOf(constructor, " "+p.Name), p.Name+"="+p.Default
-		}
-		if value, ok := dynamic.Fold(r, from, expr); ok {
-			defaults = append(defaults, lang.Default{Value: value, Path: s.Path, Line: line, Text: text})
+			defaults = append(defaults, r.ParamDefaults(r, constructor, p.Name)...)
+		} else if value, ok := dynamic.Fold(r, s, cmp.Or(s.Value, annotatedField(s.Type))); ok {
+			defaults = append(defaults, lang.Default{Value: value, Path: s.Path, Line: s.Line, Text: s.Signature})
 		}
 	}
 	return defaults
+}
+
+// annotatedField returns the Field(...) of Annotated[T, Field(...)], or "".
+func annotatedField(typ string) string {
+	if _, inner, ok := strings.Cut(typ, "Annotated["); ok {
+		for _, part := range lang.SplitOutside(strings.TrimSuffix(inner, "]"), ',') {
+			if decl.CalleeName(part) == "Field" {
+				return part
+			}
+		}
+	}
+	return ""
 }

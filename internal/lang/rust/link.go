@@ -2,6 +2,7 @@ package rust
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	"audit/detect/index"
@@ -10,11 +11,10 @@ import (
 	"audit/internal/parallel"
 	"audit/internal/syntax"
 	"audit/internal/syntax/decl"
-	"audit/internal/syntax/tree"
 )
 
 var declarations = index.Fact[Module]{Name: "rust-decl", Compute: func(f *index.File) (Module, error) {
-	root, err := tree.Parse(syntax.Rust, f.Text())
+	root, err := parse(f.Text())
 	if err != nil {
 		return Module{Open: true}, err
 	}
@@ -73,11 +73,17 @@ func link(x *index.Index, crates []*lang.Symbol) *workspace {
 			w.attach(&blocks[i])
 		}
 	}
+	for _, name := range slices.Sorted(maps.Keys(w.types)) {
+		// What is implemented for an alias belongs to the type that it stands for.
+		if target := Name(w.types[name][0].Type); target != "" && target != name {
+			w.impls[target] = append(w.impls[target], w.impls[name]...)
+		}
+	}
 	return w
 }
 
 func (w *workspace) load(symbol *lang.Symbol, declared Module, at source) {
-	m := &module{symbol: symbol, path: at.file.Path, uses: declared.Uses, open: declared.Open}
+	m := &module{symbol: symbol, path: at.file.Path, uses: declared.Uses, open: declared.Open || !at.file.Readable()}
 	w.modules[symbol] = m
 	for _, d := range declared.Items {
 		s := &lang.Symbol{Decl: d, Path: at.file.Path, Language: syntax.Rust, Owner: symbol}
@@ -88,6 +94,9 @@ func (w *workspace) load(symbol *lang.Symbol, declared Module, at source) {
 			w.loadChild(s, declared, at)
 		case d.Kind == decl.Type:
 			w.types[d.Name], w.declared[s] = append(w.types[d.Name], s), place(d.Members, s.Path, s)
+			for _, variant := range w.declared[s] {
+				w.declared[variant] = place(variant.Members, s.Path, variant)
+			}
 		case d.Kind == decl.Function && d.Dynamic && d.Public: // an exported macro belongs to the crate
 			root := w.modules[crateOf(symbol)]
 			root.items = append(root.items, s)

@@ -35,12 +35,14 @@ type Impl struct {
 	Type, Trait string // last segments; the Type of a blanket implementation is empty
 	Members     []decl.Decl
 	Open        bool
-	Defaults    []decl.Decl // the fields of the literal that fn default returns
 }
 
 // Read reads a source file.
 func Read(root tree.Node) Module {
-	m := Module{Open: root.Child("ERROR").Exists()}
+	m := Module{Open: root.Is("ERROR") || root.Child("ERROR").Exists()}
+	if root.Is("ERROR") {
+		m.noteMacro(root)
+	}
 	for n := range root.NamedChildren() {
 		if n.Is("expression_statement") {
 			n = n.FirstNamed()
@@ -63,6 +65,8 @@ func (m *Module) add(n tree.Node) {
 		}
 	case "extern_crate_declaration", "foreign_mod_item":
 		m.Open = m.Open || n.Is("foreign_mod_item") || n.Child("visibility_modifier").Exists()
+	case "ERROR": // it may have swallowed an impl block
+		m.noteMacro(n)
 	case "impl_item":
 		m.Impls = append(m.Impls, readImpl(n))
 	case "macro_invocation":
@@ -100,19 +104,25 @@ func (m *Module) addModule(n tree.Node) {
 func (m *Module) noteMacro(n tree.Node) {
 	for token := range n.Descendants() {
 		// A path through a type, as in Error::new(), only uses it.
-		if name := token.Text(); token.Is("identifier") && name != "" && name[0] >= 'A' && name[0] <= 'Z' && !token.Next().Is("::") {
+		if !token.Is("identifier", "type_identifier") {
+			continue
+		}
+		if name := token.Text(); name != "" && name[0] >= 'A' && name[0] <= 'Z' && !token.Next().Is("::") {
 			m.InMacros = append(m.InMacros, name)
 		}
 	}
 }
 
 func declare(n tree.Node, kind decl.Kind) decl.Decl {
-	return decl.Decl{
+	d := decl.Decl{
 		Name: strings.TrimPrefix(n.Field("name").Text(), "r#"), Kind: kind, Line: n.Line(), EndLine: n.EndLine(),
 		Public:    n.Child("visibility_modifier").Text() == "pub",
 		Signature: nodes.Brief(strings.TrimSuffix(nodes.Header(n, n.Field("body")), ";")), Doc: nodes.SlashedDoc(n),
 		Type: n.Field("type").Text(), Value: nodes.Expression(n.Field("value")),
+		Column: n.Field("name").Column(), TypeParams: readTypeParams(n),
 	}
+	readAttributes(&d, n)
+	return d
 }
 
 func readItem(n tree.Node) (d decl.Decl, ok bool) {
@@ -128,6 +138,7 @@ func readItem(n tree.Node) (d decl.Decl, ok bool) {
 	case "enum_variant":
 		d = declare(n, decl.Constant)
 		d.Public, d.Type = true, "Self"
+		d.Members, _ = readMembers(n.Field("body"), true)
 		return d, true
 	case "type_item", "associated_type":
 		d = declare(n, decl.Type)
@@ -156,11 +167,15 @@ func readType(n tree.Node) decl.Decl {
 		}
 		d.Dynamic = d.Dynamic || !derives && !isPlainAttribute(attribute)
 	}
+	d.Dynamic = d.Dynamic || n.Broken()
+	readKeys(&d)
 	return d
 }
 
 func isPlainDerive(trait string) bool {
-	return slices.Contains([]string{"Debug", "Clone", "Copy", "Default", "PartialEq", "Eq", "PartialOrd", "Ord", "Hash", "Serialize", "Deserialize", "Error"}, trait)
+	return slices.Contains([]string{
+		"Debug", "Clone", "Copy", "Default", "PartialEq", "Eq", "PartialOrd", "Ord", "Hash", "Serialize", "Deserialize", "Error",
+	}, trait)
 }
 
 // isPlainAttribute reports whether the attribute is known to add no item or member.
@@ -195,13 +210,15 @@ func readFunction(n tree.Node) decl.Decl {
 	if result := n.Field("return_type"); result.Exists() {
 		d.Results = []string{result.Text()}
 	}
+	d.Async, d.Overload = n.Child("function_modifiers").Child("async").Exists(), !n.Field("body").Exists()
+	readBody(&d, n.Field("body"))
 	return d
 }
 
 func readImpl(n tree.Node) Impl {
 	impl := Impl{Type: Name(n.Field("type").Text()), Trait: Name(n.Field("trait").Text())}
 	impl.Members, impl.Open = readMembers(n.Field("body"), impl.Trait != "")
-	impl.Open = impl.Open || slices.ContainsFunc(attributesOf(n), func(a string) bool { return !isPlainAttribute(a) })
+	impl.Open = impl.Open || n.Broken() || slices.ContainsFunc(attributesOf(n), func(a string) bool { return !isPlainAttribute(a) })
 	for p := range n.Field("type_parameters").NamedChildren() {
 		if name, _, _ := strings.Cut(p.Text(), ":"); strings.TrimSpace(name) == impl.Type {
 			impl.Type = ""
@@ -209,13 +226,6 @@ func readImpl(n tree.Node) Impl {
 	}
 	for i := range impl.Members {
 		impl.Members[i].Receiver = impl.Type
-	}
-	if impl.Trait == "Default" {
-		for field := range n.Field("body").Child("function_item").Field("body").Child("struct_expression").Field("body").NamedChildren() {
-			if field.Is("field_initializer") {
-				impl.Defaults = append(impl.Defaults, decl.Decl{Name: field.FirstNamed().Text(), Line: field.Line(), Value: nodes.Expression(field.Field("value"))})
-			}
-		}
 	}
 	return impl
 }

@@ -19,12 +19,7 @@ import (
 type Resolver struct {
 	crates    func() []*lang.Symbol
 	workspace func() *workspace
-	members   sync.Map // of *lang.Symbol to memberList
-}
-
-type memberList struct {
-	members []*lang.Symbol
-	closed  bool
+	members   lang.MemberCache
 }
 
 // Of returns the snapshot's resolver.
@@ -63,18 +58,16 @@ func (r *Resolver) Named(name string) *lang.Symbol {
 
 // Members implements [lang.Resolver].
 func (r *Resolver) Members(owner *lang.Symbol) (members []*lang.Symbol, closed bool) {
-	cached, ok := r.members.Load(owner)
-	if !ok {
+	return r.members.Get(owner, func(owner *lang.Symbol) ([]*lang.Symbol, bool) {
 		w := r.workspace()
 		if m := w.modules[owner]; m != nil {
-			members, closed = w.exports(m, map[*module]bool{})
-		} else if owner.Kind == decl.Type {
-			members, closed = w.typeMembers(owner)
+			return w.exports(m, map[*module]bool{})
 		}
-		cached, _ = r.members.LoadOrStore(owner, memberList{members, closed})
-	}
-	list, _ := cached.(memberList)
-	return list.members, list.closed
+		if owner.Kind == decl.Type {
+			return w.typeMembers(owner)
+		}
+		return w.declared[owner], false
+	})
 }
 
 func (w *workspace) exports(m *module, seen map[*module]bool) (members []*lang.Symbol, closed bool) {
@@ -226,21 +219,46 @@ func (r *Resolver) ParamDefaults(function *lang.Symbol, param string) []lang.Def
 	})
 }
 
-// Defaults implements [lang.Resolver], by the type's implementation of Default.
+// Defaults implements [lang.Resolver], by the function that serde calls for a missing
+// key, or else by the type's implementation of Default, or else by its function new.
 func (r *Resolver) Defaults(field *lang.Symbol) []lang.Default {
-	if field.Owner == nil {
+	if field.Kind == decl.Method {
+		field = r.setBy(field)
+	}
+	if field == nil || field.Owner == nil {
 		return nil
 	}
-	var defaults []lang.Default
-	for _, block := range r.workspace().impls[field.Owner.Name] {
-		i := slices.IndexFunc(block.Defaults, func(d decl.Decl) bool { return d.Name == field.Name })
-		if i < 0 || block.members[0].Owner != field.Owner {
-			continue
-		}
-		if value, ok := r.Fold(block.members[0], block.Defaults[i].Value); ok {
-			d := block.Defaults[i]
-			defaults = append(defaults, lang.Default{Value: value, Path: block.members[0].Path, Line: d.Line, Text: d.Name + ": " + d.Value})
+	if supplier := serdeOptions(field.Decl)["default"]; len(supplier) == 1 {
+		return r.folded(field, decl.Decl{Line: field.Line, Value: supplier[0] + "()", Signature: `default = "` + supplier[0] + `"`})
+	}
+	for _, name := range [...]string{"default", "new"} {
+		for _, block := range r.workspace().impls[field.Owner.Name] {
+			constructor := find(block.members, name)
+			if constructor == nil || constructor.Owner != field.Owner {
+				continue
+			}
+			if i := slices.IndexFunc(constructor.Locals, func(d decl.Decl) bool { return d.Name == field.Name }); i >= 0 {
+				return r.folded(constructor, constructor.Locals[i])
+			}
 		}
 	}
-	return defaults
+	return nil
+}
+
+func (r *Resolver) folded(from *lang.Symbol, given decl.Decl) []lang.Default {
+	if value, ok := r.Fold(from, given.Value); ok {
+		return []lang.Default{{Value: value, Path: from.Path, Line: given.Line, Text: given.Signature}}
+	}
+	return nil
+}
+
+// setBy returns the field in which a builder's method puts its argument, or nil.
+func (r *Resolver) setBy(method *lang.Symbol) *lang.Symbol {
+	for _, assigned := range method.Locals {
+		value := strings.TrimSuffix(strings.TrimPrefix(assigned.Value, "Some("), ")")
+		if given, _, _ := strings.Cut(value, ".into("); given == method.Params[0].Name {
+			return find(r.workspace().declared[method.Owner], assigned.Name)
+		}
+	}
+	return nil
 }

@@ -10,20 +10,10 @@ import (
 	"audit/detect/index"
 	"audit/internal/lang"
 	"audit/internal/lang/dynamic"
-	"audit/internal/lang/nodes"
 	"audit/internal/modules"
 	"audit/internal/syntax"
 	"audit/internal/syntax/decl"
 )
-
-// Outline is what a JavaScript or TypeScript file declares.
-var Outline = index.Fact[decl.Decl]{Name: "script-decls", Compute: func(f *index.File) (decl.Decl, error) {
-	root, err := Parse(f.Language, f.Text())
-	if err != nil {
-		return decl.Decl{}, nodes.Skipping(err)
-	}
-	return Read(root), nil
-}}
 
 type symbol = lang.Symbol
 
@@ -246,7 +236,7 @@ func (r *rules) defaults(module *symbol) []*symbol {
 
 // member returns what owner.name stands for. The default export of a CommonJS module is the module.
 func (r *rules) member(owner *symbol, name string) []*symbol {
-	found := dynamic.FollowAll(r, dynamic.Named(r.Entries(owner).Symbols, name))
+	found := dynamic.FollowAll(r, r.Named(r.Entries(owner).Symbols, name))
 	if len(found) == 0 && name == "default" && owner.Owner == nil {
 		return []*symbol{owner}
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"sync"
 
 	"audit/internal/lang/nodes"
 	"audit/internal/syntax/decl"
@@ -17,6 +18,8 @@ func Read(root tree.Node) decl.Decl {
 	readBlock(&module, root)
 	commonJS(&module, root)
 	attach(module.Locals, root)
+	readTypedefs(&module, root)
+	module.Dynamic = module.Dynamic || root.Is("ERROR")
 	return module
 }
 
@@ -66,6 +69,8 @@ func Declarations(n tree.Node) []decl.Decl {
 func declare(n tree.Node, kind decl.Kind) decl.Decl {
 	name := cmp.Or(n.Field("name"), n.Field("key"), n.Field("property"))
 	d := decl.Decl{Name: decl.Unquote(name.Text()), Kind: kind, Line: cmp.Or(name, n).Line(), EndLine: n.EndLine(), Doc: docOf(n)}
+	d.Column, d.Decorators = name.Column(), decoratorsOf(n)
+	d.ReadMarks()
 	access := n.Child("accessibility_modifier").Text()
 	d.Public = !strings.HasPrefix(d.Name, "_") && !strings.HasPrefix(d.Name, "#") && (access == "" || access == "public")
 	d.Signature = strings.TrimSuffix(nodes.Header(n, n.Field("body")), ";")
@@ -77,23 +82,41 @@ func declare(n tree.Node, kind decl.Kind) decl.Decl {
 			generic.Type, generic.Dynamic = bound.Text(), false
 		}
 		d.Locals = append(d.Locals, generic)
+		d.TypeParams = append(d.TypeParams, decl.Param{
+			Name: generic.Name, Type: parameter.Field("constraint").FirstNamed().Text(),
+			Default: parameter.Field("value").FirstNamed().Text(),
+		})
 	}
 	return d
+}
+
+// decoratorsOf returns the decorators of a declaration, which the grammars put in it or before it.
+func decoratorsOf(n tree.Node) []string {
+	var decorators []string
+	for above := n.Prev(); above.Is("decorator", "export", "default"); above = above.Prev() {
+		if above.Is("decorator") {
+			decorators = append(decorators, above.FirstNamed().Text())
+		}
+	}
+	slices.Reverse(decorators)
+	for child := n.FirstNamed(); child.Is("decorator"); child = child.Next() {
+		decorators = append(decorators, child.FirstNamed().Text())
+	}
+	return decorators
 }
 
 func docOf(n tree.Node) string {
 	for n.Parent().Is("export_statement", "ambient_declaration", "lexical_declaration", "variable_declaration", "expression_statement") {
 		n = n.Parent()
 	}
-	comment, ok := strings.CutPrefix(n.Prev().Text(), "/**")
-	if !ok {
+	above := n.Prev()
+	for above.Is("decorator") {
+		above = above.Prev()
+	}
+	if !above.IsComment() || !strings.HasPrefix(above.Text(), "/**") {
 		return ""
 	}
-	var doc strings.Builder
-	for line := range strings.Lines(strings.TrimSuffix(comment, "*/")) {
-		doc.WriteString(strings.TrimLeft(line, " \t*"))
-	}
-	return strings.TrimSpace(doc.String())
+	return strings.TrimSpace(withoutMarkers(above.Text()))
 }
 
 // namespace exports all that it declares, as an ambient one does.
@@ -123,9 +146,11 @@ func exportOf(local decl.Decl) decl.Decl {
 
 func readExport(scope *decl.Decl, n tree.Node) {
 	from := decl.Unquote(n.Field("source").Text())
+	signature := sync.OnceValue(func() string { return nodes.Brief(n.Text()) })
 	export := func(name, value string, at tree.Node) {
 		scope.Members = append(scope.Members, decl.Decl{
-			Name: decl.Unquote(name), Kind: decl.Variable, Line: at.Line(), EndLine: at.EndLine(), Public: true, From: from, Value: value, Signature: nodes.Brief(n.Text()),
+			Name: decl.Unquote(name), Kind: decl.Variable, Line: at.Line(), EndLine: at.EndLine(),
+			Public: true, From: from, Value: value, Signature: signature(),
 		})
 	}
 	switch declaration := n.Field("declaration"); {
@@ -219,12 +244,16 @@ func bound(d decl.Decl, n, value tree.Node) decl.Decl {
 		inner = readClass(value)
 	default:
 		d.Type, d.Value, d.Signature, d.EndLine = nodes.Expression(typ), nodes.Expression(value), nodes.Brief(n.Text()), n.EndLine()
+		applyDocTypes(&d)
 		return d
 	}
 	if d.Kind == decl.Field && inner.Kind == decl.Function {
 		inner.Kind = decl.Method
 	}
 	inner.Name, inner.Public, inner.Doc, inner.Line = d.Name, d.Public, d.Doc, d.Line
+	inner.Column, inner.Decorators = d.Column, d.Decorators
+	inner.ReadMarks()
+	applyDocTypes(&inner)
 	inner.Dynamic = inner.Dynamic || d.Kind == decl.Variable && n.Is("variable_declarator") && n.Parent().Child("let").Exists()
 	return inner
 }

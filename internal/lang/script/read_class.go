@@ -16,7 +16,11 @@ func readClass(n tree.Node) decl.Decl {
 	heritage := cmp.Or(n.Child("class_heritage"), n.Child("extends_type_clause"))
 	for base := range cmp.Or(heritage.Child("extends_clause"), heritage).NamedChildren() {
 		if !base.Is("implements_clause", "type_arguments", "comment") {
-			d.Bases = append(d.Bases, nodes.Expression(base))
+			arguments := ""
+			if base.Next().Is("type_arguments") {
+				arguments = base.Next().Text()
+			}
+			d.Bases = append(d.Bases, nodes.Expression(base)+arguments)
 		}
 	}
 	d.Dynamic = d.Dynamic || n.Broken() || n.Child("decorator").Exists() || n.Parent().Child("decorator").Exists()
@@ -30,8 +34,13 @@ func readClass(n tree.Node) decl.Decl {
 // thisMembers adds the members that a body assigns to this.
 func thisMembers(d *decl.Decl, body tree.Node) {
 	var assigned decl.Decl
+	if isUnread(body) {
+		assigned.Members = unreadThisMembers(body)
+	}
 	for n := range body.Descendants() {
-		if n.Is("this") {
+		if isUnread(n) {
+			assigned.Members = append(assigned.Members, unreadThisMembers(n)...)
+		} else if n.Is("this") {
 			mutate(&assigned, n)
 			d.Dynamic = d.Dynamic || n.Parent().Is("variable_declarator") && n.Parent().Field("name").Is("identifier")
 		}
@@ -109,6 +118,8 @@ func Function(n tree.Node) decl.Decl {
 	d := declare(n, decl.Function)
 	d.Async = n.Child("async").Exists()
 	body := n.Field("body")
+	d.Unread = isUnread(body)
+	d.Overload = n.Is("function_signature") || n.Is("method_signature") && n.Parent().Is("class_body")
 	if only := n.Field("parameter"); only.Exists() {
 		readParam(&d, only, body)
 	}
@@ -118,7 +129,7 @@ func Function(n tree.Node) decl.Decl {
 		}
 	}
 	for inner := range body.Descendants() {
-		if inner.Is("identifier") && inner.End()-inner.Start() == len("arguments") && inner.Text() == "arguments" {
+		if inner.Is("identifier") && inner.Reads("arguments") {
 			d.Params = append(d.Params, decl.Param{Name: "arguments", Optional: true, Variadic: true})
 			break
 		}
@@ -138,6 +149,7 @@ func Function(n tree.Node) decl.Decl {
 	if n.Is("function_declaration", "function_expression") {
 		thisMembers(&d, body)
 	}
+	applyDocTypes(&d)
 	return d
 }
 
@@ -169,6 +181,9 @@ func readParam(function *decl.Decl, n, body tree.Node) {
 		Variadic: pattern.Is("rest_pattern"),
 	}
 	p.Optional = p.Variadic || p.Default != "" || n.Is("optional_parameter")
+	if fallback := paramFallback(p.Name, body); fallback.Exists() {
+		p.Fallback, p.FallbackLine = nodes.Expression(fallback), fallback.Line()
+	}
 	function.Params = append(function.Params, p)
 
 	keys := decl.Decl{Name: p.Name, Kind: decl.Type, Line: n.Line(), EndLine: n.EndLine(), Type: p.Type}
@@ -176,6 +191,7 @@ func readParam(function *decl.Decl, n, body tree.Node) {
 		destructured(&keys, pattern)
 	} else if !p.Variadic {
 		keysRead(&keys, p.Name, body, 0)
+		keys.Dynamic = keys.Dynamic || hasUnreadMethod(body.Parent().Parent(), keys)
 	}
 	if len(keys.Members)+len(keys.Bases) > 0 {
 		function.Options = append(function.Options, keys)

@@ -40,7 +40,7 @@ func addKey(keys *decl.Decl, key, use, fallback tree.Node) {
 func keysRead(keys *decl.Decl, name string, scope tree.Node, hops int) {
 	const mostHops, mostKeys = 3, 500
 	for n := range scope.Descendants() {
-		if n.End()-n.Start() != len(name) || !n.Is("identifier", "member_expression", "shorthand_property_identifier") || n.Text() != name {
+		if !n.Reads(name) || !n.Is("identifier", "member_expression", "shorthand_property_identifier") {
 			continue
 		}
 		use := widened(keys, n)
@@ -71,11 +71,71 @@ func keyAccess(keys *decl.Decl, access tree.Node) {
 	if access.FieldName() == "function" {
 		keys.Dynamic = true // what has methods is more than options
 	}
-	if operator := parent.Field("operator").Text(); access.FieldName() == "left" && slices.Contains([]string{"??", "||", "??=", "||="}, operator) {
-		addKey(keys, access.Field("property"), parent, parent.Field("right"))
+	if fallback := fallbackOf(access); fallback.Exists() {
+		addKey(keys, access.Field("property"), parent, fallback)
 	} else {
 		addKey(keys, access.Field("property"), access, tree.Node{})
 	}
+}
+
+// fallbackOf returns what the code around a value puts in its place when it is not given:
+// the 5 of x ?? 5, x === undefined ? 5 : x and if (!x) x = 5.
+func fallbackOf(value tree.Node) tree.Node {
+	parent := value.Parent()
+	switch role := value.FieldName(); {
+	case role == "left" && parent.Field("operator").Is("??", "||", "??=", "||="):
+		return parent.Field("right")
+	case role == "alternative" && testsPresence(parent.Field("condition"), value):
+		return parent.Field("consequence")
+	case role == "consequence" && testsPresence(parent.Field("condition"), value):
+		return parent.Field("alternative")
+	case role != "left" || !parent.Is("assignment_expression"):
+		return tree.Node{}
+	}
+	branch := parent.Parent()
+	if branch.Parent().Is("statement_block") {
+		branch = branch.Parent()
+	}
+	condition := branch.Parent().Field("condition").FirstNamed()
+	if branch.FieldName() == "consequence" && testsAbsence(condition, value) {
+		return parent.Field("right")
+	}
+	return tree.Node{}
+}
+
+// testsPresence reports whether a condition asks only whether the value is given, in either sense.
+func testsPresence(condition, value tree.Node) bool {
+	for condition.Is("parenthesized_expression") {
+		condition = condition.FirstNamed()
+	}
+	name, left, right := value.Text(), condition.Field("left"), condition.Field("right")
+	return condition.Reads(name) || condition.Reads("!"+name) || left.Reads("typeof "+name) ||
+		left.Reads(name) && (right.Is("undefined", "null") || right.Reads("void 0"))
+}
+
+func testsAbsence(condition, value tree.Node) bool {
+	if !testsPresence(condition, value) {
+		return false
+	}
+	right := condition.Field("right")
+	comparesToNothing := !right.Is("string") || decl.Unquote(right.Text()) == "undefined"
+	return condition.Is("unary_expression") || condition.Field("operator").Is("==", "===") && comparesToNothing
+}
+
+// paramFallback returns the fallback at the first place where a body uses a parameter for more than a test.
+func paramFallback(name string, body tree.Node) tree.Node {
+	const reach = 4 // uses, among which a fallback comes early if at all
+	uses := 0
+	for n := range body.Descendants() {
+		if !n.Reads(name) || !n.Is("identifier") {
+			continue
+		}
+		uses++
+		if fallback := fallbackOf(n); fallback.Exists() || uses == reach {
+			return fallback
+		}
+	}
+	return tree.Node{}
 }
 
 // dropOverrides forgets the values of the keys after a spread: they are imposed, not defaults.

@@ -30,6 +30,6 @@ func Parse(lang syntax.Language, text []byte) (tree.Node, error) {
 		return root, nil
 	}
 	root, err = tree.Parse(lang, plain)
-	copy(plain, text) // no offset has moved, so the nodes can show the real text
+	root.ShowText(text) // no offset has moved, so the nodes can show the real text
 	return root, err
 }

@@ -95,6 +95,12 @@ func (r *rules) utility(at place, n tree.Node) (dynamic.Set, bool) {
 	case "Partial", "Required", "Readonly", "NonNullable", "DeepPartial", "PartialDeep", "DeepReadonly", "ReadonlyDeep",
 		"Simplify", "Prettify", "Mutable", "Writable", "SetOptional", "SetRequired":
 		return r.shape(at, first), true
+	case "PropsWithChildren", "React.PropsWithChildren":
+		set := r.shape(at, first)
+		set.Inherit(dynamic.Set{Symbols: r.Implied(at.from, "children"), Closed: true})
+		return set, true
+	case "z.infer", "z.input", "z.output", "z.TypeOf":
+		return r.inferred(at, first), true
 	case "Omit", "Except", "Pick":
 		set := r.shape(at, first)
 		if keys, ok := r.keys(at, last); ok {

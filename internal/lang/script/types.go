@@ -1,7 +1,6 @@
 package script
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -19,8 +18,10 @@ const (
 		"listeners rawListeners listenerCount eventNames setMaxListeners getMaxListeners"
 )
 
-func parse(source string) tree.Node {
-	root, err := Parse(syntax.TypeScript, []byte(source))
+func parse(source string) tree.Node { return parseIn(syntax.TypeScript, source) }
+
+func parseIn(language syntax.Language, source string) tree.Node {
+	root, err := Parse(language, []byte(source))
 	if err != nil || root.Broken() {
 		return tree.Node{}
 	}
@@ -136,6 +137,12 @@ func (r *rules) title(s *symbol) string {
 }
 
 func shift(d *decl.Decl, lines int) {
+	if d.Line == 1 {
+		d.Column = 0 // the text was parsed apart from what precedes it on its line
+	}
+	for i := range d.Params {
+		d.Params[i].FallbackLine += lines
+	}
 	d.Line, d.EndLine = d.Line+lines, d.EndLine+lines
 	for _, inner := range [...][]decl.Decl{d.Members, d.Locals, d.Options} {
 		for i := range inner {
@@ -153,9 +160,15 @@ func (r *rules) Resolve(from *symbol, expr string) *symbol {
 		switch {
 		case i < 0:
 			return r.resolve(place{from, expr}, parseType(expr))
+		case from.Params[i].Type == expr:
+			return nil
 		case from.Params[i].Type != "":
-			return r.Resolve(from, from.Params[i].Type)
+			// Where a comment names a type that leads nowhere, the code still tells.
+			if t := r.Resolve(from, from.Params[i].Type); t != nil || from.Language != syntax.JavaScript {
+				return t
+			}
 		}
+		from := r.WithBody(from)
 		if j := slices.IndexFunc(from.Options, func(keys decl.Decl) bool { return keys.Name == expr }); j >= 0 {
 			return r.options(from)[j]
 		}
@@ -284,12 +297,15 @@ func (r *rules) Result(function *symbol) dynamic.Result {
 		return dynamic.Result{Type: function.Owner}
 	}
 	written := strings.Join(function.Results, "")
-	result := dynamic.Result{Awaited: function.Async, Receiver: cmp.Or(written, function.Value) == "this"}
+	if written == "" {
+		function = r.WithBody(function)
+	}
+	result := dynamic.Result{Awaited: function.Async, Receiver: written == "this" || function.Value == "this"}
 	if promised, ok := strings.CutPrefix(written, "Promise<"); ok {
 		written, result.Awaited = strings.TrimSuffix(promised, ">"), true
 	}
 	result.Type = r.Resolve(function, written)
-	if written == "" && function.Value != "" && !function.Dynamic {
+	if result.Type == nil && function.Value != "" && !function.Dynamic {
 		result.Type = r.types.Get(&r.Table, dynamic.Key{Of: function}, func() *symbol {
 			return r.valueType(place{function, function.Value}, parseValue(function.Value))
 		})
@@ -314,6 +330,9 @@ func (r *rules) Calls(s *symbol) []*symbol {
 			return signatures
 		case decl.Type:
 			return dynamic.Filter(r.Entries(s).Symbols, func(m *symbol) bool { return m.Name == "constructor" && m.Kind == decl.Method })
+		}
+		if component := r.component(s); component != nil {
+			return component
 		}
 		if held := r.TypeOf(s); held != nil && (held.Kind != decl.Type || strings.HasPrefix(s.Type, "typeof ")) {
 			return r.Calls(held)

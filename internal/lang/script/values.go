@@ -1,8 +1,9 @@
 package script
 
 import (
+	"bytes"
+	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -11,6 +12,7 @@ import (
 	"audit/internal/lang"
 	"audit/internal/lang/dynamic"
 	"audit/internal/lang/literal"
+	"audit/internal/lang/tokens"
 	"audit/internal/syntax"
 	"audit/internal/syntax/decl"
 )
@@ -18,14 +20,15 @@ import (
 func (r *rules) Constants(from *symbol) literal.Scope {
 	return func(name string) literal.Constant {
 		found := r.lookup(from, name)
-		if len(found) != 1 || found[0].From != "" || found[0].Dynamic || !isValue(found[0]) {
+		if len(found) != 1 || found[0].From != "" || found[0].Dynamic || !isValue(found[0]) || mayChange(found[0]) {
 			return literal.Constant{}
 		}
 		return literal.Constant{Expr: found[0].Value, Scope: r.Constants(found[0])}
 	}
 }
 
-func (r *rules) WithBody(function *symbol) *symbol { return function }
+// mayChange reports whether s is a variable that a body which was left unread may assign to.
+func mayChange(s *symbol) bool { return s.Kind == decl.Variable && s.Language != syntax.JavaScript }
 
 func isValue(s *symbol) bool {
 	return s.Kind == decl.Constant || s.Kind == decl.Variable || s.Kind == decl.Field
@@ -59,11 +62,41 @@ func (r *rules) Defaults(field *symbol) []lang.Default {
 	}
 	var defaults []lang.Default
 	for _, s := range holders {
-		if value, ok := dynamic.Fold(r, s, s.Value); ok && isValue(s) && !s.Late && !isWording(value.Text) {
+		if constructor := r.constructorOf(s); constructor != nil {
+			defaults = append(defaults, r.ParamDefaults(r, constructor, s.Value)...)
+			continue
+		}
+		if value, ok := dynamic.Fold(r, s, cmp.Or(schemaDefault(s.Value), lastResort(s.Value))); ok && isValue(s) && !s.Late && !isWording(value.Text) {
 			defaults = append(defaults, lang.Default{Value: value, Path: s.Path, Line: s.Line, Text: s.Signature})
 		}
 	}
 	return defaults
+}
+
+// constructorOf returns the constructor whose parameter is the field's whole value, or nil.
+func (r *rules) constructorOf(field *symbol) *symbol {
+	if field.Kind != decl.Field || field.Late || field.Owner.Kind != decl.Type {
+		return nil
+	}
+	for _, constructor := range r.Named(r.Own(field.Owner), "constructor") {
+		if !constructor.Overload && slices.ContainsFunc(constructor.Params, func(p decl.Param) bool { return p.Name == field.Value }) {
+			return constructor
+		}
+	}
+	return nil
+}
+
+// lastResort returns the c of a ?? b || c, and any other expression as it is.
+func lastResort(expr string) string {
+	list := tokens.Of(syntax.TypeScript, []byte(expr))
+	rest := list.All()
+	if list.Find(rest, "?", "=>") < rest.End {
+		return expr
+	}
+	for at := list.Find(rest, "??", "||"); at < rest.End; at = list.Find(rest, "??", "||") {
+		rest.Start = at + 1
+	}
+	return list.Slice(rest)
 }
 
 // isWording reports whether text is in a language for which a locale at run time is apt to put another.
@@ -83,7 +116,10 @@ func isNear(name string, field *symbol) bool {
 
 // suppliers returns the keys in or under s that give the field a default.
 func (r *rules) suppliers(s, field *symbol, withinDefaults bool) []*symbol {
-	var found []*symbol
+	found := r.schemaSuppliers(s, field)
+	if r.readsInBody(s, field.Name) {
+		s = r.WithBody(s)
+	}
 	for i, keys := range r.options(s) {
 		if len(dynamic.Named(r.Own(keys), field.Name)) > 0 {
 			found = append(found, r.supplied(keys, r.Shape(s, s.Options[i].Type), field)...)
@@ -102,6 +138,39 @@ func (r *rules) suppliers(s, field *symbol, withinDefaults bool) []*symbol {
 	return found
 }
 
+// readsInBody reports whether a function whose options are not all known yet may give the key a fallback.
+func (r *rules) readsInBody(s *symbol, key string) bool {
+	if !s.Unread && s.Name != "constructor" || len(s.Params) == 0 {
+		return false
+	}
+	last := s.EndLine
+	if s.Name == "constructor" {
+		last = s.Owner.EndLine // it may keep the options for the methods
+	}
+	for line := range dynamic.LinesWith([]byte(r.Index.File(s.Path).Lines(s.Line, last)), key) {
+		_, after, _ := bytes.Cut(line, []byte(key))
+		if after = bytes.TrimSpace(after); len(after) == 0 || strings.ContainsRune("?|=!:", rune(after[0])) {
+			return true
+		}
+	}
+	return false
+}
+
+// schemaSuppliers returns the field's key in a schema that s holds, if that gives it a default.
+func (r *rules) schemaSuppliers(s, field *symbol) []*symbol {
+	if !isValue(s) || !strings.Contains(s.Value, "default") || !dynamic.HasWord([]byte(s.Value), field.Name) {
+		return nil
+	}
+	var found []*symbol
+	for n := range parseValue(s.Value).Parent().Descendants() {
+		if !n.Is("pair") || decl.Unquote(n.Field("key").Text()) != field.Name || schemaDefault(n.Field("value").Text()) == "" {
+			continue
+		}
+		found = append(found, r.supplied(r.literal(place{s, s.Value}, n.Parent()), dynamic.Set{}, field)...)
+	}
+	return found
+}
+
 // supplied returns the field's key in an object, if that stands for the field's
 // owner: its declared type has the field or, lacking one, it is near and most of its keys are the owner's.
 func (r *rules) supplied(object *symbol, declared dynamic.Set, field *symbol) []*symbol {
@@ -115,104 +184,4 @@ func (r *rules) supplied(object *symbol, declared dynamic.Set, field *symbol) []
 		return nil
 	}
 	return keys
-}
-
-func (r *rules) MayHave(owner *symbol, name string) bool {
-	if slices.Contains(strings.Fields(objectMembers), name) || slices.Contains(strings.Fields(functionMembers), name) && len(dynamic.Named(r.Entries(owner).Symbols, decl.CallSignature)) > 0 {
-		return true
-	}
-	if r.variantHas(owner, name) || r.computed(owner) {
-		return true
-	}
-	quoted := regexp.QuoteMeta(name)
-	assigned := regexp.MustCompile(`([\w)\]]+)\.` + quoted + `\s*=[^=>]|defineProperty\([^,]+,\s*["']` + quoted + `["']`)
-	for f := range r.Mentioning(".", name, isSource) {
-		if r.augments(f, owner, name) {
-			return true
-		}
-		if r.paths.PackageOf(f.Path) != r.paths.PackageOf(owner.Path) {
-			continue
-		}
-		// Declarations that are written by hand often lag behind the code.
-		if f.Language == syntax.JavaScript && isAmbient(owner.Path) && inCode(f, name) || r.subtypeHas(r.module(f), owner, name) ||
-			slices.ContainsFunc(assigned.FindAllSubmatch(f.Text(), -1), func(match [][]byte) bool { return string(match[1]) != "this" }) {
-			return true
-		}
-	}
-	return false
-}
-
-// variantHas reports whether a module has the name under another of its package's conditions.
-func (r *rules) variantHas(module *symbol, name string) bool {
-	p := r.paths.PackageOf(module.Path)
-	return p != nil && slices.ContainsFunc(r.offer(p).files[module.Import], func(f *index.File) bool {
-		return len(dynamic.Named(r.Entries(r.module(f)).Symbols, name)) > 0
-	})
-}
-
-// computed reports whether the file of a nested object assigns to it as in a.b[key] = value.
-func (r *rules) computed(owner *symbol) bool {
-	return regexp.MustCompile(`\.` + regexp.QuoteMeta(owner.Name) + `\[[^\]\n]+\]\s*=[^=]`).Match(r.Index.File(owner.Path).Text())
-}
-
-// Bodies returns the functions of that name in the package's JavaScript.
-func (r *rules) Bodies(signature *symbol) []*symbol {
-	if !isAmbient(signature.Path) {
-		return nil
-	}
-	var found []*symbol
-	name := r.title(signature)
-	files := slices.Collect(r.Mentioning(r.home(signature), name, func(f *index.File) bool { return f.Language == syntax.JavaScript && isSource(f) }))
-	if beside := r.Index.File(strings.TrimSuffix(signature.Path, ".d.ts") + ".js"); beside != nil {
-		files = append(files, beside)
-	}
-	for _, f := range files {
-		for _, s := range slices.Concat(r.locals(r.module(f)), r.exports(r.module(f))) {
-			for _, namesake := range dynamic.Filter(append(r.Own(s), s), func(m *symbol) bool { return m.Name == name || m.Name == decl.WholeExport }) {
-				found = append(found, r.Calls(namesake)...)
-			}
-		}
-	}
-	return found
-}
-
-// inCode reports whether the name occurs on a line that is no comment.
-func inCode(f *index.File, name string) bool {
-	for line := range strings.Lines(string(f.Text())) {
-		if line = strings.TrimSpace(line); !strings.HasPrefix(line, "*") && !strings.HasPrefix(line, "/") && dynamic.HasWord([]byte(line), name) {
-			return true
-		}
-	}
-	return false
-}
-
-// augments reports whether the file adds the name to another module, or to one of its interfaces.
-func (r *rules) augments(f *index.File, owner *symbol, name string) bool {
-	if f.Path == owner.Path || !strings.Contains(string(f.Text()), "declare module") {
-		return false
-	}
-	has := func(d decl.Decl) bool { return d.Name == name }
-	return slices.ContainsFunc(r.content(r.module(f)).Locals, func(block decl.Decl) bool {
-		return block.Name != decl.Unquote(block.Name) &&
-			slices.ContainsFunc(block.Locals, func(d decl.Decl) bool { return has(d) || slices.ContainsFunc(d.Members, has) })
-	})
-}
-
-// subtypeHas reports whether the module has a type that derives from base and has the member.
-func (r *rules) subtypeHas(module, base *symbol, name string) bool {
-	if base.Kind != decl.Type {
-		base = r.TypeOf(base)
-	}
-	return base != nil && slices.ContainsFunc(r.locals(module), func(s *symbol) bool {
-		return s.Kind == decl.Type && len(dynamic.Named(r.Own(s), name)) > 0 && r.derives(s, base, 0)
-	})
-}
-
-func (r *rules) derives(s, base *symbol, depth int) bool {
-	const deepest = 6
-	_, implemented, _ := strings.Cut(s.Signature, " implements ")
-	return s == base || dynamic.HasWord([]byte(implemented), base.Name) || depth < deepest && slices.ContainsFunc(s.Bases, func(expr string) bool {
-		parent := r.Resolve(s, expr)
-		return parent != nil && r.derives(parent, base, depth+1)
-	})
 }

@@ -186,3 +186,18 @@ func (n Node) Column() int {
 func (n Node) Reads(text string) bool {
 	return n.tree != nil && string(n.tree.text[n.Start():n.End()]) == text
 }
+
+// ShowText makes all of n's tree show text in place of what was parsed, which has the same length.
+func (n Node) ShowText(text []byte) {
+	if n.tree != nil {
+		n.tree.text = text
+	}
+}
+
+// TextUpTo returns the node's source before an offset.
+func (n Node) TextUpTo(end int) string {
+	if n.tree == nil {
+		return ""
+	}
+	return string(n.tree.text[n.Start():end])
+}
