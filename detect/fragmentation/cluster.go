@@ -2,10 +2,11 @@ package fragmentation
 
 import (
 	"cmp"
+	"hash/crc32"
 	"maps"
-	"path"
 	"slices"
 	"strings"
+	"unicode"
 
 	"audit/detect"
 	"audit/detect/index"
@@ -87,7 +88,7 @@ func (g *graph) hostsOf(files []*index.File) []*index.File {
 // clusterAt returns the cluster that host heads. It is nil with fewer than two
 // satellites, since one small helper is good design.
 func (g *graph) clusterAt(host *index.File) *cluster {
-	c := &cluster{limits: g.limits, host: host}
+	c := &cluster{limits: g.limitsAt(host), host: host}
 	for queue := []*index.File{host}; len(queue) > 0; queue = queue[1:] {
 		satellites := g.satellitesOf(queue[0])
 		for _, f := range sortedFiles(slices.Collect(maps.Keys(satellites))) {
@@ -128,6 +129,24 @@ func (c *cluster) fit() {
 			c.lines += body
 			merged[s.File] = true
 		}
+	}
+	c.leaveIfCrowded()
+}
+
+// leaveIfCrowded leaves all the satellites apart if fewer fit than do not: which ones fit is then chance.
+func (c *cluster) leaveIfCrowded() {
+	crowdedOut := 0
+	for _, s := range c.satellites {
+		if s.keep == noRoom {
+			crowdedOut++
+		}
+	}
+	if crowdedOut < len(c.merging()) {
+		return
+	}
+	c.lines = summary.Of(c.host).Lines
+	for i, s := range c.satellites {
+		c.satellites[i].keep = cmp.Or(s.keep, onePerPart)
 	}
 }
 
@@ -212,17 +231,33 @@ func (c *cluster) seed() detect.Seed {
 		Key: c.host.Path, Score: c.score(), Case: c,
 		Metrics: map[string]int{"satellites": len(c.satellites), "mergeable": len(c.merging()), "mergedLines": c.lines},
 	}
-	var names, declared []string
+	var declared []string
 	for _, f := range c.shown() {
 		seed.Locations = append(seed.Locations, locate(f))
-		names = append(names, path.Base(f.Path))
 		declared = append(declared, strings.Join(summary.Of(f).Declares, " "))
 	}
 	// A cluster is still itself if its host is renamed, its folder moves, or all its files are renamed.
-	for _, mark := range [][]string{pathsOf(c.shown()[1:]), names, declared} {
-		seed.Marks = append(seed.Marks, detect.Digest(slices.Sorted(slices.Values(mark))...))
+	satellites := c.shown()[1:]
+	seed.Marks, seed.Sketch = []string{digestOfSet(pathsOf(satellites))}, sketchOf(satellites)
+	if strings.Join(declared, "") != "" {
+		seed.Marks = append(seed.Marks, digestOfSet(declared))
 	}
 	return seed
+}
+
+func digestOfSet(items []string) string { return detect.Digest(slices.Sorted(slices.Values(items))...) }
+
+// sketchOf samples the words of some files, and the pairs of them that are neighbours.
+func sketchOf(files []*index.File) detect.Sketch {
+	var features []uint32
+	for _, f := range files {
+		previous := ""
+		for word := range strings.FieldsFuncSeq(string(f.Text()), func(c rune) bool { return !unicode.IsLetter(c) }) {
+			features = append(features, crc32.ChecksumIEEE([]byte(word)), crc32.ChecksumIEEE([]byte(previous+" "+word)))
+			previous = word
+		}
+	}
+	return detect.SketchOf(features)
 }
 
 func locate(f *index.File) detect.Location {

@@ -26,19 +26,53 @@ var (
 	mergedLines    = detect.Option{Name: "mergedLines", Default: 250, Doc: "The most lines of code that a merged file may have."}
 )
 
+// Both rules are low, so that neither blocks unless a team says so: where to put code is partly taste.
+var (
+	satelliteFiles = detect.Rule{
+		Name: "satellite-files", Severity: detect.Low,
+		Summary: "One piece of logic is spread over several tiny files that nothing else uses.",
+		Doc: "A satellite is a small file that exactly one other file uses. If `invoice.ts` alone uses `net.ts`, " +
+			"`tax.ts` and `round.ts`, of a few lines each, a reader opens four files to follow one idea. " +
+			"Entry points, public API, build variants, files with tests of their own and sibling " +
+			"implementations stay apart, and the finding says why.",
+	}
+	passThroughChain = detect.Rule{
+		Name: "pass-through-chain", Severity: detect.Low,
+		Summary: "A file is reached only through tiny files that do nothing but pass calls on.",
+		Doc: "If `main.go` alone uses `facade.go`, whose one function only calls `lookup.go`, which nothing else uses, " +
+			"the file in the middle adds a step and no meaning.",
+	}
+)
+
 // Family is the fragmentation family.
 var Family = detect.Family{
 	Name:    "fragmentation",
 	Summary: "Modules split into more files than they need.",
 	Options: []detect.Option{satelliteLines, tinyLines, minSatellites, mergedLines},
+	Rules:   []detect.Rule{satelliteFiles, passThroughChain},
 	Detect:  run,
 }
 
 type limits struct{ satellite, tiny, several, merged int }
 
+// limitsIn returns the limits that the settings give each file.
+func limitsIn(in *detect.Input) func(*index.File) limits {
+	known := map[*index.File]limits{}
+	return func(f *index.File) limits {
+		l, ok := known[f]
+		if !ok {
+			l.satellite, _ = in.NumberAt(satelliteLines, f.Path)
+			l.tiny, _ = in.NumberAt(tinyLines, f.Path)
+			l.several, _ = in.NumberAt(minSatellites, f.Path)
+			l.merged, _ = in.NumberAt(mergedLines, f.Path)
+			known[f] = l
+		}
+		return l
+	}
+}
+
 func run(ctx context.Context, in *detect.Input) (detect.Result, error) {
-	l := limits{in.Number(satelliteLines), in.Number(tinyLines), in.Number(minSatellites), in.Number(mergedLines)}
-	g := newGraph(ctx, in.Index, l)
+	g := newGraph(ctx, in.Index, limitsIn(in))
 	var files []*index.File
 	var worse func(*cluster) bool
 	if in.Change == nil {
@@ -77,7 +111,7 @@ func (g *graph) affectedBy(change *detect.Change) (files []*index.File, worse fu
 	if change.Before == nil {
 		return files, nil
 	}
-	before := newGraph(g.ctx, change.Before, g.limits)
+	before := newGraph(g.ctx, change.Before, g.limitsAt)
 	earlier := before.around(change.Paths)
 	hosts := before.hostsOf(earlier)
 	for _, f := range slices.Concat(earlier, hosts) {

@@ -29,10 +29,10 @@ type links struct {
 
 // graph links the files of a snapshot as they are asked for. It is not safe for concurrent use.
 type graph struct {
-	limits
-	ctx     context.Context
-	x       *index.Index
-	modules *modules.Resolver
+	limitsAt func(*index.File) limits
+	ctx      context.Context
+	x        *index.Index
+	modules  *modules.Resolver
 
 	links      map[*index.File]*links
 	edges      map[[2]*index.File]bool
@@ -43,9 +43,9 @@ type graph struct {
 	goLinks
 }
 
-func newGraph(ctx context.Context, x *index.Index, l limits) *graph {
+func newGraph(ctx context.Context, x *index.Index, limitsAt func(*index.File) limits) *graph {
 	return &graph{
-		limits: l, ctx: ctx, x: x, modules: modules.Of(x),
+		limitsAt: limitsAt, ctx: ctx, x: x, modules: modules.Of(x),
 		links: map[*index.File]*links{}, edges: map[[2]*index.File]bool{}, linked: map[syntax.Language]bool{},
 		folders: map[string][]*index.File{}, satellites: map[*index.File]map[*index.File]string{},
 		habits:  map[string]bool{},
@@ -62,6 +62,12 @@ func ecosystem(f *index.File) syntax.Language {
 }
 
 func (g *graph) audits(f *index.File) bool { return languages.Summarises(f.Language) && g.x.Audits(f) }
+
+// isSmall reports whether f is short enough to be a satellite.
+func (g *graph) isSmall(f *index.File) bool { return summary.Of(f).Lines <= g.limitsAt(f).satellite }
+
+// isTiny reports whether f is short enough to be worth merging.
+func (g *graph) isTiny(f *index.File) bool { return summary.Of(f).Body <= g.limitsAt(f).tiny }
 
 func (g *graph) isTest(f *index.File) bool { return g.x.Traits(f)&index.Test != 0 }
 
@@ -161,7 +167,7 @@ func (g *graph) imports(user, f *index.File, mode imports.Mode) {
 // consumerOf returns the one file that uses f if f is a satellite, or nil. Tests
 // of other code are no consumers; tested tells whether there are any.
 func (g *graph) consumerOf(f *index.File) (consumer *index.File, tested bool) {
-	if s := summary.Of(f); s.Lines == 0 || s.Lines > g.satellite || !g.audits(f) {
+	if summary.Of(f).Lines == 0 || !g.isSmall(f) || !g.audits(f) {
 		return nil, false
 	}
 	for _, user := range g.usersOf(f) {

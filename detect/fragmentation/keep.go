@@ -31,6 +31,7 @@ const (
 	frontDoor    = "is the index of a folder that stays"
 	example      = "belongs to an example or template, which is laid out to teach"
 	catalogued   = "is one of a catalogue of data files"
+	onePerPart   = "is one of many parts of its consumer that each have a file"
 	noRoom       = "would make the merged file too long"
 )
 
@@ -58,7 +59,7 @@ func (g *graph) reasonToKeep(f, consumer *index.File, tested bool) string {
 		return example
 	case isConventional(f):
 		return byConvention
-	case s.Body > g.tiny:
+	case !g.isTiny(f):
 		return substantial
 	case isFiledApart(f, consumer):
 		return filedApart
@@ -75,7 +76,7 @@ func (g *graph) frontsOthers(f, consumer *index.File) bool {
 			return false
 		}
 		only, tested := g.consumerOf(other)
-		return tested || only != f && only != consumer || summary.Of(other).Body > g.tiny || summary.Of(other).Traits&imports.Markup != 0
+		return tested || only != f && only != consumer || !g.isTiny(other) || summary.Of(other).Traits&imports.Markup != 0
 	})
 }
 

@@ -39,8 +39,8 @@ func (g *graph) linkGoPackage(dir string) {
 	// Only a small file can be a satellite, so only its users matter.
 	declarers := map[string][]*index.File{}
 	for _, f := range files {
-		if s := summary.Of(f); s.Lines <= g.satellite {
-			for _, name := range s.Declares {
+		if g.isSmall(f) {
+			for _, name := range summary.Of(f).Declares {
 				declarers[name] = append(declarers[name], f)
 			}
 		}
@@ -48,6 +48,23 @@ func (g *graph) linkGoPackage(dir string) {
 	for _, f := range files {
 		g.linkNames(f, summary.Of(f).Uses, declarers)
 		g.linkGoImports(f)
+	}
+	g.linkGoMembers(files)
+}
+
+// linkGoMembers adds the users that reach a small file's fields or methods through a
+// value, without naming its type. A selector alone is too weak a sign to give a file its first user.
+func (g *graph) linkGoMembers(files []*index.File) {
+	declarers := map[string][]*index.File{}
+	for _, f := range files {
+		if g.isSmall(f) && len(g.node(f).users) == 1 {
+			for _, name := range summary.Of(f).Members.List() {
+				declarers[name] = append(declarers[name], f)
+			}
+		}
+	}
+	for _, f := range files {
+		g.linkNames(f, summary.Of(f).Uses, declarers)
 	}
 }
 

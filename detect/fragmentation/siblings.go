@@ -27,7 +27,7 @@ func (g *graph) keepSiblings(consumer *index.File, satellites map[*index.File]st
 		for likeness := range setOf(likenesses[f]) {
 			count[likeness]++
 		}
-		if summary.Of(f).Body > g.tiny {
+		if !g.isTiny(f) {
 			larger[seriesOf(f)]++
 		}
 		if isData(f) {
@@ -37,13 +37,34 @@ func (g *graph) keepSiblings(consumer *index.File, satellites map[*index.File]st
 	for f, reason := range satellites {
 		switch {
 		case reason != "":
-		case inRoleFolder(f, consumer), larger[seriesOf(f)] >= g.several,
+		case inRoleFolder(f, consumer), larger[seriesOf(f)] >= g.limitsAt(consumer).several,
 			slices.ContainsFunc(likenesses[f], func(l string) bool { return count[l] > 1 }):
 			satellites[f] = sibling
 		case isData(f) && data[dirOf(f)] >= catalogue:
 			satellites[f] = catalogued
 		case g.keepsOnePerFile(dirOf(f)):
 			satellites[f] = onePerFile
+		}
+	}
+	g.keepParts(consumer, satellites)
+}
+
+// keepParts spares the tiny satellites in a folder where at least as many others of
+// the consumer's stay as ideas of their own. The layout is then one part to a file, as with
+// a router's handlers, and to merge those that happen to be short would only break it.
+func (g *graph) keepParts(consumer *index.File, satellites map[*index.File]string) {
+	staying, merging := map[string]int{}, map[string]int{} // by folder
+	for f, reason := range satellites {
+		switch reason {
+		case "":
+			merging[dirOf(f)]++
+		case substantial, sibling, testedApart:
+			staying[dirOf(f)]++
+		}
+	}
+	for f, reason := range satellites {
+		if reason == "" && staying[dirOf(f)] >= max(merging[dirOf(f)], g.limitsAt(consumer).several) {
+			satellites[f] = onePerPart
 		}
 	}
 }
@@ -113,7 +134,7 @@ func (g *graph) keepsOnePerFile(dir string) bool {
 	const habit = 5
 	shared := 0
 	for _, f := range g.folder(dir) {
-		if s := summary.Of(f); s.Body > 0 && s.Body <= g.tiny && !g.isTest(f) {
+		if summary.Of(f).Body > 0 && g.isTiny(f) && !g.isTest(f) {
 			if only, _ := g.consumerOf(f); only == nil && len(g.usersOf(f)) > 1 {
 				shared++
 			}

@@ -20,6 +20,7 @@ func (c *cluster) Judge() detect.Verdict {
 		host = nameOf(c.host) + "/" + host
 	}
 	v := detect.Verdict{
+		Rule:     satelliteFiles.Name,
 		Category: "leave-as-is", Severity: detect.Low, Evidence: c.evidence(), Graph: c.edges[:min(len(c.edges), listed)],
 		Summary:   fmt.Sprintf("%s has %d small files that nothing else uses, and the split is reasonable", host, len(c.satellites)),
 		Rationale: fmt.Sprintf("It takes %d satellites with no reason to stay apart, or a pass-through chain, to make a merge worthwhile; this host has %d.", c.several, c.fragments()),
@@ -38,11 +39,9 @@ func (c *cluster) Judge() detect.Verdict {
 	}
 	if len(c.chain) > 0 {
 		last := len(c.chain) - 1
+		v.Rule = passThroughChain.Name
 		v.Summary = fmt.Sprintf("%s reaches %s through a chain of files that only pass calls on", host, path.Base(c.chain[last].Path))
 		v.Proposal += fmt.Sprintf(" Drop the forwarding in %s.", c.names(c.chain[1:last], ", "))
-	}
-	if manyHops := c.several + 2; c.fragments() >= manyHops || len(c.chain) > 3 {
-		v.Severity = detect.Medium
 	}
 	return v
 }

@@ -68,6 +68,7 @@ func (r importReader) goSurface(methods []goMethod) {
 	for _, name := range r.Declares {
 		own[name] = true
 	}
+	members := r.fieldNames()
 	exported := slices.ContainsFunc(r.Declares, token.IsExported)
 	for _, m := range methods {
 		switch {
@@ -76,11 +77,31 @@ func (r importReader) goSurface(methods []goMethod) {
 			exported = exported || token.IsExported(m.name)
 		case !slices.Contains([]string{"String", "Error"}, m.name):
 			r.Bases = append(r.Bases, m.name) // Go's types implement by having the same methods
+			members["."+m.name] = true
 		}
 	}
+	r.Members = imports.WordsOf(members)
 	if exported {
 		r.Traits |= imports.Exported
 	}
+}
+
+// fieldNames returns the fields of the structs outside functions, each as ".name".
+func (r importReader) fieldNames() map[string]bool {
+	names := map[string]bool{}
+	for i := 0; i < len(r.Tokens); i++ {
+		if !r.Is(i, "{") {
+			continue
+		}
+		end := r.Next(i)
+		for j := i + 1; r.Is(i-1, "struct") && j < end; j = r.Next(j) {
+			if r.IsIdent(j) && (r.At(j).First || r.Is(j-1, "{", ",", ";")) {
+				names["."+r.Text(j)] = true
+			}
+		}
+		i = end - 1
+	}
+	return names
 }
 
 func (r importReader) goDirectives() {

@@ -148,7 +148,7 @@ func (r *reader) constructor(f *ast.FuncDecl, locals variables) {
 		}
 	}
 	for _, s := range f.Body.List {
-		if field, value := fieldAssignment(s); field != nil {
+		if field, value := fieldAssignment(s); field != nil && !strings.HasPrefix(r.text(value), "cmp.Or(") {
 			r.addDefault(r.origin(field.X, locals, 0), field.Sel.Name, value, s, locals)
 		}
 	}

@@ -32,6 +32,9 @@ type Summary struct {
 	Bases []string
 	// Uses holds, for Go and Rust, every name in the body; one after a dot is ".name".
 	Uses Words
+	// Members holds, for Go, the fields and methods of the file's own types, each as ".name".
+	// Another file can use them without naming the type, as through a struct that embeds it.
+	Members Words
 	// Choices holds the names that stand as one alternative among several: in a
 	// table, as the argument of a registering call, or first in the arm of a switch.
 	Choices Words

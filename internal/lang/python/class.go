@@ -39,6 +39,8 @@ func (r *rules) classEntries(class *symbol) dynamic.Set {
 			names, known := standardMembers(decl.CalleeName(base))
 			if r.isModelBase(class, base) {
 				names, known = modelMembers, true
+			} else if !r.isStandard(class, base) {
+				known = false
 			}
 			set.Inherit(dynamic.Set{Symbols: r.Implied(class, names), Closed: known})
 		}
@@ -52,6 +54,18 @@ const modelMembers = "model_config model_fields model_computed_fields model_extr
 	"model_copy model_dump model_dump_json model_json_schema model_parametrized_name model_post_init model_rebuild " +
 	"model_validate model_validate_json model_validate_strings dict json copy construct schema schema_json validate " +
 	"parse_obj parse_raw parse_file from_orm update_forward_refs Config"
+
+// isStandard reports whether a base is a built-in or comes from the modules that [standardMembers]
+// knows, and is not a namesake such as asyncio's Protocol or a toolkit's Container.
+func (r *rules) isStandard(class *symbol, base string) bool {
+	name, _, _ := strings.Cut(base, "[")
+	first, _, _ := strings.Cut(name, ".")
+	return !slices.ContainsFunc(r.visible(class, first), func(s *symbol) bool {
+		origin := r.Follow(s)[0]
+		top, _, _ := strings.Cut(origin.From, ".")
+		return !slices.Contains([]string{"typing", "typing_extensions", "collections", "abc", "enum", "contextlib", "builtins"}, top)
+	})
+}
 
 // isModelBase reports whether a base is the BaseModel of pydantic.
 func (r *rules) isModelBase(class *symbol, base string) bool {
@@ -125,13 +139,34 @@ func (r *rules) base(class *symbol, expr string) *symbol {
 	return nil
 }
 
+// What the built-in types hand down, which enumerations often derive from.
+const (
+	enumMembers = "name value _name_ _value_ _member_map_ _member_names_ _value2member_map_"
+	intMembers = "as_integer_ratio bit_count bit_length conjugate denominator from_bytes imag is_integer numerator real to_bytes"
+	strMembers = "capitalize casefold center count encode endswith expandtabs find format format_map index isalnum isalpha " +
+		"isascii isdecimal isdigit isidentifier islower isnumeric isprintable isspace istitle isupper join ljust lower " +
+		"lstrip maketrans partition removeprefix removesuffix replace rfind rindex rjust rpartition rsplit rstrip split " +
+		"splitlines startswith strip swapcase title translate upper zfill"
+)
+
 // standardMembers knows the standard library's bases that add little or nothing.
 func standardMembers(base string) (names string, known bool) {
 	switch base {
-	case "object", "Generic", "Protocol", "ABC":
+	case "object", "Generic", "Protocol", "ABC", "Iterable", "Iterator", "AsyncIterable", "AsyncIterator", "Awaitable",
+		"Sized", "Hashable", "Container", "Collection", "AbstractContextManager", "AbstractAsyncContextManager":
 		return "", true
-	case "Enum":
-		return "name value _name_ _value_", true
+	case "Enum", "Flag":
+		return enumMembers, true
+	case "IntEnum", "IntFlag":
+		return enumMembers + " " + intMembers, true
+	case "StrEnum":
+		return enumMembers + " " + strMembers, true
+	case "int":
+		return intMembers, true
+	case "str":
+		return strMembers, true
+	case "Sequence":
+		return "count index", true
 	case "TypedDict":
 		return "get keys values items pop popitem clear update setdefault copy", true
 	case "Mapping":
@@ -140,7 +175,8 @@ func standardMembers(base string) (names string, known bool) {
 		return "get keys values items pop popitem clear update setdefault", true
 	case "NamedTuple":
 		return "count index _asdict _replace _make _fields _field_defaults", true
-	case "Exception", "BaseException", "ValueError", "TypeError", "RuntimeError", "KeyError", "LookupError":
+	case "Exception", "BaseException", "ValueError", "TypeError", "RuntimeError", "KeyError", "LookupError",
+		"NotImplementedError", "Warning", "UserWarning", "DeprecationWarning", "RuntimeWarning":
 		return "args with_traceback add_note", true
 	}
 	return "", false

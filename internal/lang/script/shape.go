@@ -71,6 +71,10 @@ func (r *rules) standard(from *symbol, name string) dynamic.Set {
 		return dynamic.Set{Closed: true, Others: []string{"array"}}
 	case "URL", "RegExp", "Date", "Function", "Buffer", "Uint8Array":
 		return dynamic.Set{Closed: true, Others: []string{name}}
+	case "Error", "TypeError", "RangeError":
+		if from.Kind == decl.Type && from.Type == "" {
+			return dynamic.Set{Closed: true, Symbols: r.Implied(from, "name message stack cause captureStackTrace stackTraceLimit")}
+		}
 	case "EventEmitter":
 		if from.Kind == decl.Type && from.Type == "" {
 			return dynamic.Set{Closed: true, Symbols: r.Implied(from, emitterMembers)}

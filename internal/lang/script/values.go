@@ -148,9 +148,10 @@ func (r *rules) readsInBody(s *symbol, key string) bool {
 		last = s.Owner.EndLine // it may keep the options for the methods
 	}
 	for line := range dynamic.LinesWith([]byte(r.Index.File(s.Path).Lines(s.Line, last)), key) {
-		_, after, _ := bytes.Cut(line, []byte(key))
-		if after = bytes.TrimSpace(after); len(after) == 0 || strings.ContainsRune("?|=!:", rune(after[0])) {
-			return true
+		for _, after := range bytes.Split(line, []byte(key))[1:] {
+			if after = bytes.TrimSpace(after); len(after) == 0 || strings.ContainsRune("?|=!:", rune(after[0])) {
+				return true
+			}
 		}
 	}
 	return false
