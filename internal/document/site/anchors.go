@@ -261,7 +261,7 @@ func (m *Map) mayGenerate(file *index.File, id string, d Dialect) bool {
 	// A component may put a word of its own before the value that it is handed, as in param-timeout.
 	_, value, _ := strings.Cut(id, "-")
 	wanted := []string{skeleton(id), skeleton(withoutNumber(id)), skeleton(value)}
-	if m.inLayout(file, id) {
+	if m.inLayout(file, id) || hasTitle(file, skeleton(id)) {
 		return true
 	}
 	for _, near := range file.Document().NearHeadings {
@@ -270,7 +270,10 @@ func (m *Map) mayGenerate(file *index.File, id string, d Dialect) bool {
 		}
 	}
 	if s.Generator == Sphinx {
-		return m.labels()[normalLabel(id)].Status == Found || file.Language != syntax.Markdown && strings.ContainsAny(id, ".-0123456789")
+		// MyST looks among all labels and objects, and docutils numbers the ids of its own.
+		isObject := strings.ContainsAny(id, "./") && !m.resemblesHeading(file, id, d)
+		isOwn := file.Language != syntax.Markdown && strings.ContainsAny(id, "-0123456789")
+		return isObject || isOwn || m.labels()[normalLabel(id)].Status == Found
 	}
 	return (d.Loose || s.Mentions("anchor")) && standsAlone(file.Document(), skeleton(id))
 }

@@ -72,7 +72,7 @@ func (s *Site) includeReadings(page *index.File, inc document.Include) (paths []
 		return append(below(".", s.rootOf(page.Path)+"/"+target, "./"+target), fromHome), s.Generator <= Unknown || target != inc.Target
 	}
 	switch inc.Syntax {
-	case "#include", "@include", "literalinclude", "include::", "include_relative":
+	case "#include", "@include", "literalinclude", "mdinclude", "include::", "include_relative":
 		return []string{fromPage}, false
 	case "include": // Sphinx starts from the page, and a template engine from a folder of its own
 		return []string{fromPage}, s.Generator != Sphinx
@@ -124,6 +124,11 @@ func (m *Map) partsOf(page *index.File) (parts []*index.File, complete bool) {
 	for _, value := range page.Document().NearHeadings {
 		if value.Kind == document.Attribute && IsPage(value.Text) { // as in <Snippet file="setup.mdx" />
 			includes = append(includes, document.Include{Target: value.Text})
+		}
+	}
+	for _, link := range page.Document().Links {
+		if link.Kind == document.Tag && IsPage(link.Target) && strings.Contains(page.Lines(link.Line, link.Line), "<embed") {
+			includes = append(includes, document.Include{Target: link.Target})
 		}
 	}
 	for _, inc := range includes {

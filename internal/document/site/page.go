@@ -29,6 +29,10 @@ func (m *Map) IsAssembled(page *index.File) bool { return m.additions(page) != M
 // additions returns Generated if a directive writes part of the page, Expanded if a
 // component or a macro may, and Missing if its source shows all of it.
 func (m *Map) additions(page *index.File) Status {
+	return once(&m.added, page, func() Status { return m.findAdditions(page) })
+}
+
+func (m *Map) findAdditions(page *index.File) Status {
 	doc := page.Document()
 	if _, complete := m.partsOf(page); !complete || len(doc.Signatures) > 0 || hasAutodoc(doc) {
 		return Generated
@@ -64,6 +68,15 @@ func (m *Map) inLayout(page *index.File, id string) bool {
 	}
 	home := m.SiteOf(page).home
 	return once(&m.layouts, home, func() map[string]bool { return m.listLayoutIDs(home) })[id]
+}
+
+var attributeValue = pattern.Lazy(`\b(?:title|label|name|heading|header)=["']([^"'\n]+)["']`)
+
+// hasTitle reports whether the words are the title of one of the page's tags, which may show it as a heading.
+func hasTitle(page *index.File, words string) bool {
+	return slices.ContainsFunc(attributeValue().FindAllSubmatch(page.Text(), -1), func(match [][]byte) bool {
+		return skeleton(string(match[1])) == words
+	})
 }
 
 var idAttribute = pattern.Lazy(`\sid=["']([\w-]+)["']`)

@@ -27,7 +27,10 @@ func (v *visit) anchor(written document.Link, file *index.File, to target) (stri
 		return "", claim.NotOne()
 	}
 	there := v.findAnchor(file, to)
-	guess := v.anchorGuess(file)
+	guess := v.anchorGuess(file, to.fragment)
+	if there.Status == site.Found && guess != "" && v.sites.IsAssembled(file) {
+		return siteAnchor.Name, claim.Holds(there.Path, there.Line).Guessing(guess)
+	}
 	if there.Status == site.Found {
 		return anchorLink.Name, claim.Holds(there.Path, there.Line).Guessing(guess)
 	}
@@ -72,13 +75,23 @@ func (v *visit) findAnchor(file *index.File, to target) site.Destination {
 	return there
 }
 
-// anchorGuess is empty where the slugger is known, as a dead anchor then says nothing of the others.
-func (v *visit) anchorGuess(file *index.File) string {
+// anchorGuess names the anchors that stand or fall with this one. It is empty where the
+// slugger is known and could have made it, as one dead anchor then says nothing of the others.
+func (v *visit) anchorGuess(file *index.File, id string) string {
 	s := v.sites.SiteOf(file)
-	if s.Generator == site.Unknown || s.Generator == site.GitHub && !isReadme(file.Path) && strings.Contains(file.Path, "/") {
-		return "links to the headings of pages in " + path.Dir(file.Path)
+	dir, shape := s.Dir, "headings"
+	if strings.ContainsAny(id, ".:") || id != strings.ToLower(id) {
+		shape = "anchors with dots or capitals" // generators name declarations so
 	}
-	return ""
+	switch {
+	case s.Generator == site.GitHub && (isReadme(file.Path) || !strings.Contains(file.Path, "/")):
+		return ""
+	case s.Generator == site.GitHub:
+		dir = path.Dir(file.Path)
+	case s.Generator != site.Unknown && shape == "headings":
+		return ""
+	}
+	return fmt.Sprintf("links to %s on the pages in %s", shape, dir)
 }
 
 // isDoubtful reports whether the anchor's absence rests on how an unknown site works.

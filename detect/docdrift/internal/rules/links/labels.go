@@ -25,6 +25,15 @@ func readLabels(page *claim.Page) []claim.Claim {
 	return labels
 }
 
+// definesByTemplate reports whether the label's definition becomes one only when its variables are filled in.
+func definesByTemplate(doc *document.Document, label string) bool {
+	return slices.ContainsFunc(doc.Blocks, func(b document.Block) bool {
+		_, rest, defined := strings.Cut(b.Text, "["+label+"]:")
+		address, _, _ := strings.Cut(rest, "\n")
+		return defined && b.Kind != document.Code && strings.Contains(address, "{")
+	})
+}
+
 func isExpression(text string) bool {
 	ranges := []string{"a-z", "A-Z", "0-9", "a-f", "..."}
 	return strings.ContainsAny(text, "^*+\\'\"=:`,$|<{%") || strings.HasPrefix(text, "-") ||
@@ -51,7 +60,7 @@ func judgeLabel(page *claim.Page, c claim.Claim) claim.Ruling {
 		return claim.NotOne()
 	case len(defined) == 0 && v.site.Generator != site.GitHub, v.sites.IsAssembled(page.File), v.site.Mentions("autorefs", "mkdocstrings", "auto_append"):
 		return claim.Abstain(generated)
-	case v.isRustdoc(), v.isTemplate(), v.sites.IsInput(page.File):
+	case v.isRustdoc(), v.isTemplate(), definesByTemplate(page.Document(), c.Text), v.sites.IsInput(page.File):
 		return claim.Abstain(readElsewhere)
 	}
 	fault := claim.Fault{
