@@ -215,6 +215,11 @@ func (m *Map) findAnchor(file *index.File, id string, d Dialect) (line int, ok b
 			return line, true
 		}
 	}
+	if d.Sluggers[0] == Docsify { // it makes a slug of the link's id too
+		if line, ok := m.anchorsOf(file, Docsify).find(docsifySlug(id)); ok {
+			return line, true
+		}
+	}
 	if !d.Loose && !strings.ContainsFunc(id, isDisputed) && !m.isDisputedHeading(file, id, d) {
 		return 0, false
 	}
@@ -261,7 +266,7 @@ func (m *Map) mayGenerate(file *index.File, id string, d Dialect) bool {
 	// A component may put a word of its own before the value that it is handed, as in param-timeout.
 	_, value, _ := strings.Cut(id, "-")
 	wanted := []string{skeleton(id), skeleton(withoutNumber(id)), skeleton(value)}
-	if m.inLayout(file, id) || hasTitle(file, skeleton(id)) {
+	if m.inLayout(file, id) || hasTitle(file, skeleton(id)) || hasWrappedHeading(file, skeleton(id)) {
 		return true
 	}
 	for _, near := range file.Document().NearHeadings {

@@ -76,7 +76,8 @@ func (m *Map) locate(page *index.File, target string) Destination {
 		to.Path = path.Join(s.Roots[0], target)
 	}
 	// GitHub reads ../../issues as one of the repository's own pages.
-	if Outside(paths[0]) && (s.Generator <= Unknown || !NamesFile(target)) || slices.ContainsFunc(paths, m.Hidden) {
+	leaves := Outside(paths[0]) || strings.Contains(target, "../blob/") || strings.Contains(target, "../tree/")
+	if leaves && (s.Generator <= Unknown || !NamesFile(target)) || slices.ContainsFunc(paths, m.Hidden) {
 		to.Status = Unseen
 	}
 	return to

@@ -32,6 +32,9 @@ func (m *Map) Included(page *index.File, inc document.Include) Destination {
 }
 
 func (m *Map) locateIncluded(page *index.File, inc document.Include) Destination {
+	if inc.Syntax == ":include" {
+		inc.Target, _, _ = strings.Cut(inc.Target, "#")
+	}
 	target := inc.Target
 	if strings.ContainsAny(target, "{}*") || strings.Contains(target, "://") {
 		return Destination{Status: Generated, Path: target}

@@ -34,7 +34,7 @@ func (m *Map) additions(page *index.File) Status {
 
 func (m *Map) findAdditions(page *index.File) Status {
 	doc := page.Document()
-	if _, complete := m.partsOf(page); !complete || len(doc.Signatures) > 0 || hasAutodoc(doc) {
+	if _, complete := m.partsOf(page); !complete || len(doc.Signatures) > 0 || hasOwnDirective(doc) {
 		return Generated
 	}
 	status := Missing
@@ -98,11 +98,30 @@ func (m *Map) listLayoutIDs(home string) map[string]bool {
 	return ids
 }
 
-// hasAutodoc finds a paragraph such as "[[autodoc]] Client", in which Hugging Face's builder expands the name.
-func hasAutodoc(doc *document.Document) bool {
+// ownDirective is how builders that we do not know ask for a part of the API: "[[autodoc]] Client",
+// "TYPES_OF: Client" or "@@include Client". No sentence starts so.
+var ownDirective = pattern.Lazy(`^(?:\[\[\w+\]\]|[A-Z]+_[A-Z_]+:|[@!%]{2}\w+) +\S+(?:\n|$)`)
+
+func hasOwnDirective(doc *document.Document) bool {
 	return slices.ContainsFunc(doc.Blocks, func(b document.Block) bool {
-		return b.Kind == document.Paragraph && strings.HasPrefix(b.Text, "[[") && strings.Contains(b.Text, "]] ")
+		return b.Kind == document.Paragraph && !b.Item && ownDirective().MatchString(b.Text)
 	})
+}
+
+// hasWrappedHeading reports whether the words stand as a heading in what was read as code or as
+// tags. A site reads Markdown inside components and admonitions, however it is indented.
+func hasWrappedHeading(page *index.File, words string) bool {
+	for _, b := range page.Document().Blocks {
+		if b.Kind == document.Heading || b.Fenced && !isMDX(page.Path) {
+			continue
+		}
+		for line := range strings.Lines(b.Text) {
+			if line = strings.TrimSpace(line); strings.HasPrefix(line, "##") && skeleton(line) == words {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // mayWriteAnchors is false for a tag that only wraps the page's own text, and for one

@@ -97,7 +97,7 @@ func (m *Map) mayRoute(page *index.File, s *Site, target string, paths []string,
 		return true
 	case isRooted:
 		return !m.isSection(s, path.Dir(route(target[1:])))
-	case !Within(s.Dir, paths[0]), strange && strings.HasPrefix(target, "../"):
+	case !Within(s.Dir, paths[0]), strings.HasPrefix(target, "../") && (strange || !m.isBuiltHere(s)):
 		return true // it climbs into a neighbouring site
 	}
 	// The page itself is served from another folder, or so may be the target.
@@ -114,9 +114,12 @@ func (m *Map) isSection(s *Site, address string) bool {
 	if s.Generator != Unknown {
 		return slices.ContainsFunc(rooted(s, "/"+address+"/x"), func(name string) bool { return m.holdsPages(s, path.Dir(name)) })
 	}
-	// With no configuration, the pages may be only a part of a site that is built elsewhere.
-	isBuiltHere := len(s.Config) > 0 || m.index.File(path.Join(s.home, "package.json")) != nil
-	return isBuiltHere && len(m.routesEnding(s.home, address)) > 0
+	return m.isBuiltHere(s) && len(m.routesEnding(s.home, address)) > 0
+}
+
+// isBuiltHere is false for pages that may be only a part of a site that is built elsewhere.
+func (m *Map) isBuiltHere(s *Site) bool {
+	return len(s.Config) > 0 || m.index.File(path.Join(s.home, "package.json")) != nil
 }
 
 // isBuiltFromSource reports whether the target's last part names something other than a

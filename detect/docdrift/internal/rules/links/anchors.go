@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"audit/detect/docdrift/internal/claim"
+	"audit/detect/docdrift/internal/source"
 	"audit/detect/index"
 	"audit/internal/document"
 	"audit/internal/document/site"
@@ -56,9 +57,9 @@ func (v *visit) anchor(written document.Link, file *index.File, to target) (stri
 		return siteAnchor.Name, claim.Abstain(generated)
 	}
 	if there.Status == site.Expanded || v.isDoubtful(file, to) {
-		return siteAnchor.Name, claim.False(fault).Guessing(guess)
+		return siteAnchor.Name, v.disprove(fault, guess)
 	}
-	return anchorLink.Name, claim.False(fault).Guessing(guess)
+	return anchorLink.Name, v.disprove(fault, guess)
 }
 
 // findAnchor also looks in the other pages to which the site may take the link.
@@ -84,8 +85,8 @@ func (v *visit) anchorGuess(file *index.File, id string) string {
 		shape = "anchors with dots or capitals" // generators name declarations so
 	}
 	switch {
-	case s.Generator == site.GitHub && (isReadme(file.Path) || !strings.Contains(file.Path, "/")):
-		return ""
+	case len(s.Config) == 0 && file.Document().Meta == nil && (isReadme(file.Path) || !strings.Contains(file.Path, "/")):
+		return "" // it is read on GitHub
 	case s.Generator == site.GitHub:
 		dir = path.Dir(file.Path)
 	case s.Generator != site.Unknown && shape == "headings":
@@ -101,6 +102,11 @@ func (v *visit) isDoubtful(file *index.File, to target) bool {
 		return false
 	}
 	if strings.HasPrefix(to.path, "/") && !site.IsPage(to.path) && len(v.site.Config) == 0 {
+		return true
+	}
+	// A builder of the project's own may write a section for each name in the source.
+	isName := !strings.Contains(to.fragment, "-") && file.Document().Meta != nil && len(v.site.Config) == 0
+	if isName && source.Of(v.Index).InCode(to.fragment) {
 		return true
 	}
 	d.Loose = true

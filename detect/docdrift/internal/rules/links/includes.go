@@ -63,7 +63,7 @@ func judgeInclude(page *claim.Page, c include) claim.Ruling {
 	if fault.New != "" {
 		v.respellFromBase(&fault, c.Text, there.Path, fault.Proof[0].Path)
 	}
-	return claim.False(fault).Guessing(guess)
+	return v.disprove(fault, guess)
 }
 
 // showsSyntax reports whether an include in a fence may be an example of how to write one.

@@ -66,6 +66,9 @@ func followLinks(page *claim.Page) []link {
 		if !isLocal || written.Unused || written.Kind == document.Undefined || to.path == "" && isBuiltIn(to.fragment) {
 			continue
 		}
+		if isIncluded(page.Document(), written) {
+			continue
+		}
 		rule, ruling := visitOf(page).follow(written, to)
 		if ruling.Fault != nil {
 			ruling.Fault.Category, ruling.Fault.Subject = claim.BrokenLink, written.Target
@@ -73,6 +76,24 @@ func followLinks(page *claim.Page) []link {
 		links = append(links, link{claim.Claim{Line: written.Line, Column: written.Column, Text: written.Target}, rule, ruling})
 	}
 	return links
+}
+
+// isIncluded reports whether the link is docsify's way to write an include.
+func isIncluded(doc *document.Document, link document.Link) bool {
+	return slices.ContainsFunc(doc.Includes, func(inc document.Include) bool {
+		return inc.Line == link.Line && inc.Target == link.Target
+	})
+}
+
+// disprove rules a claim false, on a guess. On a page to which nothing leads a reader, it is
+// low: such a page is often a sample, a draft or the text of a message.
+func (v *visit) disprove(fault claim.Fault, guess string) claim.Ruling {
+	isFound := v.site.Generator != site.GitHub || isReadme(v.Path) || guidesContributors(v.Path) || v.Content != nil ||
+		path.Dir(v.Path) == "." || path.Dir(v.Path) == ".github"
+	if !isFound && len(v.sites.Hosts(v.File)) == 0 && !v.sites.IsLinked(v.File) {
+		fault.Severity = detect.Low
+	}
+	return claim.False(fault).Guessing(guess)
 }
 
 // follow returns the name of the rule that answers for a link, and its ruling.
@@ -166,7 +187,7 @@ func (v *visit) missing(there site.Destination, to target) (string, claim.Ruling
 	}
 	v.suggestFile(&fault, there.Path, to.path)
 	fault.New = escape(fault.New)
-	return rule, claim.False(fault).Guessing(v.guess(to))
+	return rule, v.disprove(fault, v.guess(to))
 }
 
 func reasonFor(status site.Status) *detect.Reason {

@@ -115,7 +115,7 @@ func judgePath(page *claim.Page, c spelledPath) claim.Ruling {
 	switch {
 	case top == "..", v.sites.Hidden(wanted), v.sites.Hidden(path.Join(path.Dir(page.Path), c.Text)):
 		return claim.Abstain(unseen)
-	case slices.ContainsFunc(strings.Split(path.Clean(c.Text), "/"), isStandIn):
+	case isStandIn(c.Text), slices.ContainsFunc(strings.Split(path.Dir(c.Text), "/"), isStandIn):
 		return claim.Abstain(claim.StandIn)
 	case imagined().MatchString(c.before), v.isTemplate(), !isOwn && bool(claim.Once(page, isForeign)):
 		return claim.Abstain(otherTree)

@@ -81,7 +81,7 @@ func (v *visit) referredPage(role string, to target) claim.Ruling {
 	if fault.New != "" {
 		v.respellFromBase(&fault, to.path, there.Path, fault.Proof[0].Path)
 	}
-	return claim.False(fault).Guessing(guess)
+	return v.disprove(fault, guess)
 }
 
 // respellFromBase writes the replacement anew if like, which stood for was, did not start
@@ -132,7 +132,7 @@ func (v *visit) referredAnchor(file *index.File, to target) claim.Ruling {
 		return claim.Abstain(readElsewhere)
 	}
 	v.suggestAnchor(&fault, file, to)
-	return claim.False(fault).Guessing(guess)
+	return v.disprove(fault, guess)
 }
 
 // label rules on one of Sphinx's labels.
@@ -170,7 +170,7 @@ func (v *visit) label(name string) claim.Ruling {
 		fault.New, fault.Sure, fault.Proposal = meant, likeness == claim.Typo && fault.Severity != detect.Low, ""
 		fault.Proof = []claim.Proof{{Path: defined.Path, Line: defined.Line, Says: "defines the label " + meant}}
 	}
-	return claim.False(fault).Guessing(guess)
+	return v.disprove(fault, guess)
 }
 
 // isOwnLabel reports whether a label that no page defines was meant for this manual

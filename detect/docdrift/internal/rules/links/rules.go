@@ -48,7 +48,7 @@ var fileLink = detect.Rule{
 	Summary: "A link or an image names a file that does not exist.",
 	Doc: "The path is followed in exact letter case: on GitHub, on the page's site, and from each page that " +
 		"includes this one. In a change, any link that led somewhere before and no longer does is reported here, " +
-		"and a moved file gives a sure fix.\n\n" +
+		"and a moved file gives a sure fix. It is low on a page to which no site or link leads.\n\n" +
 		"    See [the guide](docs/guide.md).    the file is docs/manual.md",
 	Abstains: []*detect.Reason{unseen, configured, generated, readElsewhere, claim.StandIn},
 }

@@ -9,6 +9,7 @@ import (
 
 	"audit/detect/docdrift/internal/claim"
 	"audit/internal/document/site"
+	"audit/internal/pattern"
 )
 
 // target is where a link within the repository points.
@@ -58,12 +59,18 @@ func isBuiltIn(id string) bool {
 		slices.ContainsFunc(footnotes, func(prefix string) bool { return strings.HasPrefix(id, prefix) })
 }
 
+// variable is a folder or a file that is named like one, as in IMG_URL/a.png or PLUGIN_NAME.js.
+var variable = pattern.Lazy(`(?:^|/)[A-Z]+_[A-Z_]+(?:/|\.\w+$)`)
+
 // isStandIn reports whether the target only shows where one would go.
 func isStandIn(name string) bool {
 	if strings.Contains(name, "...") && !strings.Contains(name, "[...") || strings.Contains(name, "…") || strings.Contains(name, "path/to") {
 		return true
 	}
 	if stem := site.Stem(name); len(claim.Words(stem)) > 0 && claim.Placeholder(stem) {
+		return true
+	}
+	if variable().MatchString(name) && !site.IsPage(variable().FindString(name)) {
 		return true
 	}
 	return !strings.ContainsAny(name, "./") && slices.ContainsFunc(claim.Words(name), func(word string) bool {
