@@ -1,7 +1,9 @@
 package site
 
 import (
+	"bytes"
 	"cmp"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -215,8 +217,8 @@ func (m *Map) findAnchor(file *index.File, id string, d Dialect) (line int, ok b
 			return line, true
 		}
 	}
-	if d.Sluggers[0] == Docsify { // it makes a slug of the link's id too
-		if line, ok := m.anchorsOf(file, Docsify).find(docsifySlug(id)); ok {
+	if g := d.Sluggers[0]; m.slugsLinks(file, g) {
+		if line, ok := m.anchorsOf(file, g).find(sluggerOf(g).slug(id)); ok {
 			return line, true
 		}
 	}
@@ -225,6 +227,25 @@ func (m *Map) findAnchor(file *index.File, id string, d Dialect) (line int, ok b
 	}
 	line, ok = m.anchorsOf(file, d.Sluggers[0]).skeletons[skeleton(id)]
 	return line, ok
+}
+
+var oldVitePress = pattern.Lazy(`"vitepress": *"[~^]?[01]\.`)
+
+// slugsLinks reports whether the generator makes a slug of a link's fragment too, as
+// docsify does, and VitePress from version 2.
+func (m *Map) slugsLinks(file *index.File, g Generator) bool {
+	if g != VitePress || m.SiteOf(file).Generator != VitePress {
+		return g == Docsify
+	}
+	for dir := m.SiteOf(file).home; ; dir = path.Dir(dir) {
+		manifest := m.index.File(path.Join(dir, "package.json"))
+		if manifest != nil && bytes.Contains(manifest.Text(), []byte(`"vitepress"`)) {
+			return !oldVitePress().Match(manifest.Text())
+		}
+		if dir == "." {
+			return false
+		}
+	}
 }
 
 // isDisputed finds what the versions of one slugger disagree on: joiners, variation

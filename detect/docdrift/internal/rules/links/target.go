@@ -60,7 +60,7 @@ func isBuiltIn(id string) bool {
 }
 
 // variable is a folder or a file that is named like one, as in IMG_URL/a.png or PLUGIN_NAME.js.
-var variable = pattern.Lazy(`(?:^|/)[A-Z]+_[A-Z_]+(?:/|\.\w+$)`)
+var variable = pattern.Lazy(`(?:^|/)[A-Z]+_[A-Z_]+(?:/|\.\w+$)|YYYY|NNN`)
 
 // isStandIn reports whether the target only shows where one would go.
 func isStandIn(name string) bool {
