@@ -27,7 +27,7 @@ type difference struct {
 	only   *passage       // the side that has it; nil where both say something
 	items  []string
 	text   string
-	values string // what the two sides say, where both do
+	values [2]string // what the two sides say, where both do
 }
 
 // kind is what a difference is in, as its evidence says it.
@@ -129,7 +129,7 @@ func (c *comparison) differ(w weight, item string, left, right term, what string
 		of = kindRowCount
 	}
 	c.differences = append(c.differences, difference{
-		weight: w, kind: of, items: []string{item}, values: left.Text + "\n" + right.Text,
+		weight: w, kind: of, items: []string{item}, values: [2]string{left.Text, right.Text},
 		text: fmt.Sprintf("%s: %s, but %s", what, show(c.left, left), show(c.right, right)),
 	})
 }

@@ -38,6 +38,9 @@ func readExample(b *document.Block) example {
 	take := func(text string, coinedOnly bool) (terms []term) {
 		line := b.TextLine(0)
 		for text := range strings.Lines(text) {
+			if choosesLocale().MatchString(text) {
+				text = ""
+			}
 			for _, word := range words(text) {
 				if !seen[word] && (isCoined(word) || !coinedOnly) && (len(word) > 1 || isNumber(word)) && !isStandIn(word) {
 					terms, seen[word] = append(terms, at(line, word)), true
@@ -56,6 +59,9 @@ func readExample(b *document.Block) example {
 func isStandIn(word string) bool {
 	return locale.IsCommon(word) || strings.HasPrefix(strings.ToLower(word), "your")
 }
+
+// A line such as "--lang zh" or "data-en" is meant to differ.
+var choosesLocale = pattern.Lazy(`[ =_-](?:en|zh|ja|ko|cn|ru)(?:$|[\s#-]|_[A-Z])`)
 
 var (
 	declaration = pattern.Lazy(`\b(?:class |function\*? |def |func |fn |exports\.)(\w+)`)

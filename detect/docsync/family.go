@@ -105,7 +105,7 @@ func examine(x *index.Index, pair docmap.Pair) outcome {
 			return o
 		}
 		if pair.Inferred && o.passedOver == nil {
-			o.passedOver = passover.Why(x, docmap.Doc{Path: files[i].Path})
+			o.passedOver = whyPassOver(x, files[i])
 		}
 	}
 	left, right := files[0], files[1]
@@ -128,6 +128,14 @@ func examine(x *index.Index, pair docmap.Pair) outcome {
 	return o
 }
 
+// whyPassOver keeps posts and proposals, which may be old but should still be translated rightly.
+func whyPassOver(x *index.Index, f *index.File) *detect.Reason {
+	if reason := passover.Why(x, docmap.Doc{Path: f.Path}); reason != passover.DatedRecord {
+		return reason
+	}
+	return nil
+}
+
 func (o *outcome) compare(x *index.Index, left, right *side) {
 	comparisons, aligned := comparePair(left, right)
 	if o.pair.Inferred {
@@ -138,7 +146,7 @@ func (o *outcome) compare(x *index.Index, left, right *side) {
 	for _, c := range comparisons {
 		section := sectionCase{comparison: c, pair: o.pair, state: o.state}
 		if o.pair.Inferred {
-			section.excuse = weigher{x, o.state}.weigh(c)
+			section.excuse = weigher{c, x, left, right, o.state}.weigh()
 		}
 		o.sections = append(o.sections, section)
 	}

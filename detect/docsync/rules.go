@@ -10,8 +10,8 @@ var (
 	untranslated   = &detect.Reason{Name: "untranslated", Doc: "The page has no translation yet, which is a state of the locale and no fault of a page."}
 	abridged       = &detect.Reason{Name: "abridged", Doc: "The translation is much shorter than its original, or follows another plan, and so leaves things out on purpose."}
 	machineWritten = &detect.Reason{Name: "machine-written", Doc: "A script or a translation platform writes this locale, and will catch up by itself."}
-	regional       = &detect.Reason{Name: "regional", Doc: "The section names nothing of the code, and may be meant for one language's readers."}
-	freeRendering  = &detect.Reason{Name: "free-rendering", Doc: "What differs is no name of the code's, so the translator may have chosen it."}
+	regional       = &detect.Reason{Name: "regional", Doc: "The section says nothing of the code that the other page lacks, and may be meant for one language's readers."}
+	freeRendering  = &detect.Reason{Name: "free-rendering", Doc: "What differs is the translator's choice: a sample name, a link, or another spelling of a value."}
 )
 
 var (

@@ -112,7 +112,7 @@ func (c sectionCase) parts() []string {
 			parts = append(parts, side)
 		}
 		for _, item := range d.items {
-			parts = append(parts, strings.Join([]string{side, item, d.values}, "\n"))
+			parts = append(parts, strings.Join([]string{side, item, d.values[0], d.values[1]}, "\n"))
 		}
 	}
 	return parts
@@ -127,7 +127,7 @@ func (c sectionCase) rule() detect.Rule {
 		return missingSection
 	case slices.ContainsFunc(faults, func(d difference) bool { return d.kind == kindValue }):
 		return wrongValue
-	case slices.ContainsFunc(faults, func(d difference) bool { return c.counterpart(&d) != nil }):
+	case slices.ContainsFunc(faults, func(d difference) bool { return c.counterpart(&d) != nil && c.counterpart(&d).weight > hint }):
 		return wrongName
 	}
 	return missingDetail

@@ -17,18 +17,38 @@ import (
 
 // side is one document of a pair. Its text is read only where the sides differ.
 type side struct {
-	file     *index.File
-	sections []section
-	words    func() vocabulary
-	native   func() vocabulary
-	examples func() map[string]bool // by signature
-	labels   func() map[term]bool   // of its links
+	file         *index.File
+	sections     []section
+	words        func() vocabulary
+	native       func() vocabulary
+	examples     func() map[string]bool // by signature
+	rows         func() map[string]int  // how many have each key
+	exampleWords func() vocabulary
+	labels       func() map[term]bool // of its links
 }
 
 func openSide(f *index.File) *side {
 	return &side{
 		file: f, sections: sectionsFact.Of(f),
 		words: sync.OnceValue(func() vocabulary { return wordsBetween(f.Document(), 1, math.MaxInt) }),
+		rows: sync.OnceValue(func() map[string]int {
+			rows := map[string]int{}
+			for _, t := range merge(sectionsFact.Of(f)).Tables {
+				for _, r := range t.Rows {
+					rows[r.Key]++
+				}
+			}
+			return rows
+		}),
+		exampleWords: sync.OnceValue(func() vocabulary {
+			var text strings.Builder
+			for _, b := range f.Document().Blocks {
+				if b.Kind == document.Code {
+					text.WriteString(b.Text + "\n")
+				}
+			}
+			return newVocabulary(text.String())
+		}),
 		labels: sync.OnceValue(func() map[term]bool {
 			labels := map[term]bool{}
 			for _, link := range f.Document().Links {

@@ -54,6 +54,7 @@ func doubt(j *claim.Judged) *detect.Reason {
 		return nil
 	}
 	about := subjectOf(j.Page, j.Line)
+	about.otherTime = about.otherTime || versionNote().MatchString(doc.Blocks[at].Label)
 	switch {
 	case about.olderGuide:
 		return Migration

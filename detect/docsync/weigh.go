@@ -1,0 +1,192 @@
+package docsync
+
+import (
+	"slices"
+	"strings"
+
+	"audit/detect"
+	"audit/detect/index"
+	"audit/detect/internal/source"
+)
+
+// weigher decides which differences of an inferred pair are faults. Nobody has promised
+// that such a pair is kept alike, so only what misleads a reader counts.
+type weigher struct {
+	*comparison
+	index               *index.Index
+	translation, origin *side
+	state               *detect.Reason
+}
+
+// weigh excuses the differences that need no action, and returns why if none is left.
+func (w weigher) weigh() *detect.Reason {
+	var reason *detect.Reason
+	for i := range w.differences {
+		d := &w.differences[i]
+		if w.isStaleName(d) {
+			d.weight = major
+			continue
+		}
+		if d.weight == hint {
+			continue
+		}
+		d.excuse = w.excuse(d)
+		if reason == nil {
+			reason = d.excuse
+		}
+	}
+	if slices.ContainsFunc(w.differences, difference.counts) {
+		return nil
+	}
+	return reason
+}
+
+func (w weigher) excuse(d *difference) *detect.Reason {
+	isFault := false
+	switch {
+	case d.kind == kindValue:
+		isFault = d.weight == major && contradict(d.values[0], d.values[1])
+	case w.isMistranslated(d):
+		isFault = true
+	case w.state != nil:
+		return w.state
+	case d.kind == kindSection && !w.bringsNews(d.only):
+		return regional
+	case d.weight < major:
+	case d.kind == kindCode, d.kind == kindName:
+		isFault = w.namesCode(d)
+	case d.kind == kindRow:
+		isFault = w.counterpart(d) != nil || !w.standsElsewhere(d.items)
+	default:
+		isFault = true
+	}
+	if isFault {
+		return nil
+	}
+	return freeRendering
+}
+
+func (w weigher) otherSide(p *passage) *side {
+	if p.doc == w.translation {
+		return w.origin
+	}
+	return w.translation
+}
+
+// contradict reports whether two cells or figures cannot both be right. One may only say less
+// than the other, and a long type can be spelled in many ways.
+func contradict(a, b string) bool {
+	const plainType = 2 // words
+	x, y := wordsOfValue(a), wordsOfValue(b)
+	listsLiterals := strings.ContainsAny(a, `'"`) && strings.ContainsAny(b, `'"`) && strings.Contains(a+b, "|")
+	switch {
+	case len(x) == 0 || len(y) == 0:
+		return false
+	case listsLiterals:
+		return true
+	case isNumber(a) && isNumber(b):
+		return !strings.HasPrefix(fold(a), fold(b)+".") && !strings.HasPrefix(fold(b), fold(a)+".")
+	}
+	within := func(these, those []string) bool {
+		return !slices.ContainsFunc(these, func(word string) bool { return !slices.Contains(those, word) })
+	}
+	isNamedType := func(cell string) bool { return slices.ContainsFunc(wordsOfValue(cell), isCapitalised) }
+	return !within(x, y) && !within(y, x) && min(len(x), len(y)) <= plainType && !(isNamedType(a) && isNamedType(b) && len(x) != len(y))
+}
+
+func wordsOfValue(cell string) []string {
+	var all []string
+	for _, word := range words(valueOf(cell)) {
+		all = append(all, word)
+	}
+	return all
+}
+
+// bringsNews reports whether a section says something of the code that the other page says nowhere.
+func (w weigher) bringsNews(p *passage) bool {
+	const instruction = 3 // new words in an example, which make it another way to do something
+	other := w.otherSide(p).words()
+	novel := slices.DeleteFunc(p.code(), func(t term) bool { return isNumber(t.Text) || mentions(other, t.Text) })
+	if slices.ContainsFunc(novel, func(t term) bool { return t.isCoined() && w.inSource(t.Text) }) {
+		return true
+	}
+	// A translation's own examples are more often for its region's mirrors and services.
+	return p.doc == w.origin && len(p.Examples) > 0 && len(novel) >= instruction
+}
+
+// standsElsewhere reports whether both pages have as many rows for these keys, in whichever tables.
+func (w weigher) standsElsewhere(keys []string) bool {
+	return !slices.ContainsFunc(keys, func(key string) bool { return w.translation.rows()[key] != w.origin.rows()[key] })
+}
+
+// isMistranslated reports whether the difference is a name that the translation has in
+// place of the original's. Lag leaves names out, and so cannot explain that.
+func (w weigher) isMistranslated(d *difference) bool {
+	other := w.counterpart(d)
+	if other == nil || d.weight < major || len(other.items) != len(d.items) {
+		return false
+	}
+	if d.kind == kindRow {
+		return true
+	}
+	for i, item := range d.items {
+		if !resembles(item, other.items[i]) || !isCoined(item) && !isCoined(other.items[i]) && !w.inSource(item) && !w.inSource(other.items[i]) {
+			return false
+		}
+	}
+	return true
+}
+
+// resembles reports whether two names begin alike, as a name and its misspelling or successor do.
+func resembles(a, b string) bool {
+	const stem = 4
+	a, b = fold(a), fold(b)
+	return len(a) >= stem && len(b) >= stem && a[:stem] == b[:stem]
+}
+
+// isStaleName reports whether the translation's text names a type that neither its original nor the source has.
+func (w weigher) isStaleName(d *difference) bool {
+	if d.kind != kindName || d.only.doc != w.translation || w.state != nil {
+		return false
+	}
+	return slices.ContainsFunc(d.items, func(name string) bool {
+		isType := isCapitalised(name) && isCoined(name) && !strings.Contains(name, "_")
+		return isType && !w.origin.words().has(name) && !w.inSource(name) && !w.translation.exampleWords().has(name)
+	})
+}
+
+// namesCode reports whether one side's surplus in examples or spans is news about the code.
+// Variables, paths and sample data are the writer's choice, and a translator may put a name into words.
+func (w weigher) namesCode(d *difference) bool {
+	other := w.otherSide(d.only).words()
+	news := 0
+	for _, item := range d.items {
+		if isCoined(item) && w.inSource(item) && (d.kind == kindCode || !other.has(item)) {
+			news++
+		}
+	}
+	if d.kind == kindCode || !w.hasCode() {
+		return news > 0
+	}
+	const several = 2
+	lack := w.left
+	if d.only == w.left {
+		lack = w.right
+	}
+	saysMore := len(d.only.Shape) > len(lack.Shape)
+	return news > 0 && (saysMore && news >= several || w.counterpart(d) != nil && len(d.items) == 1)
+}
+
+// anyCode says whether the repository has a source to ask about names.
+type anyCode bool
+
+func findCode(x *index.Index) anyCode {
+	return anyCode(slices.ContainsFunc(x.Files(), func(f *index.File) bool { return f.Language.IsCode() && x.AuditsPath(f) }))
+}
+
+func (w weigher) hasCode() bool { return bool(index.Shared(w.index, findCode)) }
+
+// inSource is true of any name in a repository of pages alone.
+func (w weigher) inSource(name string) bool {
+	return !w.hasCode() || source.Of(w.index).InCode(strings.TrimLeft(name, "-"))
+}
