@@ -36,7 +36,7 @@ type outcome struct {
 }
 
 func run(ctx context.Context, in *detect.Input) (result detect.Result, err error) {
-	outcomes, err := parallel.Map(ctx, affected(in), func(pair docmap.Pair) outcome { return examine(in.Index, pair) })
+	outcomes, err := parallel.Map(ctx, affected(in), func(pair docmap.Pair) outcome { return examine(in, pair) })
 	if err != nil {
 		return result, err
 	}
@@ -88,8 +88,8 @@ func touches(change *detect.Change, name string) bool {
 	return found
 }
 
-func examine(x *index.Index, pair docmap.Pair) outcome {
-	o := outcome{pair: pair}
+func examine(in *detect.Input, pair docmap.Pair) outcome {
+	x, o := in.Index, outcome{pair: pair}
 	var files [2]*index.File
 	for i, name := range []string{pair.Left, pair.Right} {
 		f := x.File(name)
@@ -123,7 +123,7 @@ func examine(x *index.Index, pair docmap.Pair) outcome {
 	}
 	o.examined = []string{left.Path, right.Path}
 	if o.passedOver == nil {
-		o.compare(x, l, r)
+		o.compare(in, l, r)
 	}
 	return o
 }
@@ -136,17 +136,18 @@ func whyPassOver(x *index.Index, f *index.File) *detect.Reason {
 	return nil
 }
 
-func (o *outcome) compare(x *index.Index, left, right *side) {
+func (o *outcome) compare(in *detect.Input, left, right *side) {
 	comparisons, aligned := comparePair(left, right)
 	if o.pair.Inferred {
-		if o.state = stateOf(x, left, right); o.state == nil && !aligned {
+		o.state = stateOf(in, o.pair, left, right)
+		if o.state == nil && !aligned {
 			o.state = abridged
 		}
 	}
 	for _, c := range comparisons {
 		section := sectionCase{comparison: c, pair: o.pair, state: o.state}
 		if o.pair.Inferred {
-			section.excuse = weigher{c, x, left, right, o.state}.weigh()
+			section.excuse = weigher{c, in.Index, left, right, o.state}.weigh()
 		}
 		o.sections = append(o.sections, section)
 	}

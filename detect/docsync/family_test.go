@@ -89,12 +89,12 @@ func FuzzComparison(f *testing.F) {
 	f.Add("```yaml\na: B c\n```\n## x %{#y}%\n", "```sh\n$ a \\\n b\n```\n\n|~`|\n|-|\n|*`a`|")
 	f.Fuzz(func(t *testing.T, left, right string) {
 		x := indextest.Files{"zh.md": left, "en.md": right, "copy.md": left}.Open(t)
-		for _, c := range examine(x, docmap.Pair{Left: "zh.md", Right: "en.md"}).sections {
+		for _, c := range examine(&detect.Input{Index: x}, docmap.Pair{Left: "zh.md", Right: "en.md"}).sections {
 			if v := c.Judge(); v.Actionable != (len(v.Evidence) > 0) || len(c.seed().Locations) == 0 {
 				t.Errorf("verdict %+v", v)
 			}
 		}
-		for _, c := range examine(x, docmap.Pair{Left: "zh.md", Right: "copy.md"}).sections {
+		for _, c := range examine(&detect.Input{Index: x}, docmap.Pair{Left: "zh.md", Right: "copy.md"}).sections {
 			if len(c.differences) > 0 {
 				t.Errorf("a document differs from its copy: %+v", c.Judge())
 			}

@@ -35,31 +35,48 @@ func roles(pair docmap.Pair) (translation, original string) {
 	return pair.Left, pair.Right
 }
 
-// stateOf returns why the translation is not expected to keep up with its original, or nil.
-func stateOf(x *index.Index, translation, original *side) *detect.Reason {
+// stateOf returns why the pair's translation is not expected to keep up with its original, or nil.
+func stateOf(in *detect.Input, pair docmap.Pair, translation, original *side) *detect.Reason {
 	switch {
-	case isMachineWritten(x, translation):
+	case isMachineWritten(in.Index, translation):
 		return machineWritten
-	case isAbridged(translation, original):
+	case isShort(translation.file, original.file) && !translatesInFull(in, pair):
 		return abridged
 	}
 	return nil
 }
 
-// isAbridged goes by blocks, as languages differ in length.
-func isAbridged(translation, original *side) bool {
+// isShort reports whether one page has far fewer blocks than the other. Bytes would not do, as languages differ in length.
+func isShort(a, b *index.File) bool {
 	const (
-		readmeShare = 0.6 // a README is often translated as a summary
-		pageShare   = 0.3 // a manual's page that is short has more often fallen behind
-		shortPage   = 20  // blocks, of which a few missing are a large share
+		usualShare = 0.6
+		shortPage  = 20 // blocks, of which a few missing are a large share
 	)
-	usualShare := pageShare
-	if strings.HasPrefix(strings.ToLower(original.file.Path), "readme") {
-		usualShare = readmeShare
+	x, y := float64(len(a.Document().Blocks)), float64(len(b.Document().Blocks))
+	return max(x, y) >= shortPage && min(x, y) < usualShare*max(x, y)
+}
+
+// translatesInFull reports whether the other pages of the pair's locale are mostly whole.
+// A short one among them has fallen behind, and was not meant so.
+func translatesInFull(in *detect.Input, pair docmap.Pair) bool {
+	const (
+		fewest = 3
+		enough = 30
+	)
+	whole, all := 0, 0
+	for _, other := range in.DocMap.Pairs {
+		left, right := in.Index.File(other.Left), in.Index.File(other.Right)
+		if other == pair || left == nil || right == nil || left.Opaque() || right.Opaque() || localeOf(other.Left) != localeOf(pair.Left) {
+			continue
+		}
+		if all++; !isShort(left, right) {
+			whole++
+		}
+		if all == enough {
+			break
+		}
 	}
-	blocks := func(s *side) float64 { return float64(len(merge(s.sections).Shape)) }
-	shorter, longer := min(blocks(translation), blocks(original)), max(blocks(translation), blocks(original))
-	return longer >= shortPage && shorter < usualShare*longer
+	return all >= fewest && 3*whole >= 2*all
 }
 
 var (

@@ -116,7 +116,10 @@ func (w weigher) bringsNews(p *passage) bool {
 
 // standsElsewhere reports whether both pages have as many rows for these keys, in whichever tables.
 func (w weigher) standsElsewhere(keys []string) bool {
-	return !slices.ContainsFunc(keys, func(key string) bool { return w.translation.rows()[key] != w.origin.rows()[key] })
+	return !slices.ContainsFunc(keys, func(key string) bool {
+		rows := w.origin.rows()[key]
+		return rows == 0 || rows != w.translation.rows()[key]
+	})
 }
 
 // isMistranslated reports whether the difference is a name that the translation has in

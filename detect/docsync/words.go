@@ -57,6 +57,9 @@ func isCoined(word string) bool {
 		if 'a' <= word[i-1] && word[i-1] <= 'z' && 'A' <= word[i] && word[i] <= 'Z' {
 			return true
 		}
+		if i > 1 && len(word) > i+2 && isCapitalised(word[i:]) && strings.ToUpper(word[i-2:i]) == word[i-2:i] && isLetter(word[i-1]) {
+			return true // a word after an abbreviation, as in HTTPClient
+		}
 	}
 	return strings.HasPrefix(word, "--") || strings.Contains(strings.Trim(word, "_"), "_")
 }

@@ -45,7 +45,9 @@ func withdraw(j *claim.Judged, reason *detect.Reason) {
 
 func doubt(j *claim.Judged) *detect.Reason {
 	doc := j.Page.Document()
-	if slices.ContainsFunc(doc.Comments, func(c document.Comment) bool { return hides(c, j) }) {
+	// Some generators write an include as a comment.
+	isInclude := slices.ContainsFunc(doc.Includes, func(i document.Include) bool { return i.Line == j.Line && i.Syntax == "@include" })
+	if !isInclude && slices.ContainsFunc(doc.Comments, func(c document.Comment) bool { return hides(c, j) }) {
 		return CommentedOut
 	}
 	at := doc.At(j.Line)

@@ -5,10 +5,8 @@ import (
 	"slices"
 
 	"audit/detect/docdrift/internal/claim"
-	"audit/detect/docdrift/internal/rules/chains"
 	"audit/detect/docdrift/internal/rules/commands"
 	"audit/detect/docdrift/internal/rules/examples"
-	"audit/detect/docdrift/internal/rules/gocode"
 	"audit/detect/docdrift/internal/rules/links"
 	"audit/detect/docdrift/internal/rules/prose"
 	"audit/detect/docdrift/internal/rules/references"
@@ -21,11 +19,9 @@ func All() []*claim.Rule {
 	return slices.Concat(
 		links.Rules(),
 		references.Rules(),
-		gocode.Rules(),
 		examples.Rules(),
 		commands.Rules(),
 		schema.Rules(),
-		chains.Rules(),
 		prose.Rules(),
 		vanished.Rules(),
 	)
