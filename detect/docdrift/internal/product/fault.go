@@ -80,7 +80,7 @@ func NearlyAll(listed, lacking int) bool {
 func Omission(owner, noun, name string, declared claim.Proof, added bool) claim.Fault {
 	fault := claim.Fault{
 		Category: claim.Undocumented, Subject: owner + " " + name, Proof: []claim.Proof{declared},
-		Summary:  "The list of " + owner + "'s " + noun + "s lacks " + name,
+		Summary:  "The list of the " + noun + "s of " + owner + " lacks " + name,
 		Proposal: "Add " + name + " to the list.",
 	}
 	if added {

@@ -22,7 +22,7 @@ func Read(language syntax.Language, text []byte) (cli.File, error) {
 	if !uses || language == syntax.Vue || language == syntax.Svelte {
 		return cli.File{}, nil
 	}
-	r := reader{yargs: cli.Mentions(text, "yargs") && !cli.Mentions(text, "commander", "cac")}
+	r := reader{yargs: cli.Mentions(text, "yargs") && !cli.Mentions(text, "commander", `"cac"`, "'cac'")}
 	return r.Walk(language, text, r.visit)
 }
 

@@ -228,36 +228,52 @@ func (c *catalog) hasProgram(name string) bool {
 }
 
 // addUnannounced adds the programs in languages whose manifests we do not read.
-// Their names are those of the README's title, of manual pages and of executables.
+// Their names are those of the README's title, of manual pages, of executables and of the folder of a main file.
 func (c *catalog) addUnannounced() {
-	unannounced := func(f *index.File) bool {
-		return f.Language.IsCode() && (!hasReader(f.Language) || f.Language == syntax.Java)
+	// A stray C file in a Python project does not make it a C program.
+	balance := 0
+	for _, f := range c.index.Files() {
+		if isUnannounced(f) {
+			balance++
+		} else if f.Language.IsCode() {
+			balance--
+		}
 	}
-	if !slices.ContainsFunc(c.index.Files(), unannounced) {
+	if balance <= 0 {
 		return
 	}
 	load := sync.OnceValue(func() *program {
-		return link(slices.DeleteFunc(product.Code(c.index, "."), func(f *index.File) bool { return !unannounced(f) }))
+		return link(slices.DeleteFunc(product.Code(c.index, "."), func(f *index.File) bool { return !isUnannounced(f) }))
 	})
 	for _, f := range c.index.Files() {
-		if name := programNamedBy(f); name != "" && !c.hasProgram(name) && product.Includes(c.index, f) {
+		if name := programNamedBy(f); programShape().MatchString(name) && !c.hasProgram(name) && product.Includes(c.index, f) {
 			c.add(".", []string{name}, load)
 		}
 	}
 }
+
+func isUnannounced(f *index.File) bool {
+	return f.Language.IsCode() && (!hasReader(f.Language) || f.Language == syntax.Java)
+}
+
+var (
+	programShape = pattern.Lazy(`^[a-z][\w.-]+$`)
+	titleName    = pattern.Lazy(`^\W*([\w.-]+)\s*(?:(?:[:–—|]| - ).*)?$`) // a name, and perhaps a motto
+)
 
 func programNamedBy(f *index.File) string {
 	dir, base := path.Dir(f.Path), strings.TrimSuffix(path.Base(f.Path), ".in")
 	switch ext := path.Ext(base); {
 	case ext == ".1", ext == ".gemspec", ext == "" && (dir == "bin" || dir == "exe"):
 		return stem(base)
+	case isUnannounced(f) && (strings.EqualFold(stem(base), "main") || stem(base) == "Program"):
+		return strings.ToLower(path.Base(dir))
 	case dir != "." || !strings.EqualFold(stem(base), "readme") || !f.Language.IsDocument():
 		return ""
 	}
 	for _, b := range f.Document().Blocks {
 		if b.Kind == document.Heading {
-			title, _, _ := strings.Cut(strings.ReplaceAll(b.Plain(), " - ", ":"), ":")
-			return strings.ToLower(title)
+			return strings.ToLower(titleName().ReplaceAllString(b.Plain(), "$1"))
 		}
 	}
 	return ""

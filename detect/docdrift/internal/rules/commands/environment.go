@@ -133,16 +133,18 @@ func (s settingWords) spell(words []string) bool {
 	return reached[len(words)]
 }
 
-// repair returns the words with a misspelt setting among them put right, if that makes them spell.
-func (s settingWords) repair(words []string) (string, bool) {
+// repair returns the setting of which some of the words are a misspelling, if the others spell.
+func (s settingWords) repair(words []string, code *product.Words) (string, bool) {
 	known := sortedKeys(s)
+	isStrange := func(word string) bool { return !code.HasInAnyCase(word) }
 	for length := len(words); length > 0; length-- {
 		for start := 0; start+length <= len(words); start++ {
 			end := start + length
-			if !s.spell(words[:start]) || !s.spell(words[end:]) {
+			part := strings.ToLower(strings.Join(words[start:end], ""))
+			if !s.spell(words[:start]) || !s.spell(words[end:]) || !slices.ContainsFunc(words[start:end], isStrange) {
 				continue
 			}
-			if meant, ok := product.Misspelt(strings.ToLower(strings.Join(words[start:end], "")), known); ok {
+			if meant, ok := product.Misspelt(part, known); ok {
 				return meant, true
 			}
 		}

@@ -35,7 +35,9 @@ func commandFlagRule() *claim.Rule {
 		Abstains: []*detect.Reason{
 			claim.UnknownOwner, claim.OpenOwner, claim.StandIn, claim.StillSpelled, passedOn, mayBeOutput, product.OtherEdition,
 		},
-	}, givenFlags, judgeGivenFlag)
+	}, givenFlags, func(page *claim.Page, f givenFlag) claim.Ruling {
+		return judgeGivenFlag(page, f).Guessing("flags of " + f.call.name)
+	})
 }
 
 func misplacedFlagRule() *claim.Rule {
@@ -44,7 +46,9 @@ func misplacedFlagRule() *claim.Rule {
 		Summary: "A command line gives a subcommand a flag that only another subcommand takes.",
 		Doc: "In `ship status --dry-run`, the flag is declared on `ship deploy` alone. A flag that is global, " +
 			"inherited or added by a helper function may be given to any subcommand.",
-	}, givenFlags, judgePlacement)
+	}, givenFlags, func(_ *claim.Page, f givenFlag) claim.Ruling {
+		return judgePlacement(f).Guessing("flags of the subcommands of " + f.call.name)
+	})
 }
 
 // call is an invocation of one of the repository's programs.
@@ -129,7 +133,7 @@ func judgeGivenFlag(page *claim.Page, f givenFlag) claim.Ruling {
 	if !f.call.typed && len(f.Text) == len("-x") {
 		return claim.Abstain(mayBeOutput)
 	}
-	return ruling.Guessing("flags of " + f.call.name)
+	return ruling
 }
 
 // judgeFlag rules on a flag that is taken to be meant for the program.
@@ -192,7 +196,7 @@ func isGivenToOthers(page *claim.Page, flag string) bool {
 	return false
 }
 
-func judgePlacement(_ *claim.Page, f givenFlag) claim.Ruling {
+func judgePlacement(f givenFlag) claim.Ruling {
 	c, p := f.call, f.call.program
 	owners := p.owners(f.Text)
 	// Unless the line is a whole command, the page may have left out the subcommand that takes the flag.
@@ -216,5 +220,5 @@ func judgePlacement(_ *claim.Page, f givenFlag) claim.Ruling {
 		Summary:  subcommand + " has no flag " + f.Text,
 		Proof:    []claim.Proof{p.declarationsOf(f.Text)[0].proof(), {Says: "it is a flag of " + phrase.List(slices.Compact(names))}},
 		Proposal: "Drop the flag, or give it to a subcommand that takes it.",
-	}).Guessing("flags of " + subcommand)
+	})
 }

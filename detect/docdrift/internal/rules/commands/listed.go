@@ -8,6 +8,7 @@ import (
 	"audit/detect/docdrift/internal/claim"
 	"audit/detect/docdrift/internal/product"
 	"audit/detect/docdrift/internal/source"
+	"audit/internal/document"
 	"audit/internal/lang/cli"
 )
 
@@ -82,6 +83,9 @@ func (s subject) mayBeAnothers(page *claim.Page, m mention) bool {
 	if isGivenToOthers(page, m.Text) && (!inOwnList || isRunWith(page, m.Text)) {
 		return true
 	}
+	if isLinkedElsewhere(page, m.Text) {
+		return true
+	}
 	if inOwnList && m.list != inItems {
 		return false
 	}
@@ -95,6 +99,16 @@ func (s subject) mayBeAnothers(page *claim.Page, m mention) bool {
 	run := usageOf(page.Repository).given
 	for word := range source.Split(strings.ToLower(passage)) {
 		if run[word] != nil && catalogOf(page.Index).named(word) == nil && !s.isBesideKnown(m) {
+			return true
+		}
+	}
+	return false
+}
+
+// isLinkedElsewhere reports whether the page makes the flag a link to another site.
+func isLinkedElsewhere(page *claim.Page, flag string) bool {
+	for text := range product.Texts(page.Document().Blocks) {
+		if slices.ContainsFunc(text.Spans, func(s document.Span) bool { return s.Linked && s.Text == flag }) {
 			return true
 		}
 	}

@@ -97,6 +97,24 @@ func inlineMentions(in document.Inline, line int, of list) []mention {
 		}
 		found = append(found, m)
 	}
+	return append(found, plainMentions(in, line)...)
+}
+
+var plainFlag = pattern.Lazy(`[a-z]{2}\s(--[a-z][a-z\d-]*[a-z\d])(?:$|[\s=,)]|\.(?:\s|$))`)
+
+// plainMentions returns the long flags that stand within a sentence, and not as code.
+func plainMentions(in document.Inline, line int) []mention {
+	if !strings.Contains(in.Text, "--") {
+		return nil
+	}
+	var found []mention
+	for _, match := range plainFlag().FindAllStringSubmatchIndex(in.Text, -1) {
+		start := match[2]
+		inSpan := strings.Count(in.Text[:start], "`")%2 == 1
+		if !inSpan {
+			found = append(found, mention{Claim: product.ClaimAt(in, start, in.Text[start:match[3]]), text: in.Text, first: line})
+		}
+	}
 	return found
 }
 
@@ -126,7 +144,7 @@ func tableMentions(table *document.Block) []mention {
 // helpEntries reads the options in a copy of what --help prints.
 func helpEntries(b *document.Block) []mention {
 	const shortFlagWidth = len("-x, ") // by which an entry with only a long flag is indented
-	var found []mention
+	var found, described []mention
 	continued, open, indent := false, false, 0
 	for line := range b.Lines() {
 		m, isEntry := mentionAt(line, 0, line.Text)
@@ -137,12 +155,13 @@ func helpEntries(b *document.Block) []mention {
 			found, open, indent = append(found, m), true, depth
 		case open && (depth > indent || line.Text == ""):
 			found[len(found)-1].text += "\n" + line.Text
+			described = append(described, plainMentions(line, found[len(found)-1].first)...)
 		default:
 			open = false
 		}
 		continued = strings.HasSuffix(line.Text, `\`)
 	}
-	return found
+	return append(found, described...)
 }
 
 // subject is the program that a page's flags are taken to be about.

@@ -107,5 +107,9 @@ func judgeOmission(page *claim.Page, o omittedFlag) claim.Ruling {
 	s := subjectOf(page)
 	before := call{entry: s.entry}.before(page)
 	added := before != nil && !before.declares(o.Text)
-	return claim.False(product.Omission(s.name, "flag", o.Text, o.flag.proof(), added))
+	owner := s.name
+	if takers := s.program.takers[setAt(o.flag.Set, o.flag.path)]; len(takers) == 1 && !takers[0].Root && len(takers[0].Names) > 0 {
+		owner = takers[0].Names[0]
+	}
+	return claim.False(product.Omission(owner, "flag", o.Text, o.flag.proof(), added))
 }

@@ -150,23 +150,26 @@ func complete(e *entry, u *usage) *program {
 		maps.Copy(given, u.given[name])
 	}
 	p := *e.declared()
-	known := p.countKnown(given)
-	if len(p.flags) > 0 && 2*known >= len(given) {
-		p.nearlyClosed = !p.lends && known >= minDocumented && known >= knownPerOther*(len(given)-known)
-		return &p
-	}
 	documented := maps.Clone(given)
 	maps.Copy(documented, u.listed)
+	if len(p.flags) > 0 && p.knowsHalf(given) {
+		known := p.countKnown(documented)
+		p.nearlyClosed = !p.lends && known >= minDocumented && known >= knownPerOther*(len(documented)-known)
+		return &p
+	}
 	p.flags, p.spelled = maps.Clone(p.flags), true
 	p.habits |= cli.Lenient | cli.Negates | cli.OpenCommands
 	for _, f := range p.files {
 		p.addSpelled(f, documented)
 	}
-	if !most(p.countKnown(given), len(given)) {
+	if !p.knowsHalf(given) {
 		return e.declared()
 	}
 	return &p
 }
+
+// knowsHalf is the test of whether we have found the parser at all. Its callers ask more of each page.
+func (p *program) knowsHalf(flags map[string]bool) bool { return 2*p.countKnown(flags) >= len(flags) }
 
 func (p *program) countKnown(flags map[string]bool) int {
 	known := 0

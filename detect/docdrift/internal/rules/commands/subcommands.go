@@ -20,7 +20,9 @@ func subcommandRule() *claim.Rule {
 			"A subcommand that a change removes is also found in a heading, where an operand could stand, and in " +
 			"words such as \"the `deploy` command\". If the change declares another in its place, that is the fix.",
 		Abstains: []*detect.Reason{claim.OpenOwner, claim.StandIn, claim.StillSpelled, mayBeOutput, product.OtherEdition},
-	}, namedSubcommands, judgeSubcommand)
+	}, namedSubcommands, func(page *claim.Page, s namedSubcommand) claim.Ruling {
+		return judgeSubcommand(page, s).Guessing("subcommands of " + s.call.name)
+	})
 }
 
 var commandShape = pattern.Lazy(`^[a-z][a-z-]*[a-z]$`)
@@ -170,7 +172,7 @@ func judgeSubcommand(page *claim.Page, s namedSubcommand) claim.Ruling {
 	case p.has(cli.OpenCommands):
 		return claim.False(product.Likely(page, fault))
 	}
-	return claim.False(fault).Guessing("subcommands of " + s.call.name)
+	return claim.False(fault)
 }
 
 // places returns where each subcommand is declared, by its first name.

@@ -113,7 +113,7 @@ func judgeTask(page *claim.Page, task namedTask) claim.Ruling {
 	switch {
 	case addressesContributors(page, task.Line), removed && distinctive:
 		return claim.False(fault)
-	case !isReadme(page.Path):
+	case !isReadme(page.Path), catalogOf(page.Index).isOurs(invocationsOf(page)[task.index].arg(0)): // a runner's own manual
 		return claim.Abstain(readersProject)
 	case misspelt, t.folders[path.Dir(page.Path)] && (removed || runsOwnTasks(page, task)):
 		return claim.False(fault)
@@ -199,7 +199,8 @@ func pageDeclares(page *claim.Page, name string) bool {
 			continue
 		}
 		for line := range strings.Lines(b.Text) {
-			if strings.HasPrefix(strings.TrimSpace(line), name+":") || strings.Contains(line, `"`+name+`":`) {
+			recipe := justRecipe().FindStringSubmatch(strings.TrimSpace(line)) // a make rule and a YAML key look the same
+			if recipe != nil && recipe[2] == name || strings.HasPrefix(line, name+":") || strings.Contains(line, `"`+name+`":`) {
 				return true
 			}
 		}

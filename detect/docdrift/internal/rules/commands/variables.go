@@ -8,6 +8,7 @@ import (
 	"audit/detect/docdrift/internal/claim"
 	"audit/detect/docdrift/internal/product"
 	"audit/detect/docdrift/internal/source"
+	"audit/detect/index"
 	"audit/internal/document"
 	"audit/internal/pattern"
 	"audit/internal/syntax"
@@ -90,12 +91,14 @@ func isAboutEnvironment(doc *document.Document, i int) bool {
 	return slices.ContainsFunc(doc.Trail(doc.Blocks[i].Line), func(h *document.Block) bool { return speaksOfEnvironment().MatchString(h.Text) })
 }
 
+const oursGuess = "the project's environment variables"
+
 func judgeVariable(page *claim.Page, v namedVariable) claim.Ruling {
 	env := environmentOf(page.Index)
 	at, read := env.names[v.Text]
 	switch {
 	case read && v.isVariable:
-		return claim.Holds(at.Path, at.Line)
+		return claim.Holds(at.Path, at.Line).Guessing(oursGuess)
 	case read || source.Of(page.Index).Has(v.Text):
 		return claim.NotOne() // a constant, or a variable of the build
 	}
@@ -122,13 +125,23 @@ func judgeAbsentVariable(page *claim.Page, v namedVariable, env *environment) cl
 	absence := product.Absence{
 		Owner: "The code", Noun: "environment variable", Name: v.Text,
 		Known: slices.DeleteFunc(sortedKeys(env.names), func(name string) bool { return !strings.HasPrefix(name, first+"_") }),
-		Cite:  func(name string) claim.Proof { return env.names[name] },
+		Cite: func(name string) claim.Proof {
+			if at, ok := env.names[name]; ok {
+				return at
+			}
+			f, line := source.Of(page.Index).Find(name)
+			return claim.Proof{Path: f.Path, Line: line, Says: "uses " + name}
+		},
 	}
 	prefix, built, isBuilt := env.prefixOf(v.Text, projects)
 	if isBuilt && settingWordsIn(page.Index).spell(wordsAfter(prefix, v.Text)) {
-		return claim.Holds(built.Path, built.Line)
+		return claim.Holds(built.Path, built.Line).Guessing(oursGuess)
 	}
-	if meant, ok := product.Misspelt(v.Text, sortedKeys(env.names)); ok && isSlip(v.Text, meant) {
+	known := sortedKeys(env.names)
+	if v.isVariable || projectPrefix(v.Text, projects) != "" {
+		known = index.Shared(page.Index, capitalNames) // a script or the build may read it
+	}
+	if meant, ok := misspeltVariable(page, v.Text, known); ok {
 		absence.Known = []string{meant}
 		return claim.False(absence.Fault())
 	}
@@ -141,7 +154,7 @@ func judgeAbsentVariable(page *claim.Page, v namedVariable, env *environment) cl
 	// An agent's skill has scripts and services of its own, which may share the project's name.
 	bearsName := projectPrefix(v.Text, projects) != "" && !strings.Contains("/"+page.Path, "/skills/")
 	if bearsName && len(absence.Known) > 0 {
-		return claim.False(product.Likely(page, absence.Fault())).Guessing("the project's environment variables")
+		return claim.False(product.Likely(page, absence.Fault())).Guessing(oursGuess)
 	}
 	// In a list of the project's variables, one may have lost its prefix or a word.
 	absence.Known = sortedKeys(env.names)
@@ -152,21 +165,48 @@ func judgeAbsentVariable(page *claim.Page, v namedVariable, env *environment) cl
 	return claim.Abstain(claim.UnknownOwner)
 }
 
-// isSlip reports whether the edit that parts two names lies in a word too long to be an abbreviation of
-// something else, as the S of HTTPS_PROXY and the G of GH_TOKEN are.
-func isSlip(name, meant string) bool {
-	const minWord = 5
-	words := strings.Split(meant, "_")
-	if product.Fold(name) == product.Fold(meant) {
-		return true
-	}
-	given := strings.Split(name, "_")
-	for i, word := range words {
-		if i < len(given) && word != given[i] {
-			return min(len(word), len(given[i])) >= minWord || len(words) > 2 && i > 0 && max(len(word), len(given[i])) >= minWord-1
+// capitals are the names of a variable's shape in all of the source.
+type capitals []string
+
+func capitalNames(x *index.Index) capitals {
+	var names capitals
+	for word := range source.Of(x).Words() {
+		if strings.Contains(word, "_") && word == strings.ToUpper(word) {
+			names = append(names, word)
 		}
 	}
-	return false
+	return names
+}
+
+// misspeltVariable returns the known name from which this one differs by a slip in one word. In a
+// short name that word must mean nothing, since HTTPS_PROXY is no misspelling of HTTP_PROXY.
+func misspeltVariable(page *claim.Page, name string, known []string) (string, bool) {
+	const minWord = 4 // a shorter one may be any abbreviation
+	known = slices.DeleteFunc(slices.Clone(known), func(other string) bool { return other[0] != name[0] || len(other) > len(name)+1 })
+	meant, likeness := claim.Nearest(name, known)
+	words := claim.Words(name)
+	given, right, differ := claim.DifferingWord(words, claim.Words(meant))
+	if !differ {
+		return meant, likeness == claim.Typo // in its separators
+	}
+	if max(len(given), len(right)) < minWord || strings.ContainsAny(given+right, "0123456789") {
+		return "", false
+	}
+	isStrange := !product.WordsOf(page.Index).HasInAnyCase(given)
+	if likeness == claim.Typo {
+		return meant, len(words) > 2 && given != words[0] || isStrange && min(len(given), len(right)) > minWord
+	}
+	return meant, isStrange && given != words[0] && differsInOneLetter(given, right)
+}
+
+func differsInOneLetter(a, b string) bool {
+	differences := 0
+	for i := range min(len(a), len(b)) {
+		if a[i] != b[i] {
+			differences++
+		}
+	}
+	return len(a) == len(b) && differences == 1
 }
 
 func wordsAfter(prefix, name string) []string {
@@ -174,7 +214,7 @@ func wordsAfter(prefix, name string) []string {
 }
 
 // judgeBuiltVariable rules on a name whose rest, after a prefix of the code's, spells no setting. That
-// proves something only if the page's other names with the prefix do, as it may be a map's key.
+// proves something only if it is listed and the page's other names with the prefix do, as it may be a map's key.
 func judgeBuiltVariable(page *claim.Page, v namedVariable, prefix string, built claim.Proof) claim.Ruling {
 	const minSiblings = 2
 	settings, words := settingWordsIn(page.Index), wordsAfter(prefix, v.Text)
@@ -185,12 +225,15 @@ func judgeBuiltVariable(page *claim.Page, v namedVariable, prefix string, built 
 		}
 	}
 	spelled := len(slices.DeleteFunc(sortedKeys(siblings), func(name string) bool { return !siblings[name] }))
-	meant, misspelt := settings.repair(words)
-	endsInSetting := slices.ContainsFunc(words[1:], func(word string) bool {
-		return settings.spell(words[slices.Index(words, word):]) && strings.Contains(v.Text[len(prefix):], "__")
-	})
-	inCompany := spelled >= minSiblings && most(spelled, len(siblings))
-	if !misspelt && (!inCompany || endsInSetting || product.WordsOf(page.Index).HasInAnyCase(v.Text[len(prefix):])) {
+	if product.WordsOf(page.Index).HasInAnyCase(v.Text[len(prefix):]) {
+		return claim.Abstain(claim.OpenOwner)
+	}
+	meant, misspelt := settings.repair(words, product.WordsOf(page.Index))
+	// In SHIP_SERVERS__EU__PORT, only the last part need be a setting.
+	nested := strings.LastIndex(v.Text, "__")
+	endsInSetting := nested >= len(prefix) && settings.spell(wordsAfter(v.Text[:nested], v.Text))
+	inCompany := spelled >= minSiblings && most(spelled, len(siblings)) && listOf(page, v) != nil
+	if !misspelt && (!inCompany || endsInSetting) {
 		return claim.Abstain(claim.OpenOwner)
 	}
 	fault := product.Absence{Owner: "The code", Noun: "environment variable", Name: v.Text}.Fault()
@@ -198,19 +241,24 @@ func judgeBuiltVariable(page *claim.Page, v namedVariable, prefix string, built 
 	if misspelt {
 		fault.Proposal = "Spell it after the setting " + meant + "."
 	}
-	return claim.False(product.Likely(page, fault)).Guessing("variables built from " + prefix)
+	return claim.False(product.Likely(page, fault)).Guessing(oursGuess)
+}
+
+// listOf returns the terms of the list that defines the variable, or nil.
+func listOf(page *claim.Page, v namedVariable) []product.Term {
+	for _, list := range product.Lists(page) {
+		if slices.ContainsFunc(list.Terms, func(t product.Term) bool { return t.Line == v.Line && t.Text == v.Text }) {
+			return list.Terms
+		}
+	}
+	return nil
 }
 
 // isAmongOurs reports whether the variable is a term of a list whose other terms the code nearly all reads.
 func isAmongOurs(page *claim.Page, v namedVariable, env *environment) bool {
-	for _, list := range product.Lists(page) {
-		if !slices.ContainsFunc(list.Terms, func(t product.Term) bool { return t.Line == v.Line && t.Text == v.Text }) {
-			continue
-		}
-		read := len(slices.DeleteFunc(slices.Clone(list.Terms), func(t product.Term) bool { return env.names[t.Text].Path == "" }))
-		return product.NearlyAll(read, len(list.Terms)-read)
-	}
-	return false
+	terms := listOf(page, v)
+	unread := len(slices.DeleteFunc(slices.Clone(terms), func(t product.Term) bool { return env.names[t.Text].Path != "" }))
+	return product.NearlyAll(len(terms)-unread, unread)
 }
 
 // examplesRead reports whether the page's examples read the variable themselves.

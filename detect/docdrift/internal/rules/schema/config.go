@@ -18,7 +18,12 @@ func configKeyRule() *claim.Rule {
 			"Some keys belong to the type of their parent's field, or else to the type that has two thirds of them. " +
 			"A key that is no misspelling is reported only if the code has it nowhere, and is low.",
 		Abstains: []*detect.Reason{claim.UnknownOwner, claim.OpenOwner, claim.StandIn, claim.StillSpelled},
-	}, configKeys, judgeConfigKey)
+	}, configKeys, func(page *claim.Page, k configKey) claim.Ruling {
+		if k.object.model == nil {
+			return judgeLooseKey(page, k)
+		}
+		return judgeConfigKey(page, k).Guessing("keys of " + k.object.model.decl.Name)
+	})
 }
 
 // configKey is a key with the others of its object.
@@ -52,9 +57,6 @@ func configKeys(page *claim.Page) []configKey {
 
 func judgeConfigKey(page *claim.Page, k configKey) claim.Ruling {
 	o, m := k.object, k.object.model
-	if m == nil {
-		return judgeLooseKey(page, k)
-	}
 	if s := m.lookup(k.Text); s != nil {
 		return claim.Holds(s.file.Path, s.field.Line)
 	}
@@ -72,7 +74,6 @@ func judgeConfigKey(page *claim.Page, k configKey) claim.Ruling {
 	if len(fault.Proof) == 0 {
 		fault.Proof = []claim.Proof{{Path: m.file.Path, Line: m.decl.Line, Says: "declares " + m.decl.Name}}
 	}
-	guess := "keys of " + m.decl.Name
 	words := product.WordsOf(page.Index)
 	meant, misspelt := product.Misspelt(k.Text, unused)
 	// A table may give a field's name in the code, or its variable, for its key.
@@ -81,7 +82,7 @@ func judgeConfigKey(page *claim.Page, k configKey) claim.Ruling {
 	}
 	switch {
 	case misspelt && !words.Has(k.Text):
-		return claim.False(fault).Guessing(guess)
+		return claim.False(fault)
 	case words.HasInAnyCase(k.Text):
 		return claim.Abstain(claim.StillSpelled)
 	case m.open:
@@ -89,7 +90,7 @@ func judgeConfigKey(page *claim.Page, k configKey) claim.Ruling {
 	case !o.isSurelyModel(fault.New != ""):
 		return claim.Abstain(claim.UnknownOwner)
 	}
-	return claim.False(product.Likely(page, fault)).Guessing(guess)
+	return claim.False(product.Likely(page, fault))
 }
 
 // isSurelyModel reports whether enough of the object's keys are the model's to report one that is no misspelling.
@@ -129,7 +130,7 @@ func judgeLooseKey(page *claim.Page, k configKey) claim.Ruling {
 		},
 	}.Fault()
 	fault.Subject = k.dotted()
-	if misspelt && len(others) >= minKnown-1 || fault.New != "" && compounds >= minKnown {
+	if misspelt && len(others) >= minKnown-1 || len(similar) > 0 && compounds >= minKnown {
 		return claim.False(product.Likely(page, fault))
 	}
 	return claim.Abstain(claim.UnknownOwner)

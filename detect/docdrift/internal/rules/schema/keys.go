@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -115,11 +116,27 @@ func exampleKeys(b *document.Block) []key {
 		keys = tomlExample(b.Text)
 	case slices.Contains([]string{"ini", "cfg", "conf", "properties", "hcl"}, b.Lang):
 		keys = iniExample(b.Text)
+	case b.Lang == "" && consistsOf(b.Text, yamlLine()):
+		keys = yamlExample(b.Text)
+	case b.Lang == "" && consistsOf(b.Text, iniLine()):
+		keys = iniExample(b.Text)
 	}
 	for i := range keys {
 		keys[i].Line += b.TextLine(0)
 	}
 	return keys
+}
+
+var yamlLine = pattern.Lazy(`^\s*(?:- |[a-z][\w-]*:(?:\s|$))`)
+
+// consistsOf reports whether each line has the shape, blank lines and comments aside.
+func consistsOf(text string, shape *regexp.Regexp) bool {
+	for line := range strings.Lines(text) {
+		if content := strings.TrimSpace(line); content != "" && content[0] != '#' && !shape.MatchString(line) {
+			return false
+		}
+	}
+	return true
 }
 
 // keyAt returns a key on a line of its example, counted from 0.

@@ -42,10 +42,14 @@ type statedDefault struct {
 
 func statedDefaults(page *claim.Page) []statedDefault {
 	var found []statedDefault
+	seen := map[int]bool{} // lines
 	add := func(k key, actual func() (lang.Value, claim.Proof)) {
+		if k.about == "" || seen[k.Line] {
+			return
+		}
+		seen[k.Line] = true
 		stated, ok := claim.Default(k.about)
-		repeated := slices.ContainsFunc(found, func(d statedDefault) bool { return d.key.Line == k.Line })
-		if !ok || repeated {
+		if !ok {
 			return
 		}
 		d := statedDefault{key: k, stated: stated}

@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"cmp"
 	"context"
 	"path"
 	"reflect"
@@ -22,8 +23,9 @@ import (
 
 // model is a type into which the code may read configuration.
 type model struct {
-	decl *decl.Decl
-	file *index.File
+	decl  *decl.Decl
+	file  *index.File
+	topic string // its name, folded and without a last word such as Config
 
 	settings []*setting          // its own, and those that it inherits or inlines
 	byKey    map[string]*setting // by each name of each, folded
@@ -83,8 +85,6 @@ type models struct {
 }
 
 var (
-	// modelWord is in the code of any file that may declare a model.
-	modelWord  = pattern.Lazy(`Config|Settings|Options|Deserialize|BaseModel|dataclass|\b(?:yaml|toml|json|mapstructure|koanf|ini)\b`)
 	configName = pattern.Lazy(`(?:Config|Configuration|Settings|Options)$`)
 	typeName   = pattern.Lazy(`[A-Za-z_]\w*`)
 	mapType    = pattern.Lazy(`\bmap\[|(?:Map|Record)<|\b(?:[dD]ict|Mapping)\[|\[\w+: string\]`)
@@ -95,7 +95,7 @@ func modelsOf(x *index.Index) *models { return index.Shared(x, readModels) }
 func readModels(x *index.Index) *models {
 	// The work is bounded, and its result is shared by runs with different contexts.
 	found, _ := parallel.Map(context.Background(), product.Code(x, "."), func(f *index.File) []*model {
-		if f.Language == syntax.Java || f.Language == syntax.JavaScript || !modelWord().MatchString(source.WordsOf(f).InCode) {
+		if !mayDeclareModel(f) {
 			return nil
 		}
 		return typesIn(f, languages.Declarations(f))
@@ -116,6 +116,25 @@ func readModels(x *index.Index) *models {
 	return all
 }
 
+// mayDeclareModel goes by a file's words, which spares parsing most files.
+func mayDeclareModel(f *index.File) bool {
+	has := func(parts ...string) bool {
+		words := source.WordsOf(f).InCode
+		return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(words, part) })
+	}
+	switch f.Language {
+	case syntax.Go:
+		return has("struct ") && has("Config", "Settings", "Options", "yaml", "toml", "json", "mapstructure", "koanf")
+	case syntax.Rust:
+		return has("Deserialize")
+	case syntax.Python:
+		return has("class ") && has("Config", "Settings", "BaseModel", "dataclass")
+	case syntax.TypeScript:
+		return has("interface ", "type ") && has("Config", "Settings", "Options")
+	}
+	return false
+}
+
 // typesIn returns the types among the declarations, and within them.
 func typesIn(f *index.File, decls []decl.Decl) []*model {
 	var found []*model
@@ -123,7 +142,7 @@ func typesIn(f *index.File, decls []decl.Decl) []*model {
 		d := &decls[i]
 		isAnonymousType := d.Kind == decl.Field && len(d.Members) > 0
 		if d.Kind == decl.Type || isAnonymousType {
-			found = append(found, &model{decl: d, file: f})
+			found = append(found, &model{decl: d, file: f, topic: product.Fold(cmp.Or(configName().ReplaceAllString(d.Name, ""), d.Name))})
 		}
 		found = append(found, typesIn(f, d.Members)...)
 	}

@@ -6,6 +6,7 @@ import (
 
 	"audit/detect/docdrift/internal/claim"
 	"audit/detect/docdrift/internal/product"
+	"audit/internal/document"
 )
 
 // object is the keys of a passage that have the same parent, with the model that they are taken to fill.
@@ -36,7 +37,7 @@ func objectsOf(page *claim.Page) []*object {
 		for _, p := range passagesOf(page) {
 			objects := group(p)
 			if len(objects) > 0 && (p.kind == example || len(p.keys) >= minKnown || len(p.keys[0].path) > 1) {
-				modelsOf(page.Index).match(objects)
+				modelsOf(page.Index).match(page.Document(), objects)
 				all = append(all, objects...)
 			}
 		}
@@ -63,14 +64,14 @@ func group(p passage) []*object {
 const minKnown = 3
 
 // match finds each object's model: that of its parent's field, or else the one that has most of its keys.
-func (all *models) match(objects []*object) {
+func (all *models) match(doc *document.Document, objects []*object) {
 	for i, o := range objects {
 		declared, inMap := all.declaredFor(o, objects[:i])
 		if o.inMap = inMap; inMap {
 			continue
 		}
 		names := o.names()
-		o.model, o.known = all.bestFor(names)
+		o.model, o.known = all.bestFor(names, o.topics(doc))
 		// The field's type may be one of several forms that the value can take.
 		if declared != nil && declared.countKnown(names) >= o.known {
 			o.model, o.known = declared, declared.countKnown(names)
@@ -124,16 +125,33 @@ func (all *models) descend(m *model, path []string) (found *model, inMap bool) {
 	return m, inMap
 }
 
+// topics returns, folded, what the object's parent key and its nearest headings call it.
+func (o *object) topics(doc *document.Document) []string {
+	topics := []string{product.Fold(strings.Join(o.path, ""))}
+	for _, heading := range doc.Trail(o.keys[0].Line) {
+		topics = append(topics, strings.Join(claim.Words(heading.Text), ""))
+	}
+	return topics
+}
+
 // bestFor returns the model that has most of the names, if that is too many for chance.
-func (all *models) bestFor(names []string) (best *model, known int) {
+// Of several it takes one that is named for a topic, or else the smallest.
+func (all *models) bestFor(names, topics []string) (best *model, known int) {
+	fitsBetter := func(m *model) bool {
+		if named := slices.Contains(topics, m.topic); named != slices.Contains(topics, best.topic) {
+			return named
+		}
+		return len(m.settings) < len(best.settings)
+	}
 	counts := map[*model]int{}
 	for _, name := range names {
-		for _, m := range all.byKey[product.Fold(name)] {
-			if m.lookup(name) == nil {
+		folded := product.Fold(name)
+		for _, m := range all.byKey[folded] {
+			if !m.byKey[folded].accepts(name) {
 				continue
 			}
 			counts[m]++
-			if counts[m] > known || counts[m] == known && len(m.settings) < len(best.settings) {
+			if counts[m] > known || counts[m] == known && fitsBetter(m) {
 				best, known = m, counts[m]
 			}
 		}

@@ -1,7 +1,6 @@
 package schema
 
 import (
-	"bytes"
 	"fmt"
 	"path"
 	"slices"
@@ -68,9 +67,12 @@ func schemaKeys(page *claim.Page) []schemaKey {
 			}
 			schemas, mapped := schemasFor(page)
 			best := bestFit(p, schemas, mapped)
+			if !best.convinces() {
+				continue
+			}
 			for _, k := range p.keys {
 				// A list that nobody tied to the schema may name anything besides its keys.
-				if best.convinces() && (mapped || p.kind == example || best.schema.lists(k.path)) {
+				if mapped || p.kind == example || best.schema.lists(k.path) {
 					keys = append(keys, schemaKey{k, best.schema, mapped})
 				}
 			}
@@ -92,6 +94,9 @@ func bestFit(p passage, schemas []*schema, mapped bool) fit {
 	var best fit
 	for _, s := range schemas {
 		f := fit{schema: s, mapped: mapped}
+		if !mapped && !slices.ContainsFunc(p.keys, func(k key) bool { return s.lists(k.path) }) {
+			continue
+		}
 		for _, k := range p.keys {
 			f.count(schemaKey{k, s, mapped})
 		}
@@ -146,13 +151,16 @@ func judgeSchemaKey(_ *claim.Page, k schemaKey) claim.Ruling {
 	if listed {
 		return claim.Holds(s.file.Path, s.line(k.path))
 	}
-	_, misspelt := product.Misspelt(k.Text, parent.keys())
+	isMisspelt := func() bool {
+		_, misspelt := product.Misspelt(k.Text, parent.keys())
+		return misspelt
+	}
 	switch {
 	case k.isStandIn():
 		return claim.Abstain(claim.StandIn)
-	case len(k.path) == 1 && s.hasNested(k.Text):
+	case len(k.path) == 1 && s.lines[k.Text] != nil:
 		return claim.NotOne() // an excerpt from further in
-	case !parent.closed() && (!k.mapped || !misspelt):
+	case !parent.closed() && (!k.mapped || !isMisspelt()):
 		return claim.Abstain(claim.OpenOwner)
 	}
 	above := k.path[:len(k.path)-1]
@@ -170,9 +178,4 @@ func judgeSchemaKey(_ *claim.Page, k schemaKey) claim.Ruling {
 func (s *schema) lists(path []string) bool {
 	_, _, listed := s.walk(path)
 	return listed
-}
-
-// hasNested reports whether the schema lists the key at any depth.
-func (s *schema) hasNested(name string) bool {
-	return bytes.Contains(s.file.Text(), []byte(`"`+name+`":`))
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"audit/detect/index"
+	"audit/internal/pattern"
 )
 
 // node is the part of a JSON Schema that says which keys there are.
@@ -53,13 +54,23 @@ func decode(data []byte) *node {
 type schema struct {
 	file *index.File
 	root *node
+	// lines has, for each name that the file uses as a key, the lines on which it does.
+	lines map[string][]int
 }
+
+var jsonKey = pattern.Lazy(`"([^"\\]+)"\s*:`)
 
 var schemaFact = index.Fact[*schema]{Name: "json-schema", Transient: true, Compute: func(f *index.File) (*schema, error) {
 	if !bytes.Contains(f.Text(), []byte(`"properties"`)) {
 		return nil, nil
 	}
-	return &schema{f, decode(f.Text())}, nil
+	s := &schema{file: f, root: decode(f.Text()), lines: map[string][]int{}}
+	for i, line := range strings.Split(string(f.Text()), "\n") {
+		for _, match := range jsonKey().FindAllStringSubmatch(line, -1) {
+			s.lines[match[1]] = append(s.lines[match[1]], i+1)
+		}
+	}
+	return s, nil
 }}
 
 // shape is all the alternatives that a value may follow. A nil one allows anything.
@@ -174,14 +185,12 @@ func (s *schema) walk(path []string) (parent, child shape, listed bool) {
 
 // line returns the line on which the schema most likely lists the path's last key.
 func (s *schema) line(path []string) int {
-	text, offset := s.file.Text(), 0
+	line := 1
 	for _, name := range path {
-		quoted := []byte(`"` + name + `":`)
-		if i := bytes.Index(text[offset:], quoted); i >= 0 {
-			offset += i
-		} else if i := bytes.Index(text, quoted); i >= 0 {
-			offset = i
+		lines := s.lines[name]
+		if next, _ := slices.BinarySearch(lines, line); len(lines) > 0 {
+			line = lines[next%len(lines)] // a definition may stand above its use
 		}
 	}
-	return 1 + bytes.Count(text[:offset], []byte("\n"))
+	return line
 }
