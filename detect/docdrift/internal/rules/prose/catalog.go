@@ -157,8 +157,13 @@ func (c *catalog) add(s symbol, seen map[*lang.Symbol]bool) {
 
 func (c *catalog) listHolders() map[string][]owner {
 	holders := map[string][]owner{}
+	seen := map[*lang.Symbol]bool{}
 	for _, s := range c.all {
-		for _, holder := range append(s.unnamedOptions(), s) {
+		for _, holder := range append(s.optionObjects(), s) {
+			if seen[holder.Symbol] {
+				continue
+			}
+			seen[holder.Symbol] = true
 			o := ownerOf(holder)
 			for key := range o.options {
 				holders[key] = append(holders[key], o)
@@ -168,17 +173,18 @@ func (c *catalog) listHolders() map[string][]owner {
 	return holders
 }
 
-// unnamedOptions returns a JavaScript function's objects of options that have no named type.
-func (s symbol) unnamedOptions() []symbol {
+// optionObjects returns the types of a JavaScript function's parameters, which need not be exported or even named.
+func (s symbol) optionObjects() []symbol {
 	if !s.callable() || !s.Language.IsScript() {
 		return nil
 	}
 	var objects []symbol
 	for _, p := range s.Params {
-		if p.Type != "" && !strings.HasPrefix(p.Type, "{") {
-			continue
+		typ := p.Type
+		if typ == "" || strings.HasPrefix(typ, "{") || s.Language == syntax.JavaScript {
+			typ = p.Name
 		}
-		if object := s.by.Resolve(s.Symbol, p.Name); object != nil {
+		if object := s.by.Resolve(s.Symbol, typ); object != nil {
 			objects = append(objects, s.wrap(object))
 		}
 	}

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"audit/detect/docdrift/internal/claim"
-	"audit/internal/document"
 	"audit/internal/lang"
 )
 
@@ -45,7 +44,7 @@ func readDefaults(page *claim.Page) []statement {
 func (r *reader) signatureDefaults() []statement {
 	var all []statement
 	for _, sig := range readSignatures(r.page) {
-		if len(sig.functions) != 1 || r.doc.Blocks[r.doc.At(sig.Line)].Kind != document.Heading {
+		if len(sig.functions) != 1 || !sig.heading {
 			continue
 		}
 		options := ownerOf(sig.functions[0]).options
@@ -137,7 +136,7 @@ func (r *reader) optionsCalled(name string) []option {
 	values := map[string]bool{}
 	for _, o := range r.surface().holders()[keyOf(name)] {
 		found := o.options[keyOf(name)]
-		if !found.isSetting() {
+		if !found.isSetting() || found.isNamedValue() {
 			continue
 		}
 		options = append(options, found)
@@ -150,6 +149,9 @@ func (r *reader) optionsCalled(name string) []option {
 	}
 	return options
 }
+
+// isNamedValue reports whether the option is a choice that stands for its own name, as in fast = "fast".
+func (o option) isNamedValue() bool { return o.param == nil && keyOf(o.of.Value) == keyOf(o.name) }
 
 // judgeDefault rules that a statement is false if none of its options can have the value.
 func judgeDefault(_ *claim.Page, s statement) claim.Ruling {

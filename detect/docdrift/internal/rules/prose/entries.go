@@ -164,13 +164,22 @@ func tableEntries(table *document.Block) []entry {
 			e.typ = row.Cells[types].Plain()
 		}
 		if defaults >= 0 {
-			e.value, _ = claim.Cell(row.Cells[defaults].Text)
+			e.value = valueIn(row.Cells[defaults])
 		} else {
 			e.value, _ = claim.Default(row.Cells[len(row.Cells)-1].Text)
 		}
 		entries = append(entries, e)
 	}
 	return entries
+}
+
+// valueIn reads a cell that gives a default, or a dash for none.
+func valueIn(cell document.Inline) claim.Stated {
+	if strings.Trim(cell.Text, "`-–— ") == "" {
+		return claim.Stated{}
+	}
+	stated, _ := claim.Cell(cell.Text)
+	return stated
 }
 
 // itemEntry reads the list item with which the blocks begin.
@@ -253,8 +262,9 @@ func (e *entry) describe(blocks []document.Block) {
 		if !ok || e.value.Text != "" {
 			continue
 		}
-		// After an example, running text may be about anything in it.
-		if stated.Labelled || !afterExample && e.isSubjectOf(b, stated) {
+		// An item, or text after an example, may be about anything.
+		isAside := afterExample || b.Item && b.Line != e.line && !strings.HasPrefix(b.Text, "Default")
+		if stated.Labelled || !isAside && e.isSubjectOf(b, stated) {
 			e.value, e.valueLine = stated, b.TextLine(stated.Offset)
 		}
 	}

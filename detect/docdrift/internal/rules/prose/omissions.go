@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"audit/detect/docdrift/internal/claim"
+	"audit/detect/docdrift/internal/rules/prose/ownerless"
 	"audit/detect/docdrift/internal/source"
 	"audit/internal/document"
 	"audit/internal/pattern"
@@ -44,7 +45,12 @@ func readListings(page *claim.Page) []listing {
 		for _, e := range g.entries {
 			names = append(names, e.name)
 		}
-		all = append(all, r.listings(r.doc.Blocks[g.at].Line, g.owners[0], names)...)
+		for _, l := range r.listings(r.doc.Blocks[g.at].Line, g.owners[0], names) {
+			// A page that does not name the owner may describe only the part of it that users can reach.
+			if g.named || l.missing == nil || r.isNew(*l.missing) {
+				all = append(all, l)
+			}
+		}
 	}
 	for _, sig := range readSignatures(page) {
 		// In Go, a short signature is false outright.
@@ -100,12 +106,14 @@ func isPeer(o option, given []option) bool {
 	if o.param != nil {
 		return !o.param.Variadic && !slices.ContainsFunc(given, func(g option) bool { return g.param == nil })
 	}
-	return o.of.Kind == decl.Field && !o.of.Late &&
-		slices.ContainsFunc(given, func(g option) bool { return g.param == nil && g.of.Owner == o.of.Owner })
+	isAlike := func(g option) bool {
+		return g.param == nil && g.of.Kind == decl.Field && g.of.Owner == o.of.Owner && (g.typ == "") == (o.typ == "")
+	}
+	return o.of.Kind == decl.Field && !o.of.Late && slices.ContainsFunc(given, isAlike)
 }
 
 var hiddenMark = pattern.Lazy(`(?i)deprecat|internal|hidden|private|experimental|obsolete|legacy|undocumented|` +
-	`unstable|unused|@ignore|nodoc|do not use|for test|no longer|compatib|"-"`)
+	`unstable|unused|@ignore|nodoc|do not use|for test|no longer|compatib`)
 
 // isHidden reports whether the code says that the option is not for users.
 func (r *reader) isHidden(o option) bool {
@@ -117,8 +125,9 @@ func (r *reader) isHidden(o option) bool {
 		return true
 	}
 	if o.param == nil {
-		said := o.of.Doc + strings.Join(o.of.Decorators, " ") + f.Lines(o.of.Line, max(o.of.Line, o.of.EndLine))
-		return hiddenMark().MatchString(said)
+		isSkipped := slices.ContainsFunc(o.of.Keys, func(k decl.Key) bool { return k.Skipped })
+		said := o.of.Doc + f.Lines(o.of.Line, max(o.of.Line, o.of.EndLine))
+		return o.of.Deprecated || o.of.Hidden || isSkipped || hiddenMark().MatchString(said)
 	}
 	// A parameter is spoken of in its function's comment, or in a warning in its body.
 	for line := range strings.Lines(o.of.Doc + "\n" + f.Lines(o.of.Line, max(o.of.Line, o.of.EndLine))) {
@@ -134,7 +143,7 @@ func judgeListing(page *claim.Page, l listing) claim.Ruling {
 		return holds(l.owner)
 	}
 	r, name, title := readerOf(page), l.missing.name, l.owner.title()
-	if r.mentionsAnywhere(name) {
+	if slices.ContainsFunc(l.missing.spellings(), r.isDescribed) {
 		return claim.Abstain(describedElsewhere)
 	}
 	fault := claim.Fault{
@@ -150,8 +159,22 @@ func judgeListing(page *claim.Page, l listing) claim.Ruling {
 	return claim.False(fault)
 }
 
-// mentionsAnywhere reports whether the page has the name, in any convention.
-func (r *reader) mentionsAnywhere(name string) bool {
+// spellings returns the option's name, and those that it has in settings files.
+func (o option) spellings() []string {
+	names := []string{o.name}
+	if o.param == nil {
+		for _, key := range o.of.Keys {
+			names = append(append(names, key.Name), key.Aliases...)
+		}
+	}
+	return slices.DeleteFunc(names, func(name string) bool { return name == "" })
+}
+
+// isDescribed reports whether the page has the name in any convention, or another page has a distinctive one.
+func (r *reader) isDescribed(name string) bool {
+	if ownerless.Documented(r.page.Repository, name) {
+		return true
+	}
 	for i := range r.doc.Blocks {
 		for text := range textsOf(&r.doc.Blocks[i]) {
 			for word := range source.Split(text) {

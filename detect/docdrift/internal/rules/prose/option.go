@@ -5,6 +5,7 @@ import (
 	"unicode"
 
 	"audit/internal/lang"
+	"audit/internal/syntax"
 	"audit/internal/syntax/decl"
 )
 
@@ -21,6 +22,7 @@ type option struct {
 	name, typ string
 	of        symbol      // the member, or the function that takes the parameter
 	param     *decl.Param // nil for a member
+	property  bool        // it is known only by its setter
 }
 
 // keyOf is what MaxAge, max_age and max-age have in common.
@@ -59,6 +61,20 @@ func (o *owner) addMembers() {
 			o.options[keyOf(m.Name)] = option{name: m.Name, typ: m.Type, of: m}
 		}
 	}
+	for _, m := range members {
+		if property, ok := propertyOf(m); ok && o.options[keyOf(property.name)].name == "" {
+			o.options[keyOf(property.name)] = property
+		}
+	}
+}
+
+// propertyOf returns the option that a Java setter stands for, as setPoolName does for poolName.
+func propertyOf(m symbol) (option, bool) {
+	name, isSetter := strings.CutPrefix(m.Name, "set")
+	if m.Language != syntax.Java || !m.Public || !isSetter || name == "" || !isExported(name) || len(m.Params) != 1 {
+		return option{}, false
+	}
+	return option{name: strings.ToLower(name[:1]) + name[1:], typ: m.Params[0].Type, of: m, property: true}, true
 }
 
 func (o *owner) addParameters(function symbol) {
@@ -72,7 +88,9 @@ func (o *owner) addParameters(function symbol) {
 }
 
 // isSetting reports whether the option holds a value, as a method or a nested type does not.
-func (o option) isSetting() bool { return o.param != nil || !o.of.callable() && !o.of.hasMembers() }
+func (o option) isSetting() bool {
+	return o.param != nil || o.property || !o.of.callable() && !o.of.hasMembers()
+}
 
 // declares reports whether the owner has exactly this name, though another may share its key.
 func (o owner) declares(name string) bool {
@@ -83,6 +101,9 @@ func (o option) title() string {
 	if o.param != nil {
 		return o.name
 	}
+	if o.property {
+		return o.of.Owner.Name + "." + o.name
+	}
 	return o.of.title()
 }
 
@@ -91,8 +112,8 @@ func (o option) defaults() []lang.Default {
 	expression := o.of.Value
 	switch {
 	case o.param != nil:
-		expression = o.param.Default
-	case o.of.Kind == decl.Field:
+		return o.of.by.ParamDefaults(o.of.Symbol, o.name)
+	case o.of.Kind == decl.Field, o.of.callable(): // a setter has the default of what it sets
 		return o.of.by.Defaults(o.of.Symbol)
 	case o.of.Kind != decl.Constant && o.of.Kind != decl.Variable:
 		return nil

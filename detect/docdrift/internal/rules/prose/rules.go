@@ -8,7 +8,7 @@ import (
 
 var describedElsewhere = &detect.Reason{
 	Name: "described-elsewhere",
-	Doc:  "The list lacks the name, but the page has it in another place.",
+	Doc:  "The list lacks the name, but the manual has it in another place.",
 }
 
 // Rules lists the package's rules, those with the surest owner first.
@@ -105,6 +105,6 @@ var undocumentedOption = detect.Rule{
 	Doc: "It gives at least four options for each that it lacks, and lacks two at most. Methods, and what the " +
 		"code marks as hidden, deprecated or internal, are no omission. In a change, the finding says which " +
 		"option the change added.\n\n" +
-		"A table of nine fields of Config is incomplete if Config has a tenth, IdleTimeout, that the page never names.",
+		"A table of nine fields of Config is incomplete if Config has a tenth, IdleTimeout, that no page names.",
 	Abstains: []*detect.Reason{describedElsewhere},
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"audit/detect/docdrift/internal/claim"
+	"audit/internal/document"
 	"audit/internal/pattern"
 	"audit/internal/phrase"
 	"audit/internal/syntax"
@@ -18,6 +19,7 @@ type signature struct {
 	args      []argument
 	defines   bool
 	quoted    bool
+	heading   bool
 	functions []symbol // each declaration that it may mean; none if that is unknown
 }
 
@@ -28,6 +30,8 @@ type argument struct {
 }
 
 func (a argument) isKeyword() bool { return a.value != "" }
+
+func (a argument) isTypeName() bool { return a.name != "" && isExported(a.name) && !a.isKeyword() }
 
 var (
 	argumentForm = pattern.Lazy(`^([A-Za-z_]\w*)\??(?:\s*:[^=]+|\s+[^=]+)?(?:\s*=\s*(.+))?$`)
@@ -82,14 +86,25 @@ func readSignatures(page *claim.Page) []signature {
 		var all []signature
 		for _, m := range r.mentions() {
 			args := parseArguments(m.last().args, m.defines)
-			// In running text, a call with no owner may be anyone's.
-			if len(args) == 0 || !m.qualified() && !m.defines && !m.quoted {
+			if len(args) == 0 {
 				continue
 			}
-			all = append(all, signature{m.Claim, args, m.defines, m.quoted, r.functionsOf(m)})
+			// An item of a guide shows a call. One of a reference, among its owner's other members, is a signature.
+			m.defines = m.defines && (r.isHeading(m.Line) || len(r.membersListedAt(m)) > 0)
+			switch {
+			case !m.qualified() && !m.defines && !m.quoted: // a call with no owner may be anyone's
+			case isExported(m.last().name) && len(args) == 1 && args[0].isTypeName(): // a class with its base
+			default:
+				all = append(all, signature{m.Claim, args, m.defines, m.quoted, r.isHeading(m.Line), r.functionsOf(m)})
+			}
 		}
 		return all
 	})
+}
+
+func (r *reader) isHeading(line int) bool {
+	at := r.doc.At(line)
+	return at >= 0 && r.doc.Blocks[at].Kind == document.Heading
 }
 
 // functionsOf returns the declarations that a mention may quote.
@@ -121,12 +136,13 @@ func (r *reader) membersListedAt(m mention) []symbol {
 		return nil
 	}
 	var found []symbol
-	for _, l := range readListed(r.page) {
-		if l.line != m.Line || l.name != m.last().name || !l.group.clear {
+	isMention := func(e entry) bool { return e.line == m.Line && e.name == m.last().name }
+	for _, g := range r.groups() {
+		if !g.clear || !slices.ContainsFunc(g.entries, isMention) {
 			continue
 		}
-		for _, o := range l.group.owners {
-			found = append(found, o.member(l.name)...)
+		for _, o := range g.owners {
+			found = append(found, o.member(m.last().name)...)
 		}
 	}
 	return found
@@ -184,8 +200,10 @@ func (sig signature) names() []string {
 
 func (sig signature) compare(function symbol) (fault claim.Fault, differs bool) {
 	declared, written, title := function.parameterNames(), sig.names(), function.title()
-	// A signature that spells one name as the code does is meant to spell them all so.
-	exact := sig.defines && slices.ContainsFunc(written, func(name string) bool { return slices.Contains(declared, name) })
+	// A signature that spells some names as the code does is meant to spell them all so.
+	// An item of a list is written more loosely than a heading, and takes two.
+	agreeing := count(written, func(name string) bool { return slices.Contains(declared, name) })
+	exact := sig.defines && (agreeing > 1 || agreeing == 1 && (sig.heading || sig.quoted))
 	for _, arg := range sig.args {
 		byName := function.Language == syntax.Python && (arg.isKeyword() || exact && arg.name != "")
 		if byName && !slices.Contains(declared, arg.name) {

@@ -29,7 +29,7 @@ type declaration struct {
 // declarationsFact goes by tokens, so that it is cheap and serves every language. A
 // name that it overlooks is merely never proposed.
 var declarationsFact = index.Fact[[]declaration]{
-	Name: "declared-names",
+	Name: "public-names",
 	Compute: func(f *index.File) ([]declaration, error) {
 		return declarationsIn(f.Language, f.Text()), nil
 	},
@@ -40,11 +40,16 @@ func declarationsIn(language syntax.Language, code []byte) []declaration {
 	var all []declaration
 	seen := map[string]bool{}
 	start := 0 // the first token of the line
+	var body pythonBody
 	for i, token := range t.list {
 		if token.First {
 			start = i
+			body.enter(t, i)
 		}
 		name := t.text(i)
+		if language == syntax.Python && body.inside && t.text(i-2) != "self" {
+			continue
+		}
 		if token.Kind != lex.Ident || seen[name] || !isLetter(name[0]) || language == syntax.Go && !isCapitalised(name) {
 			continue
 		}
@@ -54,6 +59,25 @@ func declarationsIn(language syntax.Language, code []byte) []declaration {
 		}
 	}
 	return all
+}
+
+// pythonBody follows whether the lines of a Python file are in a function, whose names are local.
+type pythonBody struct {
+	indent int // of the function's first line
+	open   bool
+	inside bool
+}
+
+func (b *pythonBody) enter(t tokens, start int) {
+	if t.text(start) == ")" {
+		return // it ends the parameters
+	}
+	indent := t.indentOf(start)
+	b.inside = b.open && indent > b.indent
+	if !b.inside {
+		b.open = t.text(start) == "def" || t.text(start) == "async"
+		b.indent = indent
+	}
 }
 
 // maxModifiers is how many tokens can precede a declared name on its line. It bounds the work on minified code.
@@ -86,7 +110,7 @@ func (t tokens) declares(language syntax.Language, start, i int) kind {
 		}
 		return typeName
 	case "const", "let", "var", "val":
-		if t.isUnindented(start) || t.hasAny(start, i, "pub", "public") || language == syntax.Kotlin {
+		if t.indentOf(start) == 0 || t.hasAny(start, i, "pub", "public") || language == syntax.Kotlin {
 			return value
 		}
 		return 0
@@ -112,9 +136,10 @@ func (t tokens) declares(language syntax.Language, start, i int) kind {
 	return 0
 }
 
-func (t tokens) isUnindented(i int) bool {
-	at := t.list[i].Start
-	return at == 0 || t.code[at-1] == '\n'
+// indentOf returns the number of blanks before a token.
+func (t tokens) indentOf(i int) int {
+	before := t.code[:t.list[i].Start]
+	return len(before) - len(strings.TrimRight(before, " \t"))
 }
 
 // declaresMember reads "self.name =", "Type.prototype.name =" and Ruby's "def self.name".

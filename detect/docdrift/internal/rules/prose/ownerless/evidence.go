@@ -10,16 +10,17 @@ import (
 
 // The signs that a name fits the place of an unknown word, by weight. None is proof, as
 // any two common words are near some name. The weights and the threshold were set on
-// renames planted in two dozen repositories, against the words that those had already.
+// renames planted in some forty repositories, against the words that those had already.
 const (
 	sign       = 1
 	strongSign = 2
-	// slightSign is for a name that differs by less than a word.
-	slightSign = 3
+	// importSign is for a word that the page imports from the repository.
+	importSign = 4
 
-	threshold = 7
-	// quotedThreshold is for a type that an example declares, and so may be the reader's own.
-	quotedThreshold = 9
+	threshold = 8
+	// declaredThreshold is for a word that an example declares. It may quote a type of ours
+	// or override a method, but is usually the reader's own.
+	declaredThreshold = 11
 )
 
 const (
@@ -44,11 +45,11 @@ func (e *examiner) bestFit(u *unknown, needed int) *candidate {
 	for _, n := range e.nearNames(u.word) {
 		for _, d := range e.placesOf(n.name) {
 			score := e.weighPlaces(u, n, d)
-			// Only a name that can still pass is worth reading its file for.
-			if score+maxFileWeight < needed {
-				continue
+			if n.slight {
+				score += e.weighLikeness(u.word, n.name)
+			} else if score+maxTraceWeight >= needed { // or else its file is not worth reading
+				score += e.weighTraces(u.word, n.name, d)
 			}
-			score += e.weighFile(u.word, n, d)
 			if score >= needed {
 				best, needed = d.cite(), score+1
 			}
@@ -72,7 +73,7 @@ func (e *examiner) nearNames(word string) []near {
 		case n.slight && !hasOtherForm:
 			all = append(all, n)
 		case !n.slight && len(e.manual.pages[n.name]) == 0:
-			// Had the manual followed a rename anywhere, its other mentions would be slight slips at most.
+			// A name that the manual has is simply another thing.
 			all = append(all, n)
 		}
 	}
@@ -97,11 +98,9 @@ func (e *examiner) weighPlaces(u *unknown, n near, d declared) int {
 			best = max(best, e.weighNeighbours(at, d))
 		}
 	}
-	isLong := min(len(claim.Words(u.word)), len(claim.Words(n.name))) > 2
 	return best +
-		weigh(slightSign, n.slight) +
-		weigh(strongSign, isLong) +
-		weigh(sign, n.slight && len(e.manual.pages[n.name]) > len(e.manual.pages[u.word])) +
+		weigh(importSign, e.view.Ours(u.word)) +
+		weigh(sign, areLong(u.word, n.name)) +
 		weigh(sign, n.rivals < manyRivals) +
 		weigh(sign, d.Kind == function || d.Kind == typeName) +
 		weigh(sign, e.mostlyOurs)
@@ -138,18 +137,32 @@ func (e *examiner) weighNeighbours(at int, d declared) int {
 		weigh(sign, here.defines)
 }
 
-const maxFileWeight = strongSign + 2*sign
+// areLong reports whether two near names have more in common than one word.
+func areLong(a, b string) bool { return min(len(claim.Words(a)), len(claim.Words(b))) > 2 }
 
-// weighFile adds up the traces that a rename leaves in the declaring file: in its name,
-// in its comments, and in the names that were made from the old one.
-func (e *examiner) weighFile(word string, n near, d declared) int {
-	if n.slight {
-		return 0
-	}
-	lost, _ := differingWords(word, n.name)
+// weighLikeness adds up the signs that a slight difference is a writer's mistake. Variables
+// and other libraries' options differ from our names by a plural or an ending all the time.
+func (e *examiner) weighLikeness(word, name string) int {
+	own, other := differingWords(word, name)
+	isInnerEdit := len(own) == 1 && len(other) == 1 && len(own[0]) > maxShortWord &&
+		own[0][0] == other[0][0] && word[len(word)-1] == name[len(name)-1] && slices.Contains(e.oneEditAway(word), name)
+	return strongSign +
+		weigh(strongSign+sign, isInnerEdit) +
+		weigh(strongSign, isCapitalised(word)) +
+		weigh(sign, areLong(word, name)) +
+		weigh(sign, len(e.manual.pages[name]) > len(e.manual.pages[word]))
+}
+
+const maxTraceWeight = 3*strongSign + sign
+
+// weighTraces adds up what a rename leaves behind in the declaring file: the old name in its
+// path or in another convention, and the replaced word in its comments and its code.
+func (e *examiner) weighTraces(word, name string, d declared) int {
+	lost, _ := differingWords(word, name)
 	file := e.tracesIn(d.file)
 	nearby := partsOf(source.Split(d.file.Lines(max(1, d.Line-linesBefore), d.Line+linesAfter)))
 	return weigh(strongSign, strings.Contains(file.letters, lettersOf(word))) +
-		weigh(sign, file.parts[lost[0]]) +
-		weigh(sign, nearby[lost[0]])
+		weigh(strongSign, strings.Contains(lettersOf(d.file.Path), lettersOf(word))) +
+		weigh(strongSign, nearby[lost[0]]) +
+		weigh(sign, file.parts[lost[0]])
 }

@@ -27,6 +27,9 @@ func manualOf(r *claim.Repository) *manual {
 	})
 }
 
+// Documented reports whether any page has the name, which has several words.
+func Documented(r *claim.Repository, name string) bool { return len(manualOf(r).pages[name]) > 0 }
+
 func (m *manual) add(page *claim.Page) {
 	addText := func(text string) {
 		for word := range source.Split(text) {

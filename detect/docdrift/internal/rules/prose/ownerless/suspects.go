@@ -123,12 +123,11 @@ func (e *examiner) examine(u *unknown) {
 		u.excuse = claim.OtherPackage
 	case e.hasAccessor(u.word):
 		u.excuse = otherForm
+	case slices.ContainsFunc(u.places, func(i int) bool { return e.uses[i].bound }):
+		u.excuse = claim.ReadersOwn
 	case e.manual.declares(u.word):
 		u.excuse = claim.ReadersOwn
-		// Pages quote the types of a library just as they declare their own.
-		if isCapitalised(u.word) {
-			u.similar = e.bestFit(u, quotedThreshold)
-		}
+		u.similar = e.bestFit(u, declaredThreshold)
 	default:
 		u.meant = e.misspelt(u)
 		if u.meant == nil {

@@ -20,6 +20,7 @@ type use struct {
 	member   bool   // it follows a dot
 	called   bool
 	key      bool // a value follows it: it is a keyword, or the key of an object
+	bound    bool // the code gives it a meaning, as in "as name" or "self.name ="
 	example  bool
 	defines  bool // it is in a heading, or opens a row or a list item
 }
@@ -168,6 +169,8 @@ func wordsIn(language syntax.Language, code string) iter.Seq2[use, int] {
 			case "=", ":":
 				u.key = !u.member
 			}
+			isOwnField := (u.receiver == "self" || u.receiver == "this") && tokens.text(i+1) == "="
+			u.bound = isOwnField || tokens.text(i-1) == "as" && !isCapitalised(u.Text)
 			if !yield(u, int(t.Start)) {
 				return
 			}
