@@ -17,21 +17,21 @@ func hasComments(f *index.File) bool {
 	}, f.Language)
 }
 
-// selects reports whether a glob that matches the file takes it as a document. Anything but
-// Markdown must be asked for by its extension, so that a new format changes no map's meaning.
+// selects reports whether a key of the docs table takes a file that it matches.
 func (r *resolver) selects(glob, name string) bool {
-	f, ext := r.index.File(name), strings.ToLower(path.Ext(name))
-	if !isDocument(f) && !hasComments(f) {
-		return false
+	f := r.index.File(name)
+	if hasComments(f) {
+		return glob == name || asksFor(glob, name) && r.index.AuditsPath(f)
 	}
-	if ext == ".md" || ext == ".mdx" || ext == ".markdown" {
-		return true
-	}
-	if hasComments(f) && glob != name && !r.index.AuditsPath(f) {
-		return false
-	}
+	return isDocument(f) && asksFor(glob, name)
+}
+
+// asksFor reports whether a glob that matches a file is meant for its format. Anything but
+// Markdown must be asked for by its extension, so that a new format changes no map's meaning.
+func asksFor(glob, name string) bool {
+	ext := strings.TrimPrefix(strings.ToLower(path.Ext(name)), ".")
 	spelled := strings.FieldsFunc(strings.ToLower(path.Ext(glob)), func(c rune) bool { return strings.ContainsRune(".{},", c) })
-	return slices.Contains(spelled, strings.TrimPrefix(ext, "."))
+	return ext == "md" || ext == "mdx" || ext == "markdown" || slices.Contains(spelled, ext)
 }
 
 // inferComments ties each source file's comments to the package that it is in.

@@ -9,7 +9,7 @@ import (
 	"audit/internal/syntax"
 )
 
-// ownDocuments lists the Markdown that the project itself maintains.
+// ownDocuments lists the pages that the project itself maintains.
 func ownDocuments(x *index.Index) (names []string) {
 	for _, f := range x.Files() {
 		if isDocument(f) && x.AuditsPath(f) {

@@ -48,7 +48,7 @@ func Resolve(x *index.Index, req Request) (*Map, error) {
 	if f.hasPairs {
 		r.mapPairs(f.pairs)
 	} else {
-		r.pairs = inferPairs(own)
+		r.pairs = inferPairs(withLinks(x, own))
 	}
 	if err == nil && len(req.Docs) > 0 {
 		err = r.narrow(req)
@@ -208,7 +208,7 @@ func (r *resolver) mapPairs(pairs []globPair) {
 func (r *resolver) counterparts(side, opposite pattern, all []pattern) iter.Seq2[string, string] {
 	return func(yield func(string, string) bool) {
 		for _, f := range r.index.Under(side.root()) {
-			if !isDocument(f) || !r.selects(side.glob, f.Path) {
+			if !f.Language.IsDocument() || r.index.Follow(f) == nil || !asksFor(side.glob, f.Path) {
 				continue
 			}
 			other, ok := side.translate(f.Path, opposite)

@@ -182,7 +182,7 @@ func (r *Reader) item(lines []document.Line, place document.Block) (rest []docum
 // ParameterField returns the name in a field such as "param int size", if it describes a parameter.
 func ParameterField(name document.Inline) (document.Inline, bool) {
 	kind, _, named := strings.Cut(name.Text, " ")
-	if !named || !slices.Contains([]string{"param", "parameter", "arg", "argument"}, kind) {
+	if !named || !slices.Contains([]string{"param", "parameter", "arg", "argument", "key", "keyword", "kwarg"}, kind) {
 		return document.Inline{}, false
 	}
 	name = name.Trim()

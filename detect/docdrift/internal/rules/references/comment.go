@@ -1,0 +1,194 @@
+package references
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"audit/detect/docdrift/internal/claim"
+	"audit/detect/docdrift/internal/source"
+	"audit/internal/document"
+	"audit/internal/document/comment"
+	"audit/internal/lang"
+	"audit/internal/lang/languages"
+	"audit/internal/lang/literal"
+	"audit/internal/syntax"
+	"audit/internal/syntax/decl"
+)
+
+// remark is a claim that a comment makes of its owner.
+type remark struct {
+	claim.Claim
+	*comment.Entry
+}
+
+func (r remark) title() string { return strings.Join(r.Owner.Path, ".") }
+
+func openings(page *claim.Page) (claims []remark) {
+	entries := entriesOf(page)
+	for i := range entries {
+		if e := &entries[i]; e.Opening.Text != "" {
+			claims = append(claims, remark{claimOf(e.Opening), e})
+		}
+	}
+	return claims
+}
+
+func judgeOpening(page *claim.Page, r remark) claim.Ruling {
+	name := r.Owner.Name()
+	_, likeness := claim.Nearest(r.Text, []string{name})
+	if likeness == claim.Unlike {
+		// It speaks of something else: a product, or what the declaration serves.
+		return claim.NotOne()
+	}
+	// The comment on a helper may begin with the function that it helps. One that is copied has a sibling's name.
+	if source.Of(page.Index).InCode(r.Text) && (r.Owner.Private || !isClose(r.Text, name)) {
+		return claim.Abstain(claim.StillSpelled)
+	}
+	return claim.False(claim.Fault{
+		Category: claim.MissingSymbol, Subject: r.title() + " opens with " + r.Text,
+		Summary: fmt.Sprintf("The comment on %s calls it %s", r.title(), r.Text),
+		New:     name, Sure: likeness == claim.Typo,
+		Proof: []claim.Proof{{Path: page.Path, Line: r.Owner.Line, Says: "declares " + name}},
+	})
+}
+
+func documentedParams(page *claim.Page) (claims []remark) {
+	entries := entriesOf(page)
+	for i := range entries {
+		for _, p := range entries[i].Params {
+			claims = append(claims, remark{claimOf(p.Name), &entries[i]})
+		}
+	}
+	return claims
+}
+
+func judgeParam(page *claim.Page, r remark) claim.Ruling {
+	o := r.Owner
+	// Underscores mark a parameter as unused, or keep it clear of a keyword.
+	isIt := func(name string) bool { return strings.Trim(name, "_") == strings.Trim(r.Text, "_") }
+	if slices.ContainsFunc(o.Params, isIt) || slices.ContainsFunc(o.Others, isIt) {
+		return claim.Holds(page.Path, o.Line)
+	}
+	if o.Kind != comment.Function {
+		return claim.Abstain(openParameters)
+	}
+	undescribed := slices.DeleteFunc(slices.Clone(o.Params), func(name string) bool {
+		return name == "" || name == "self" || name == "cls" || slices.ContainsFunc(r.Params, func(p comment.Param) bool { return p.Name.Text == name })
+	})
+	says := fmt.Sprintf("declares %s(%s)", o.Name(), strings.Join(o.Params, ", "))
+	fault := noParameter(r.title(), r.Text, undescribed, claim.Proof{Path: page.Path, Line: o.Line, Says: says})
+	counterpart := r.counterpart(undescribed)
+	if o.Open && !r.isRenamed(page, fault.New, counterpart) {
+		return claim.Abstain(openParameters)
+	}
+	if fault.New == "" && counterpart != "" && !strings.HasPrefix(r.Text, "<") {
+		fault.New, fault.Proposal = counterpart, ""
+	}
+	return claim.False(fault)
+}
+
+// counterpart returns the undescribed parameter that stands where the described one does, if the two lists are equally long.
+func (r remark) counterpart(undescribed []string) string {
+	declared := slices.DeleteFunc(slices.Clone(r.Owner.Params), func(name string) bool { return name == "self" || name == "cls" })
+	at := slices.IndexFunc(r.Params, func(p comment.Param) bool { return p.Name.Text == r.Text })
+	if len(declared) != len(r.Params) || !slices.Contains(undescribed, declared[at]) {
+		return ""
+	}
+	return declared[at]
+}
+
+// isRenamed reports whether a function that can take any name has this very parameter under another.
+func (r remark) isRenamed(page *claim.Page, meant, counterpart string) bool {
+	if page.File.Language == syntax.Python {
+		return meant != "" && !source.Of(page.Index).InCode(r.Text)
+	}
+	return counterpart != ""
+}
+
+// statedDefault claims that a parameter or, if there is none, the owner itself has a default.
+type statedDefault struct {
+	remark
+	param  string
+	stated claim.Stated
+}
+
+func statedDefaults(page *claim.Page) (claims []statedDefault) {
+	entries := entriesOf(page)
+	for i := range entries {
+		e := &entries[i]
+		add := func(param string, text document.Inline) {
+			if stated, ok := claim.Default(text.Text); ok {
+				value, _, _ := strings.Cut(stated.Text, " ")
+				line, column := text.Place(stated.Offset + max(0, strings.Index(text.Text[stated.Offset:], value)))
+				claims = append(claims, statedDefault{remark{claim.Claim{Line: line, Column: column, Text: value}, e}, param, stated})
+			}
+		}
+		add("", e.Default)
+		for _, p := range e.Params {
+			if p.Default.Text == "" {
+				add(p.Name.Text, p.Text)
+			} else {
+				claims = append(claims, statedDefault{remark{claimOf(p.Default), e}, p.Name.Text, claim.Stated{Text: p.Default.Text}})
+			}
+		}
+	}
+	return claims
+}
+
+func judgeDefault(page *claim.Page, c statedDefault) claim.Ruling {
+	defaults := defaultsOf(page, c)
+	if len(defaults) == 0 {
+		return claim.Abstain(claim.UnknownValue)
+	}
+	for _, d := range defaults {
+		if !c.stated.Contradicts(d.Value) {
+			return claim.Holds(d.Path, d.Line)
+		}
+	}
+	actual, subject := defaults[0], c.title()
+	if c.param != "" {
+		subject += "(" + c.param + ")"
+	}
+	return claim.False(claim.Fault{
+		Category: claim.DefaultDrift, Subject: subject + " default",
+		Summary:  fmt.Sprintf("%s defaults to %s, not %s", cmp.Or(c.param, subject), claim.Show(actual.Value), c.stated.Text),
+		Proof:    []claim.Proof{{Path: actual.Path, Line: actual.Line, Says: "has " + actual.Text}},
+		Proposal: fmt.Sprintf("Give the default as %s.", claim.Show(actual.Value)),
+	})
+}
+
+func defaultsOf(page *claim.Page, c statedDefault) []lang.Default {
+	s := scopeAt(page, c.Line, "", "")
+	if len(s.owners) == 0 || s.owners[0].Name != c.Owner.Name() || s.owners[0].Path != page.Path {
+		return declaredDefaults(page, languages.Declarations(page.File), c)
+	}
+	owner := s.owners[0]
+	if c.param == "" {
+		return s.resolver.Defaults(owner)
+	}
+	if owner.Kind == decl.Type {
+		constructors, _ := s.member(owner, "__init__")
+		if len(constructors) != 1 {
+			return nil
+		}
+		owner = constructors[0]
+	}
+	return s.resolver.ParamDefaults(owner, c.param)
+}
+
+// declaredDefaults reads a parameter's default off a function that no module offers.
+func declaredDefaults(page *claim.Page, decls []decl.Decl, c statedDefault) []lang.Default {
+	for _, d := range decls {
+		if d.Name == c.Owner.Name() && d.Line <= c.Owner.Line && c.Owner.Line <= d.EndLine {
+			return lang.ParamDefaults(&lang.Symbol{Decl: d, Path: page.Path}, c.param, func(_ decl.Param, expr string) (lang.Value, bool) {
+				return literal.Of(page.File.Language, expr, nil)
+			})
+		}
+		if found := declaredDefaults(page, d.Members, c); found != nil {
+			return found
+		}
+	}
+	return nil
+}

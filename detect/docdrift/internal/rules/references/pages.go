@@ -1,0 +1,75 @@
+package references
+
+import (
+	"slices"
+	"strings"
+
+	"audit/detect/docdrift/internal/claim"
+	"audit/detect/index"
+	"audit/docmap"
+	"audit/internal/document/comment"
+	"audit/internal/parallel"
+	"audit/internal/syntax"
+)
+
+var commentsFact = index.Fact[comment.File]{
+	Name:    "comments",
+	Compute: func(f *index.File) (comment.File, error) { return comment.Read(f.Language, f.Text()), nil },
+}
+
+// CommentPages returns a page for each of the source files whose doc comments make a claim.
+func CommentPages(repo *claim.Repository, docs []docmap.Doc) ([]*claim.Page, error) {
+	pages, err := parallel.Map(repo.Context, docs, func(doc docmap.Doc) *claim.Page {
+		f := repo.Index.File(doc.Path)
+		if f == nil || !doc.Named && !repo.Index.Audits(f) {
+			return nil
+		}
+		content := commentsFact.Of(f).Document
+		if len(content.Parts) == 0 {
+			return nil
+		}
+		if isInternal(f) {
+			content.Parts = slices.Clone(content.Parts)
+			for i := range content.Parts {
+				content.Parts[i].Private = true
+			}
+		}
+		return &claim.Page{Doc: doc, Repository: repo, File: f, Content: &content}
+	})
+	return slices.DeleteFunc(pages, func(p *claim.Page) bool { return p == nil }), err
+}
+
+// isInternal reports whether the file's folder keeps all that it declares from the project's users.
+func isInternal(f *index.File) bool {
+	folders := "/" + f.Path
+	return strings.Contains(folders, "/internal/") || f.Language == syntax.Python && strings.Contains(folders, "/_internal/")
+}
+
+// entriesOf returns what the page's comments say of their owners. Other pages have no comments.
+func entriesOf(page *claim.Page) []comment.Entry {
+	if !page.File.Language.IsCode() {
+		return nil
+	}
+	return commentsFact.Of(page.File).Entries
+}
+
+// descriptions are the last names of all that the manual's directives and the comments define.
+type descriptions map[string]bool
+
+func described(page *claim.Page) descriptions {
+	return claim.Shared(page.Repository, func(repo *claim.Repository) descriptions {
+		names := descriptions{}
+		for _, p := range repo.Pages {
+			for _, s := range p.Document().Signatures {
+				name := signatureName(s)
+				names[name[strings.LastIndexByte(name, '.')+1:]] = true
+			}
+			if p.File.Language.IsCode() {
+				for _, name := range commentsFact.Of(p.File).Defines {
+					names[name] = true
+				}
+			}
+		}
+		return names
+	})
+}

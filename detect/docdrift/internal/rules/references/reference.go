@@ -1,0 +1,277 @@
+package references
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"audit/detect/docdrift/internal/claim"
+	"audit/detect/docdrift/internal/source"
+	"audit/internal/document"
+	"audit/internal/document/comment"
+	"audit/internal/lang"
+	"audit/internal/lang/dynamic"
+	"audit/internal/pattern"
+	"audit/internal/syntax"
+	"audit/internal/syntax/decl"
+)
+
+// strength is how a reference was ruled on, which decides the rule that answers for it.
+type strength uint8
+
+const (
+	proved strength = iota // by the members of its owner
+	likely                 // by a likeness to another name
+)
+
+// reference claims that a symbol exists. Two rules share it, so it comes with its ruling.
+type reference struct {
+	claim.Claim
+	ruling   claim.Ruling
+	strength strength
+}
+
+func ofStrength(s strength) func(*claim.Page, reference) claim.Ruling {
+	return func(_ *claim.Page, r reference) claim.Ruling {
+		if r.strength != s {
+			return claim.NotOne()
+		}
+		return r.ruling
+	}
+}
+
+// describedRole is the role of a reference that stands for the name in a directive's signature.
+const describedRole = "described"
+
+// isDirective reports whether the role is that of a directive, which needs the very owner that it names.
+func isDirective(role string) bool {
+	return role == describedRole || role == "members" || role == "module" || strings.HasPrefix(role, "auto") && role != "autoref"
+}
+
+func referencesOf(page *claim.Page) []reference {
+	return claim.Once(page, func(page *claim.Page) (all []reference) {
+		refs := slices.Clip(page.Document().References)
+		for _, s := range page.Document().Signatures {
+			refs = append(refs, signatureReference(s))
+		}
+		for _, ref := range refs {
+			names := pathOf(ref.Target)
+			if ref.Kind != document.ToSymbol || names == nil {
+				continue
+			}
+			s := scopeAt(page, ref.Line, ref.Module, ref.Class)
+			r := reference{Claim: claim.Claim{Line: ref.Line, Column: ref.Column, Text: withoutArguments(ref.Target)}}
+			r.ruling, r.strength = s.judge(ref, names)
+			all = append(all, r)
+		}
+		return all
+	})
+}
+
+var dottedPath = pattern.Lazy(`^[.#]?[A-Za-z_$][\w$]*(?:(?:[.#~]|::)[A-Za-z_$][\w$]*)*$`)
+
+func withoutArguments(target string) string {
+	name, _, _ := strings.Cut(target, "(")
+	return name
+}
+
+// pathOf returns the names in a target, or nil if it is no path.
+func pathOf(target string) []string {
+	if target = withoutArguments(target); !dottedPath().MatchString(target) {
+		return nil
+	}
+	return strings.FieldsFunc(target, func(c rune) bool { return strings.ContainsRune(".#~:", c) })
+}
+
+func (s *scope) judge(ref document.Reference, names []string) (claim.Ruling, strength) {
+	if ref.Role == comment.Word {
+		return s.judgeWord(names[0]), likely
+	}
+	l := s.find(ref, names)
+	if l.complete() {
+		if s.language == syntax.Java {
+			return s.judgeArguments(ref.Target, l.symbols), proved
+		}
+		return claim.Holds(l.symbols[0].Path, l.symbols[0].Line), proved
+	}
+	name := l.rest[0]
+	switch last := names[len(names)-1]; {
+	case claim.Placeholder(name):
+		return claim.Abstain(claim.StandIn), proved
+	case !isDirective(ref.Role) && described(s.page)[last] && described(s.page)[name]:
+		return claim.Abstain(describedOnly), proved
+	case len(l.symbols) == 0:
+		return s.judgeOwnerless(ref, names)
+	}
+	return s.judgeMember(ref, l)
+}
+
+func (s *scope) inCode(name string) bool { return source.Of(s.page.Index).InCode(name) }
+
+// judgeMember rules on a name that its owner was not found to have.
+func (s *scope) judgeMember(ref document.Reference, l lookup) (claim.Ruling, strength) {
+	owner, name := l.symbols[0], l.rest[0]
+	members, _ := s.resolver.Members(owner)
+	fault := claim.Missing(s.page, ref.Line, owner, members, "member", name)
+	if r, ok := s.resolver.(*dynamic.Resolver); ok && l.closed {
+		l.closed = !r.MayHave(owner, name) && !strings.HasPrefix(name, "__")
+	}
+	switch {
+	case !l.closed && fault.Sure && len(l.rest) > 1 && s.follow(l.symbols, append([]string{fault.New}, l.rest[1:]...)).complete():
+		return claim.False(fault), likely // with the one name mended, all the rest is found
+	case !l.closed && (s.inCode(name) || !isClose(name, fault.New) || owner.Kind != decl.Type && owner.Kind != decl.Module):
+		return claim.Abstain(claim.OpenOwner), proved
+	case !l.closed:
+		return claim.False(fault), likely
+	case s.inCode(name) && (l.guessed || s.mayStandElsewhere(ref, owner)):
+		return claim.Abstain(claim.StillSpelled), proved
+	case l.guessed:
+		return claim.False(fault).Guessing("members of " + owner.Name), likely
+	case isDirective(ref.Role):
+		return claim.False(fault).Guessing("members of " + owner.Name), proved
+	}
+	return claim.False(fault), proved
+}
+
+// mayStandElsewhere reports whether a name that the code spells may be right though the owner lacks it.
+func (s *scope) mayStandElsewhere(ref document.Reference, owner *lang.Symbol) bool {
+	switch {
+	case owner.Kind != decl.Module:
+		return s.language.IsScript() // JSDoc's Name~inner and Name#event name no members
+	case s.language == syntax.Rust:
+		return true // a link may go through a private import, or name a macro
+	}
+	// Manuals describe settings, protocols and helpers under a module that does not export them.
+	return ref.Role == describedRole
+}
+
+// isClose reports whether meant is so like the name that hardly another was.
+func isClose(name, meant string) bool {
+	if meant == "" {
+		return false
+	}
+	if _, likeness := claim.Nearest(name, []string{meant}); likeness == claim.Typo {
+		return true
+	}
+	_, _, oneWordDiffers := claim.DifferingWord(claim.Words(name), claim.Words(meant))
+	return oneWordDiffers && len(claim.Words(name)) > 1
+}
+
+// judgeOwnerless rules on a path of which not even the first name was found.
+func (s *scope) judgeOwnerless(ref document.Reference, names []string) (claim.Ruling, strength) {
+	name := names[0]
+	// A qualifier in lower case is another package's, which the code need not import.
+	foreign := len(names) > 1 && strings.ToLower(name) == name || ref.Role == "mod" || ref.Module != "" && s.language == syntax.Go
+	if foreign || isBuiltIn(s.language, name) || s.inCode(name) {
+		return claim.Abstain(claim.UnknownOwner), proved
+	}
+	meant, likeness := s.nearest(name)
+	// The platforms of Java and JavaScript have thousands of names, and many are like ours.
+	needsTypo := ref.Role == comment.NamedType || s.language == syntax.Java || s.language.IsScript()
+	if likeness != claim.Typo && (needsTypo || likeness == claim.Unlike || s.language == syntax.Python && !isClose(name, meant)) {
+		return claim.Abstain(claim.UnknownOwner), proved
+	}
+	return s.nowhere(name, meant, likeness), likely
+}
+
+// judgeWord rules on a mixed-case word in a Go comment, which may be any product's or protocol's.
+func (s *scope) judgeWord(word string) claim.Ruling {
+	const minWords = 3 // a name of two is like too many others
+	words := claim.Words(word)
+	if len(words) < minWords || s.inCode(word) || s.inCode(strings.TrimSuffix(word, "s")) || claim.Placeholder(word) {
+		return claim.NotOne()
+	}
+	meant, likeness := s.nearest(word)
+	others := claim.Words(meant)
+	shared := len(slices.DeleteFunc(slices.Clone(words), func(w string) bool { return !slices.Contains(others, w) }))
+	switch {
+	case strings.EqualFold(word, meant), strings.HasPrefix(meant, word), strings.HasPrefix(word, meant):
+		return claim.NotOne() // prose inflects and shortens names
+	case likeness == claim.Typo, shared >= minWords && words[0] == others[0] && words[len(words)-1] == others[len(others)-1]:
+		return s.nowhere(word, meant, likeness)
+	}
+	return claim.NotOne()
+}
+
+// nearest returns the name in scope that was most likely meant.
+func (s *scope) nearest(name string) (string, claim.Likeness) {
+	owners := s.owners
+	if !s.page.File.Language.IsCode() {
+		owners = slices.Concat(owners, s.resolver.Modules())
+	}
+	var names []string
+	for _, owner := range owners {
+		members, _ := s.resolver.Members(owner)
+		for _, m := range members {
+			names = append(names, m.Name)
+		}
+	}
+	if s.page.File.Language.IsCode() && s.language != syntax.Go && s.language != syntax.Python {
+		names = slices.AppendSeq(names, source.WordsOf(s.page.File).Code())
+	}
+	// A type is not mistaken for a variable.
+	isCapital := func(name string) bool { return name != "" && 'A' <= name[0] && name[0] <= 'Z' }
+	return claim.Nearest(name, slices.DeleteFunc(names, func(other string) bool { return isCapital(other) != isCapital(name) }))
+}
+
+// nowhere is the ruling on a name that the code never spells.
+func (s *scope) nowhere(name, meant string, likeness claim.Likeness) claim.Ruling {
+	proof := claim.Proof{Path: s.page.Path, Says: "spells " + meant}
+	if l := s.relative([]string{meant}); l.complete() {
+		proof = claim.Declares(l.symbols[0])
+	} else if f, line := source.Of(s.page.Index).Find(meant); f != nil {
+		proof.Path, proof.Line = f.Path, line
+	}
+	return claim.False(claim.Fault{
+		Category: claim.MissingSymbol, Subject: name, Summary: name + " is nowhere in the code",
+		Old: name, New: meant, Sure: likeness == claim.Typo, Proof: []claim.Proof{proof},
+	})
+}
+
+// isBuiltIn reports whether the language gives the name to all code. Only those are listed
+// that could be taken for a slip: any other is like no name of a project's.
+func isBuiltIn(language syntax.Language, name string) bool {
+	if language == syntax.Rust {
+		return slices.Contains(strings.Fields(rustPrelude), name)
+	}
+	for _, suffix := range []string{"Error", "Warning", "Exit", "Iteration", "ExceptionGroup", "Interrupt", "__"} {
+		if language == syntax.Python && strings.HasSuffix(name, suffix) {
+			return true
+		}
+	}
+	return language == syntax.Python && !strings.Contains(name, "_") && strings.ToLower(name) == name
+}
+
+const rustPrelude = `AsRef AsMut ToOwned ToString TryFrom TryInto FromIterator IntoIterator DoubleEndedIterator ExactSizeIterator
+	Iterator Extend PartialEq PartialOrd FnMut FnOnce AsyncFn AsyncFnMut AsyncFnOnce IntoFuture Future Default Clone Copy Drop
+	Send Sync Sized Unpin From Into Option Result String Vec Box Some None Ok Err Eq Ord Fn Debug Hash`
+
+// judgeArguments rules on the list of types in a Javadoc link, which some overload must take.
+func (s *scope) judgeArguments(target string, overloads []*lang.Symbol) claim.Ruling {
+	first := overloads[0]
+	name, list, called := strings.Cut(strings.TrimSuffix(target, ")"), "(")
+	if !called || first.Kind == decl.Type || strings.Contains(list, "<") {
+		return claim.Holds(first.Path, first.Line)
+	}
+	types := strings.FieldsFunc(list, func(c rune) bool { return c == ',' })
+	// A subtype may stand for a parameter's type, so only one that exists nowhere is surely wrong.
+	unknown := slices.IndexFunc(types, func(written string) bool {
+		names := strings.FieldsFunc(strings.Fields(written + " int")[0], func(c rune) bool { return strings.ContainsRune(".[]", c) })
+		return len(names) == 1 && names[0] != "Object" && !s.inCode(names[0])
+	})
+	for _, o := range overloads {
+		if o.Dynamic || o.Kind == decl.Field || len(o.Params) == len(types) && unknown < 0 {
+			return claim.Holds(o.Path, o.Line)
+		}
+	}
+	if _, closed := s.resolver.Members(first.Owner); !closed && unknown < 0 {
+		return claim.Abstain(claim.OpenOwner)
+	}
+	method := name[strings.IndexByte(name, '#')+1:]
+	return claim.False(claim.Fault{
+		Category: claim.SignatureDrift, Subject: fmt.Sprintf("%s.%s(%s)", first.Owner.Name, method, strings.Join(strings.Fields(list), "")),
+		Summary:  fmt.Sprintf("%s has no %s(%s)", first.Owner.Name, method, list),
+		Proof:    []claim.Proof{claim.Declares(first)},
+		Proposal: "Give the parameter types of an overload that exists.",
+	})
+}
