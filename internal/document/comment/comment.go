@@ -75,7 +75,7 @@ func (o Owner) Name() string {
 const (
 	Link      = "link" // [Name], {@link Name} or @see Name
 	NamedType = "type" // in a tag, as in @returns {Name} or :raises Name:
-	Word      = "word" // a mixed-case word in a Go comment
+	Word      = "word" // written like a name, but not as a link: mixed-case in Go, or a type's name as code
 )
 
 // Read returns what the file's doc comments say.
@@ -201,6 +201,15 @@ type note struct {
 func (n *note) refer(role string, target document.Inline) document.Span {
 	n.doc.AddReference(target, document.Reference{Kind: document.ToSymbol, Role: role})
 	return document.Span{Role: role, Referenced: true}
+}
+
+// codeSpan returns the span for code in a comment, and notes it if it is a type's name that the file lacks.
+func (n *note) codeSpan(code document.Inline) document.Span {
+	name := strings.TrimPrefix(code.Text, "@")
+	if start, end := nextWord(name, 0); start == 0 && end == len(name) && end > 0 && isUpper(name[0]) && !n.spells(name) {
+		n.refer(Word, code.From(len(code.Text)-len(name)))
+	}
+	return document.Span{}
 }
 
 func mentionsDefault(text string) bool { return strings.Contains(text, "efault") }

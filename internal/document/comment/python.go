@@ -213,8 +213,7 @@ func (n *note) entries(lines []document.Line, match func(document.Line) []int) {
 
 func (n *note) pythonParam(name document.Inline, description []document.Line) {
 	// Starred names stand for whatever else is passed, and a capitalised word is a title such as "Note".
-	isTitle := isUpper(name.Text[0]) && len(name.Text) > 2 && strings.ToLower(name.Text[1:]) == name.Text[1:]
-	if leadName().FindString(name.Text) == name.Text && (!isTitle || n.spells(name.Text)) {
+	if leadName().FindString(name.Text) == name.Text && !n.isCapitalisedWord(name.Text) {
 		n.param(name, description)
 	}
 }

@@ -130,6 +130,11 @@ func (n *note) types(expr document.Inline) {
 	}
 }
 
+// isCapitalisedWord reports whether the text starts a sentence or is a title, rather than a name in the code.
+func (n *note) isCapitalisedWord(text string) bool {
+	return isUpper(text[0]) && strings.ToLower(text[1:]) == text[1:] && !n.spells(text)
+}
+
 func (n *note) paramTag(lines []document.Line) {
 	first := lines[0].Inline
 	// Some write the type first, with no braces: "@param String name".
@@ -141,7 +146,12 @@ func (n *note) paramTag(lines []document.Line) {
 	if at == nil || !strings.Contains(":]=,?", first.Text[at[4]:at[5]]) {
 		return
 	}
-	n.param(first.Slice(at[2], at[3]), lines)
+	// In "@param {Error} The error" the name is left out, which misleads nobody.
+	name := first.Slice(at[2], at[3])
+	if n.isCapitalisedWord(name.Text) {
+		return
+	}
+	n.param(name, lines)
 	if at := optional().FindStringSubmatchIndex(first.Text); at != nil {
 		n.Params[len(n.Params)-1].Default = document.SpanOf(first.Slice(at[2], at[3]))
 	}

@@ -101,7 +101,7 @@ func (n *note) code(lines []document.Line, info string) {
 }
 
 func (n *note) paragraph(lines []document.Line) {
-	if slices.ContainsFunc(lines, func(l document.Line) bool { return strings.ContainsAny(l.Text, "`{<[") }) {
+	if slices.ContainsFunc(lines, func(l document.Line) bool { return strings.ContainsAny(l.Text, "`{<[&") }) {
 		n.add(lines, n.inline(document.Prose(lines)))
 	}
 }
@@ -122,14 +122,14 @@ func (n *note) shown(lines []document.Line) document.Inline {
 
 var (
 	// The first group that matches is code, or else the target of a link.
-	taggedMarkup = pattern.Lazy("`([^`]+)`|<code>([^<]+)</code>|\\{@(?:code|literal)\\s+([^{}]+)\\}|" +
+	taggedMarkup = pattern.Lazy("`([^`]+)`|<code>([^<]+)</code>|\\{@(?:code|literal)\\s+([^{}]+)\\}|(&#64;[A-Z]\\w+)|" +
 		`\{@(?:link|linkplain|linkcode|value)\s+([^\s{}|(]+(?:\([^(){}]*\))?)[^{}]*\}`)
 	// A link with its target, a definition or neither; or else code.
 	rustMarkup = pattern.Lazy("\\[((?:`[^`]+`|[^\\[\\]`])+)\\](?:\\(([^\\s()]+(?:\\(\\))?)\\)|\\[([^\\[\\]]*)\\]|:\\s+(\\S+))?|`([^`]+)`")
 	rustPath   = pattern.Lazy(`^(?:[a-z]+@)?((?:[A-Za-z_]\w*::)*[A-Za-z_]\w*)(?:<[^<>]*>)?(?:\(\)|!)?(?:#[\w-]+)?$`)
 )
 
-const linkGroup = 4 // of taggedMarkup
+const linkGroup = 5 // of taggedMarkup
 
 func (n *note) inline(text document.Inline) document.Inline {
 	if n.lang == syntax.Rust {
@@ -146,7 +146,8 @@ func (n *note) inline(text document.Inline) document.Inline {
 		}
 		switch content := text.Slice(at[2*group], at[2*group+1]); {
 		case group != linkGroup:
-			w.Code(unescape(content), document.Span{})
+			code := unescape(content)
+			w.Code(code, n.codeSpan(code))
 		case strings.ContainsAny(content.Text, ":/"):
 			w.Copy(content) // an address, or a module's
 		default:
@@ -171,7 +172,7 @@ func (n *note) rustInline(text document.Inline) document.Inline {
 		}
 		switch label, code := group(1), group(5); {
 		case code.Text != "":
-			w.Code(code, document.Span{})
+			w.Code(code, n.codeSpan(code))
 		case at[0] > 0 && (isWordByte(text.Text[at[0]-1]) || strings.Contains(`#!\`, text.Text[at[0]-1:at[0]])):
 			w.Copy(text.Slice(at[0], at[1])) // an index or an attribute
 		case group(4).Text != "":
@@ -232,8 +233,11 @@ func (n *note) rustLink(w *document.Writer, label, target document.Inline) {
 	case at != nil && shown.Text == target.Text:
 	case shown.Text != label.Text:
 		// What links to an address, or to another crate, is named as it is there.
-		ours := strings.HasPrefix(target.Text, "crate::") || strings.HasPrefix(target.Text, "super::")
-		w.Code(shown, document.Span{Linked: !ours})
+		span := document.Span{Linked: true}
+		if strings.HasPrefix(target.Text, "crate::") || strings.HasPrefix(target.Text, "super::") {
+			span = n.codeSpan(shown)
+		}
+		w.Code(shown, span)
 	default:
 		w.Copy(label)
 	}

@@ -119,10 +119,8 @@ func statedDefaults(page *claim.Page) (claims []statedDefault) {
 	for i := range entries {
 		e := &entries[i]
 		add := func(param string, text document.Inline) {
-			if stated, ok := claim.Default(text.Text); ok {
-				value, _, _ := strings.Cut(stated.Text, " ")
-				line, column := text.Place(stated.Offset + max(0, strings.Index(text.Text[stated.Offset:], value)))
-				claims = append(claims, statedDefault{remark{claim.Claim{Line: line, Column: column, Text: value}, e}, param, stated})
+			if c, stated, ok := defaultIn(text); ok {
+				claims = append(claims, statedDefault{remark{c, e}, param, stated})
 			}
 		}
 		add("", e.Default)
@@ -135,6 +133,21 @@ func statedDefaults(page *claim.Page) (claims []statedDefault) {
 		}
 	}
 	return claims
+}
+
+// defaultIn finds the default that a text states.
+func defaultIn(text document.Inline) (claim.Claim, claim.Stated, bool) {
+	stated, ok := claim.Default(text.Text)
+	if !ok {
+		return claim.Claim{}, stated, false
+	}
+	value, _, _ := strings.Cut(stated.Text, " ")
+	before, after, _ := strings.Cut(text.Text[stated.Offset:], value)
+	if strings.HasPrefix(after, "./") || strings.HasPrefix(after, ".*") {
+		return claim.Claim{}, stated, false // it only starts an expression, as in 1./3
+	}
+	line, column := text.Place(stated.Offset + len(before))
+	return claim.Claim{Line: line, Column: column, Text: value}, stated, true
 }
 
 func judgeDefault(page *claim.Page, c statedDefault) claim.Ruling {

@@ -2,6 +2,7 @@ package references
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -116,15 +117,25 @@ func (s *scope) judgeMember(ref document.Reference, l lookup) (claim.Ruling, str
 	if r, ok := s.resolver.(*dynamic.Resolver); ok && l.closed {
 		l.closed = !r.MayHave(owner, name) && !strings.HasPrefix(name, "__")
 	}
+	// A slip is sure if, with the one name mended, all the rest is found.
+	mends := fault.New != "" && isClose(name, fault.New) && s.follow(l.symbols, append([]string{fault.New}, l.rest[1:]...)).complete()
+	fault.Sure = fault.Sure && mends && !strings.HasPrefix(name, "_")
 	switch {
-	case !l.closed && fault.Sure && len(l.rest) > 1 && s.follow(l.symbols, append([]string{fault.New}, l.rest[1:]...)).complete():
-		return claim.False(fault), likely // with the one name mended, all the rest is found
+	case !l.closed && mends && len(l.rest) > 1:
+		return claim.False(fault), likely
+	case !l.closed && isDirective(ref.Role) && !s.inCode(name):
+		return claim.False(fault).Guessing("members of " + owner.Name), likely
 	case !l.closed && (s.inCode(name) || !isClose(name, fault.New) || owner.Kind != decl.Type && owner.Kind != decl.Module):
 		return claim.Abstain(claim.OpenOwner), proved
 	case !l.closed:
 		return claim.False(fault), likely
 	case s.inCode(name) && (l.guessed || s.mayStandElsewhere(ref, owner)):
 		return claim.Abstain(claim.StillSpelled), proved
+	case owner.Kind == decl.Module && len(s.exported()[name]) > 0 && !isDirective(ref.Role):
+		// The link is dead, but its reader will find the name in another module.
+		fault.New, fault.Sure, fault.Proof = "", false, []claim.Proof{claim.Declares(s.exported()[name][0])}
+		fault.Proposal = "Name the module that has it."
+		return claim.False(fault), likely
 	case l.guessed:
 		return claim.False(fault).Guessing("members of " + owner.Name), likely
 	case isDirective(ref.Role):
@@ -166,6 +177,9 @@ func (s *scope) judgeOwnerless(ref document.Reference, names []string) (claim.Ru
 		return claim.Abstain(claim.UnknownOwner), proved
 	}
 	meant, likeness := s.nearest(name)
+	if isDirective(ref.Role) && ref.Class == "" && len(names) == 1 && likeness != claim.Unlike {
+		return s.nowhere(name, meant, likeness).Guessing("this project's names"), likely
+	}
 	// The platforms of Java and JavaScript have thousands of names, and many are like ours.
 	needsTypo := ref.Role == comment.NamedType || s.language == syntax.Java || s.language.IsScript()
 	if likeness != claim.Typo && (needsTypo || likeness == claim.Unlike || s.language == syntax.Python && !isClose(name, meant)) {
@@ -174,11 +188,15 @@ func (s *scope) judgeOwnerless(ref document.Reference, names []string) (claim.Ru
 	return s.nowhere(name, meant, likeness), likely
 }
 
-// judgeWord rules on a mixed-case word in a Go comment, which may be any product's or protocol's.
+// judgeWord rules on a word in a comment that is written like a name, which may be any product's or protocol's.
 func (s *scope) judgeWord(word string) claim.Ruling {
 	const minWords = 3 // a name of two is like too many others
 	words := claim.Words(word)
-	if len(words) < minWords || s.inCode(word) || s.inCode(strings.TrimSuffix(word, "s")) || claim.Placeholder(word) {
+	const minLetters = 6
+	switch {
+	case len(word) < minLetters, s.language == syntax.Go && len(words) < minWords, claim.Placeholder(word):
+		return claim.NotOne()
+	case isBuiltIn(s.language, word), s.inCode(word), s.inCode(strings.TrimSuffix(word, "s")):
 		return claim.NotOne()
 	}
 	meant, likeness := s.nearest(word)
@@ -209,6 +227,9 @@ func (s *scope) nearest(name string) (string, claim.Likeness) {
 	if s.page.File.Language.IsCode() && s.language != syntax.Go && s.language != syntax.Python {
 		names = slices.AppendSeq(names, source.WordsOf(s.page.File).Code())
 	}
+	if s.language == syntax.Rust {
+		names = slices.AppendSeq(names, maps.Keys(s.exported()))
+	}
 	// A type is not mistaken for a variable.
 	isCapital := func(name string) bool { return name != "" && 'A' <= name[0] && name[0] <= 'Z' }
 	return claim.Nearest(name, slices.DeleteFunc(names, func(other string) bool { return isCapital(other) != isCapital(name) }))
@@ -224,7 +245,7 @@ func (s *scope) nowhere(name, meant string, likeness claim.Likeness) claim.Rulin
 	}
 	return claim.False(claim.Fault{
 		Category: claim.MissingSymbol, Subject: name, Summary: name + " is nowhere in the code",
-		Old: name, New: meant, Sure: likeness == claim.Typo, Proof: []claim.Proof{proof},
+		Old: name, New: meant, Sure: likeness == claim.Typo && !strings.HasPrefix(name, "_"), Proof: []claim.Proof{proof},
 	})
 }
 
