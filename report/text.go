@@ -126,18 +126,35 @@ func (t terminal) finding(r *Report, f *ledger.Finding, lines, places int) {
 
 // repeats lists the further lines of an entry, each with its own id.
 func (t terminal) repeats(r *Report, entry []*ledger.Finding) {
-	const width = 100 // enough to know the line by
 	for _, f := range entry[1:] {
 		at, label := f.Locations[0], f.ID
 		if f.Severity != entry[0].Severity {
 			label = string(f.Severity) + ", " + label
 		}
-		text := clip(strings.TrimSpace(strings.Join(r.excerpt(at, 1), "")), width)
+		text := r.surroundings(f)
 		fmt.Fprintln(t, " ", t.paint(faint, "also"), t.paint(bold, at.String()+":"), t.paint("", text), t.paint(faint, "["+label+"]"))
 		if f.Proposal != entry[0].Proposal {
 			t.detail("  fix:", green, f.Proposal)
 		}
 	}
+}
+
+// surroundings returns enough of a finding's first line to know it by, including what it quotes.
+func (r *Report) surroundings(f *ledger.Finding) string {
+	const width, lead = 80, 20
+	at := f.Locations[0]
+	file := r.Index.File(at.Path)
+	if file == nil {
+		return ""
+	}
+	line := strings.TrimSpace(file.Lines(at.StartLine, at.StartLine))
+	if f.Seed != nil && len(line) > width {
+		before, _, found := strings.Cut(line, f.Seed.Quote)
+		if runes := []rune(before); found && len(runes) > lead {
+			line = "…" + string(runes[len(runes)-lead:]) + line[len(before):]
+		}
+	}
+	return clip(line, width)
 }
 
 func (t terminal) excerpt(at detect.Location, lines []string) {

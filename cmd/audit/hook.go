@@ -105,10 +105,11 @@ func installHook(ctx context.Context, w *pipeline.Workspace, words []string, glo
 	if err != nil {
 		return err
 	}
-	arguments := hookArguments(w)
+	quoted := []string{hookArguments(w)}
 	for _, word := range words {
-		arguments += " " + pipeline.ShellWord(word)
+		quoted = append(quoted, pipeline.ShellWord(word))
 	}
+	arguments := strings.Join(quoted, " ")
 	audits, ours := h.audits()
 	switch m := h.manager; {
 	case m != nil && m.active:

@@ -56,6 +56,7 @@ func Open(ctx context.Context, root string, src Source, opts Options) (*Index, e
 	x.excluded = glob.NewSet(opts.Exclude...).Covers
 	x.dirs = sync.OnceValue(x.listDirs)
 	x.attributes = sync.OnceValue(x.readAttributes)
+	x.adoptSphinxText()
 	return x, nil
 }
 

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -170,6 +171,9 @@ func (f *file) place(e Edit) (udiff.Edit, error) {
 	}
 	if f.legacy && strings.ContainsFunc(e.Old+e.New, func(r rune) bool { return r >= utf8.RuneSelf }) {
 		return udiff.Edit{}, errors.New("the file is not saved as UTF-8, and the fix is not plain ASCII")
+	}
+	if strings.EqualFold(path.Ext(e.Path), ".ipynb") && strings.ContainsAny(e.Old+e.New, "\"\\\n\t") {
+		return udiff.Edit{}, errors.New("the fix would break the notebook's JSON")
 	}
 	// Decoding shifts columns, but not which occurrence is meant.
 	inLine, inStored := occurrences(line, e.Old), occurrences(stored, e.Old)

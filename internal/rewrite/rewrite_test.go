@@ -84,3 +84,17 @@ func TestMovedFindsEveryLineThatStays(t *testing.T) {
 		}
 	}
 }
+
+func TestEditsThatWouldDamageAFileAreRefused(t *testing.T) {
+	t.Parallel()
+	for stored, edit := range map[string]Edit{
+		"caf\xe9 old": {"latin1.md", 1, 0, "old", "né"},
+		`["see old"]`: {"book.ipynb", 1, 0, "old", `"new"`},
+		"old or old":  {"twice.md", 1, 0, "old", "new"},
+		"x old":       {"moved.md", 1, 1, "old", "new"},
+	} {
+		if NewBatch(func(string) ([]byte, error) { return []byte(stored), nil }).Add(edit) == nil {
+			t.Errorf("%s was edited", edit.Path)
+		}
+	}
+}
