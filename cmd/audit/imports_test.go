@@ -24,7 +24,7 @@ var layers = [][]string{
 	{"internal/modules", "internal/document/site", "internal/indextest"},
 	{"detect/index"},
 	{"internal/scripttest"},
-	{"internal/syntax/cli", "internal/llm"},
+	{"internal/llm"},
 	{"internal/trace"},
 	{"internal/git", "internal/gotool", "internal/config"},
 	{"internal/syntax/ignore"},

@@ -100,6 +100,9 @@ func isOfOlderVersion(x *index.Index, doc docmap.Doc, content *document.Document
 			return true
 		}
 	}
+	if strings.HasPrefix(strings.ToLower(path.Base(doc.Path)), "readme") {
+		return false // it describes its folder as it is, and a number in its title is another product's
+	}
 	title := Title(content)
 	return titledVersion().MatchString(title) && VersionIn(title).Precedes(Current(x, doc))
 }

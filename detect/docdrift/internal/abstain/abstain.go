@@ -94,7 +94,7 @@ func doubtText(block *document.Block, j *claim.Judged, about subject) *detect.Re
 
 func doubtExample(doc *document.Document, at, line int, about subject) *detect.Reason {
 	switch side := sideOf(doc, at, line); {
-	case side == wrongSide || showsFailure(doc.Blocks[at+1:]):
+	case side == wrongSide || showsFailure(doc.Blocks[at:]):
 		return WrongOnPurpose
 	case side == rightSide:
 		return nil

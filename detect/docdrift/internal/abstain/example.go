@@ -6,6 +6,7 @@ import (
 
 	"audit/internal/document"
 	"audit/internal/pattern"
+	"audit/internal/syntax"
 )
 
 // side is how an example is labelled.
@@ -84,9 +85,13 @@ func lastSentence(b *document.Block) string {
 	return text
 }
 
-// showsFailure reports whether the blocks after an example go on to show the error that it causes.
-func showsFailure(after []document.Block) bool {
+// showsFailure reports whether the blocks that begin with an example go on to show the exception that it causes.
+func showsFailure(blocks []document.Block) bool {
 	const reach = 2 // a sentence may come between
+	if syntax.LanguageNamed(blocks[0].Lang).IsShell() {
+		return false // a command's error is about its input
+	}
+	after := blocks[1:]
 	for _, b := range after[:min(len(after), reach)] {
 		if b.Kind != document.Paragraph {
 			return b.Kind == document.Code && errorOutput().MatchString(b.Text)
