@@ -98,16 +98,29 @@ func (r *Resolver) subpaths(p *Package, pattern string) []string {
 		return []string{pattern}
 	}
 	// The star stands for some tail of a file's path; resolving tells which.
+	roots := r.sourceRoots(p, pattern)
 	found := map[string]bool{}
 	for _, f := range r.x.Under(p.Dir) {
 		tail, _ := below(p.Dir, scriptStem(strings.TrimSuffix(f.Path, "x")))
-		for more := f.Language.IsScript(); more; _, tail, more = strings.Cut(tail, "/") {
+		for more := f.Language.IsScript(); more; {
 			if subpath := strings.Replace(pattern, "*", strings.TrimSuffix(tail, "/index"), 1); r.exported(p, subpath) == f {
 				found[subpath] = true
 			}
+			var folder string
+			folder, tail, more = strings.Cut(tail, "/")
+			more = more && slices.Contains(roots, folder)
 		}
 	}
 	return slices.Sorted(maps.Keys(found))
+}
+
+// sourceRoots returns the names of the folders that can come before what the star of a pattern stands for.
+func (r *Resolver) sourceRoots(p *Package, pattern string) []string {
+	paths := slices.Concat(p.exports[pattern], []string{pattern, "src", "source", "lib"})
+	if c := r.configs()[p.Dir]; c != nil {
+		paths = append(paths, c.rootDir)
+	}
+	return strings.Split(strings.Join(paths, "/"), "/")
 }
 
 // Programs lists the files that a package runs: its bin, and those named in its scripts.

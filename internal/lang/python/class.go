@@ -142,8 +142,8 @@ func (r *rules) base(class *symbol, expr string) *symbol {
 // What the built-in types hand down, which enumerations often derive from.
 const (
 	enumMembers = "name value _name_ _value_ _member_map_ _member_names_ _value2member_map_"
-	intMembers = "as_integer_ratio bit_count bit_length conjugate denominator from_bytes imag is_integer numerator real to_bytes"
-	strMembers = "capitalize casefold center count encode endswith expandtabs find format format_map index isalnum isalpha " +
+	intMembers  = "as_integer_ratio bit_count bit_length conjugate denominator from_bytes imag is_integer numerator real to_bytes"
+	strMembers  = "capitalize casefold center count encode endswith expandtabs find format format_map index isalnum isalpha " +
 		"isascii isdecimal isdigit isidentifier islower isnumeric isprintable isspace istitle isupper join ljust lower " +
 		"lstrip maketrans partition removeprefix removesuffix replace rfind rindex rjust rpartition rsplit rstrip split " +
 		"splitlines startswith strip swapcase title translate upper zfill"
@@ -333,7 +333,10 @@ func assignsFromOutside(source []byte, name string) bool {
 		for i := range list.Tokens {
 			isAssigned := list.Reads(i-1, ".", name) && !list.Is(i-2, "self") && (list.Is(i+1, "=") ||
 				list.Is(i+1, ":", ",") && list.Find(span{Start: i, End: len(list.Tokens)}, "=") < len(list.Tokens))
-			if isAssigned || list.Is(i, "setattr", "__setattr__") && slices.Contains(list.Strings(list.All()), name) {
+			// A helper that is handed a class and the name, as in defproperty(Node, "name"), is apt to add it.
+			isHandedOver := list.Is(i+1, "(") && list.Is(i+3, ",") && list.Unquote(i+4) == name && list.IsString(i+4) &&
+				list.Text(i+2) != strings.ToLower(list.Text(i+2)) && !list.Is(i, "getattr", "hasattr")
+			if isAssigned || isHandedOver || list.Is(i, "setattr", "__setattr__") && slices.Contains(list.Strings(list.All()), name) {
 				return true
 			}
 		}

@@ -6,6 +6,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 
 	"audit/detect/index"
@@ -106,7 +107,36 @@ func isWording(text string) bool {
 
 // maySupply reports whether the file can hold defaults for the field: it is near, or it names the field's type.
 func (r *rules) maySupply(f *index.File, field *symbol) bool {
-	return f.Language.IsScript() && !isAmbient(f.Path) && (isNear(f.Path, field) || dynamic.HasWord(f.Text(), field.Owner.Name)) && isSource(f)
+	if !f.Language.IsScript() || isAmbient(f.Path) || !isSource(f) {
+		return false
+	}
+	text := f.Text()
+	if !isNear(f.Path, field) && !dynamic.HasWord(text, field.Owner.Name) {
+		return false
+	}
+	return givesValue(text, field.Name)
+}
+
+// givesValue reports whether source may give the key a default, which spares the parsing of most that mention it.
+func givesValue(source []byte, key string) bool {
+	merges := sync.OnceValue(func() bool {
+		return bytes.Contains(source, []byte("...")) || bytes.Contains(source, []byte("Object.assign")) ||
+			bytes.Contains(source, []byte("efault")) || bytes.Contains(source, []byte("DEFAULT"))
+	})
+	for line := range dynamic.LinesWith(source, key) {
+		list := tokens.Of(syntax.TypeScript, line)
+		for i := range list.Tokens {
+			if list.Unquote(i) != key {
+				continue
+			}
+			endsLine := i+1 == len(list.Tokens)
+			if endsLine || list.Is(i+1, "??", "||", "??=", "||=", "=") || list.Is(i+1, ":", ",", "}") && merges() ||
+				list.Is(i-1, ".") && list.Find(list.All(), "?", ":") < len(list.Tokens) || list.Reads(i+1, ":") && list.Is(i+3, "=") {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // isNear reports whether the file lies beside the field's, or is code that a declaration file may describe.
@@ -147,14 +177,7 @@ func (r *rules) readsInBody(s *symbol, key string) bool {
 	if s.Name == "constructor" {
 		last = s.Owner.EndLine // it may keep the options for the methods
 	}
-	for line := range dynamic.LinesWith([]byte(r.Index.File(s.Path).Lines(s.Line, last)), key) {
-		for _, after := range bytes.Split(line, []byte(key))[1:] {
-			if after = bytes.TrimSpace(after); len(after) == 0 || strings.ContainsRune("?|=!:", rune(after[0])) {
-				return true
-			}
-		}
-	}
-	return false
+	return givesValue([]byte(r.Index.File(s.Path).Lines(s.Line, last)), key)
 }
 
 // schemaSuppliers returns the field's key in a schema that s holds, if that gives it a default.
