@@ -20,6 +20,9 @@ type Outline struct {
 	Imports   []Imported
 	Variables []Variable
 	Accesses  []Access
+	// IsOutput says that most lines have a number beside a name or number, as printed tables
+	// do and code cannot. A parser would take very long to find that out.
+	IsOutput bool
 }
 
 // Imported is a name that an import binds; "*" stands for all.
@@ -54,6 +57,7 @@ func OutlineOf(language syntax.Language, code string) Outline {
 		o.declaration(at)
 		o.track(at)
 	}
+	o.IsOutput = o.isTable()
 	return o.Outline
 }
 
@@ -64,6 +68,25 @@ type outliner struct {
 	seen     map[string]bool
 	roots    []string // for each token that ends a chain, the name at which that starts
 	derived  bool     // the last class had a base
+}
+
+func (o *outliner) isTable() bool {
+	lines, rows, lastRow := 0, 0, 0
+	for at, token := range o.list {
+		if at == 0 || o.line(at) != o.line(at-1) {
+			if o.text(at) == ">" || o.text(at) == "In" {
+				return false // a session, whose output is told from its code by the prompts
+			}
+			lines++
+			continue
+		}
+		before := o.list[at-1]
+		isOperand := before.Kind == lex.Ident || before.Kind == lex.Number
+		if token.Kind == lex.Number && isOperand && before.End < token.Start && o.line(at) != lastRow {
+			rows, lastRow = rows+1, o.line(at)
+		}
+	}
+	return 2*rows > lines
 }
 
 // track carries the root of a chain past its brackets.

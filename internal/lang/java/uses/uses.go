@@ -11,17 +11,20 @@ import (
 	"audit/internal/syntax/tree"
 )
 
+var opensMember = pattern.Lazy(`(?m)^\s*(?:@|public |protected |private )`)
+
 // Read returns the uses of an example.
 func Read(example string) use.Example {
 	code := use.FillGaps(syntax.Java, example)
 	parsed := use.Parse(syntax.Java, example, "", code, ";")
-	if parsed.Root.Broken() {
+	if parsed.Root.Broken() && opensMember().MatchString(code) {
 		// It may be the members of a class, or annotations with nothing to stand on.
-		for _, after := range []string{"}", "void _() {}}"} {
-			if r := use.Parse(syntax.Java, example, "class _ {\n", code, after); !r.Root.Broken() {
-				parsed = r
-				break
-			}
+		after := "}"
+		if !strings.Contains(code, ";") && !strings.HasSuffix(strings.TrimSpace(code), "}") {
+			after = "void m() {}}"
+		}
+		if r := use.Parse(syntax.Java, example, "class Example {\n", code, after); !r.Root.Broken() {
+			parsed = r
 		}
 	}
 	w := walker{Recorder: parsed}

@@ -24,25 +24,36 @@ func Read(language syntax.Language, example string) use.Example {
 		if d, qualifier, ok := signature(code); ok {
 			return use.Example{Uses: []use.Use{{Kind: use.Quote, Word: use.Word{Text: qualifier, Line: d.Line}, Decl: &d}}}
 		}
-		parsed = reparse(parsed, example, code)
+		parsed = reparse(parsed, language, example, code)
 	}
 	w := walker{Recorder: parsed}
 	w.block(w.Root)
 	return w.Example()
 }
 
-// reparse tries the other things that code may be: TypeScript that clashes with JSX, or
-// the inside of a class or of an object.
-func reparse(first *use.Recorder, example, code string) *use.Recorder {
-	if strings.Contains(code, "<") {
-		if r := use.Parse(syntax.TypeScript, example, "", code, ""); !r.Root.Broken() {
-			return r
-		}
+var (
+	// How the inside of an object, a whole object and the inside of a class begin.
+	opensProperty = pattern.Lazy(`^(?:\s|//.*)*(?:\w+|'[^']*'|"[^"]*")\s*:`)
+	opensObject   = pattern.Lazy(`^(?:\s|//.*)*\{`)
+	opensMethod   = pattern.Lazy(`^(?:\s|//.*)*(?:@|(?:(?:async|static|public|private|protected) )*\w+ ?\(.*\{)`)
+)
+
+// reparse tries the other things that code may be, as far as its beginning suggests them:
+// a part of an object or class, or TypeScript that clashes with JSX.
+func reparse(first *use.Recorder, language syntax.Language, example, code string) *use.Recorder {
+	var before, after string
+	switch {
+	case opensProperty().MatchString(code):
+		before, after = "({\n", "})"
+	case opensObject().MatchString(code):
+		before, after = "(\n", ")"
+	case opensMethod().MatchString(code):
+		before, after = "(class {\n", "})"
+	case language == syntax.JavaScript || !strings.Contains(code, "<"):
+		return first
 	}
-	for _, around := range [][2]string{{"(class {\n", "})"}, {"({\n", "})"}, {"(\n", ")"}} {
-		if r := use.Parse(syntax.TSX, example, around[0], code, around[1]); !r.Root.Broken() {
-			return r
-		}
+	if r := use.Parse(syntax.TypeScript, example, before, code, after); !r.Root.Broken() {
+		return r
 	}
 	return first
 }

@@ -15,10 +15,10 @@ func (j *judge) call(u *use.Use, callee value) value {
 	switch {
 	case callee.returns != nil && !callee.pending:
 		return *callee.returns
-	case !callee.known() || callee.foreign:
+	case !callee.known():
 		return value{}
-	case callee.own != nil:
-		return instanceOf(callee) // whose constructor may be the reader's
+	case callee.own != nil || callee.foreign:
+		return instanceOf(callee) // whose constructor is not ours
 	case u.Noun == "prop":
 		return j.component(u, callee)
 	}

@@ -52,10 +52,13 @@ func (j *judge) check(examples []example) []checked.Use {
 	}
 	for i := range examples {
 		j.begin(&examples[i])
-		if j.concernsUs() {
-			j.follow(usesOf(j.page.Index, j.language, j.example))
-		} else {
+		switch {
+		case !j.concernsUs():
 			j.passOver()
+		case j.example.IsOutput:
+			j.declineOutput()
+		default:
+			j.follow(usesOf(j.page.Index, j.language, j.example))
 		}
 	}
 	return j.conclude()
@@ -78,6 +81,16 @@ func (j *judge) passOver() {
 		j.bind(name, value{})
 	}
 	j.unread = append(j.unread, j.example)
+}
+
+// declineOutput abstains on what looks like a use of the repository's in a block of output.
+func (j *judge) declineOutput() {
+	for _, a := range j.example.Accesses {
+		if a.Root != "" && j.lookup(a.Root).known() {
+			c := claim.Claim{Line: j.example.line + a.Line - 1, Text: a.Name}
+			j.rulings = append(j.rulings, pending{Use: checked.Use{Claim: c, Kind: checked.Member, Ruling: claim.Abstain(claim.NotCode)}})
+		}
+	}
 }
 
 // usesOf returns an example's uses, from the cache if it can.
