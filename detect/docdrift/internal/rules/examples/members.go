@@ -238,7 +238,7 @@ func (j *judge) fill(u *use.Use, typ value) value {
 	var keys dynamic.Set
 	switch {
 	case j.syntax == syntax.Python:
-		keys = j.Shape(t, t.Name)
+		keys = j.Shape(t.Owner, t.Name)
 	case j.isCompiled():
 		// No trait or base adds to a struct's fields, or to an annotation's elements.
 		members, _ := j.Members(t)
