@@ -59,7 +59,8 @@ func listAnchors(f *index.File, g Generator) *anchors {
 		}
 		a.addHeading(b, g, next)
 		// Some generators put the headings above into an anchor.
-		trail = append(append(trail, make([]string, b.Level)...)[:b.Level], b.Text)
+		trail = slices.Concat(trail, make([]string, b.Level))[:b.Level]
+		trail = append(trail, b.Text)
 		a.skeletons[skeleton(strings.Join(trail[min(2, b.Level):], ""))] = b.Line
 	}
 	for _, near := range doc.NearHeadings {

@@ -126,7 +126,8 @@ func (m *Map) isBuiltHere(s *Site) bool {
 // page, such as an example or a data file, of which the site may make one.
 func (m *Map) isBuiltFromSource(s *Site, target string) bool {
 	return s.Generator == Unknown && slices.ContainsFunc(m.Namesakes(target), func(name string) bool {
-		return !IsPage(name) && !IsAsset(name) && !(Within(s.Dir, name) && m.holdsPages(s, name))
+		isSection := Within(s.Dir, name) && m.holdsPages(s, name)
+		return !IsPage(name) && !IsAsset(name) && !isSection
 	})
 }
 

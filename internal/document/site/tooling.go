@@ -3,6 +3,7 @@ package site
 import (
 	"bytes"
 	"path"
+	"slices"
 	"strings"
 
 	"audit/detect/index"
@@ -18,19 +19,21 @@ const (
 
 // mentions are the paths that a site's configuration and scripts spell, as routes.
 type mentions struct {
-	whole     map[string]bool
-	redirects bool
-	ends      map[string]bool // the last two parts of each, which survive a change of root
+	whole map[string]bool
+	ends  map[string]bool // the last two parts of each, which survive a change of root
 }
 
 // isMentioned reports whether the site's tooling names the path, or the missing folder
 // that would hold it. It may then write it, or redirect from it.
 func (m *Map) isMentioned(s *Site, name string) bool {
+	if slices.ContainsFunc(m.Namesakes(name), func(other string) bool { return strings.EqualFold(other, name) }) {
+		return false // what it names is that file, in its own letter case
+	}
 	named := m.mentionsFor(s)
 	for ; name != "." && !Outside(name) && !m.index.IsDir(name); name = path.Dir(name) {
 		address := route(name)
-		if m.routes()[address] != nil && !NamesFile(name) {
-			break // it is a page that is served as a folder
+		if m.index.IsDir(address) || m.routes()[address] != nil && !NamesFile(name) {
+			break // its address is that of a folder or a page that exists
 		}
 		if named.ends[lastTwo(address)] || named.whole[strings.TrimPrefix(address, route(s.rootOf(name))+"/")] {
 			return true
@@ -38,9 +41,6 @@ func (m *Map) isMentioned(s *Site, name string) bool {
 	}
 	return false
 }
-
-// Redirects reports whether the tooling of the page's site speaks of redirects.
-func (m *Map) Redirects(page *index.File) bool { return m.mentionsFor(m.SiteOf(page)).redirects }
 
 // IsInput reports whether the page is what a program reads, and not what people do. No
 // page links to it, and a site holds it back as a partial, or a script names it or its folder.
@@ -69,7 +69,6 @@ func (m *Map) mentionsFor(s *Site) mentions {
 				continue
 			}
 			if text := f.Peek(); len(text) < maxToolingBytes {
-				named.redirects = named.redirects || strings.Contains(f.Path, "redirect") || bytes.Contains(text, []byte("redirect"))
 				named.read(text, strings.HasPrefix(path.Base(f.Path), "mkdocs"))
 			}
 		}
@@ -81,9 +80,8 @@ func (m *Map) mentionsFor(s *Site) mentions {
 func isTooling(f *index.File, home string) bool {
 	base := path.Base(f.Path)
 	isScript := f.Language.IsScript() || f.Language == syntax.Python || f.Language == syntax.Ruby
-	isData := f.Language == syntax.Unknown && !strings.Contains(base, "lock") &&
-		(isSettings(base) || strings.Contains(" .json .jsonc .sh .mk .ini .conf  ", " "+path.Ext(base)+" "))
-	if f.Opaque() || !isScript && !isData || Within(config.Dir, f.Path) {
+	isData := isSettings(base) || slices.Contains([]string{"", ".json", ".jsonc", ".sh", ".mk", ".ini", ".conf"}, path.Ext(base))
+	if f.Opaque() || !isScript && !isData || strings.Contains(base, "lock") || Within(config.Dir, f.Path) {
 		return false
 	}
 	if home != "." && Within(home, f.Path) {
@@ -107,7 +105,7 @@ func (named *mentions) read(text []byte, hasNav bool) {
 			if bytes.IndexByte(word, '/') < 0 && bytes.IndexByte(word, '.') < 0 {
 				continue
 			}
-			if name := string(word); strings.Contains(name, "/") || IsPage(name) || IsAsset(name) {
+			if name := string(word); strings.Contains(name, "/") || name[0] == '.' || IsPage(name) || IsAsset(name) {
 				address := route(path.Join("/", name)[1:])
 				named.whole[address], named.ends[lastTwo(address)] = true, true
 			}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"path"
 	"slices"
+	"strings"
 
 	"audit/detect/docdrift/internal/claim"
 	"audit/detect/index"
@@ -55,7 +56,7 @@ func (v *visit) explainMove(fault *claim.Fault, was, there site.Destination, lik
 	switch {
 	case now == was.Path && !pageMoved:
 		return false // the configuration changed, and we may have misread it
-	case there.Status == site.Configured && v.sites.Redirects(v.File), now == "" && v.sites.Hidden(was.Path):
+	case there.Status == site.Configured && v.addsRedirect(was.Path), now == "" && v.sites.Hidden(was.Path):
 		return false
 	case now == "":
 		fault.Proof = []claim.Proof{{Says: "the change deleted " + was.Path}}
@@ -69,6 +70,18 @@ func (v *visit) explainMove(fault *claim.Fault, was, there site.Destination, lik
 	fault.New = respell(like, was.Path, now, path.Dir(v.Path))
 	fault.Sure = fault.New != ""
 	return true
+}
+
+// addsRedirect reports whether the change edits a file that speaks of redirects, and names the page.
+func (v *visit) addsRedirect(page string) bool {
+	return site.IsPage(page) && slices.ContainsFunc(v.Change.Paths, func(name string) bool {
+		f := v.Index.File(name)
+		if f == nil || f.Language.IsDocument() {
+			return false
+		}
+		text := strings.ToLower(name + string(f.Peek()))
+		return strings.Contains(text, "redirect") && strings.Contains(text, site.Stem(page))
+	})
 }
 
 // anchorBrokenByChange completes the fault of a link whose heading the change renamed, moved or removed.
@@ -125,13 +138,13 @@ func sectionsOf(sites *site.Map, f *index.File, d site.Dialect) []section {
 }
 
 func textOf(b *document.Block) string {
-	text := b.Text
+	texts := []string{b.Text}
 	for _, row := range b.Rows {
 		for _, cell := range row.Cells {
-			text += " " + cell.Text
+			texts = append(texts, cell.Text)
 		}
 	}
-	return text
+	return strings.Join(texts, " ")
 }
 
 // renamedHeading returns the new heading of file that stands over the text which id led to in old.

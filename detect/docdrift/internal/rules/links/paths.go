@@ -122,8 +122,9 @@ func judgePath(page *claim.Page, c spelledPath) claim.Ruling {
 	}
 	meant, sure := v.successor(wanted)
 	startsHere := page.Index.IsDir(path.Join(home, top))
+	topRenamed := isOwn && strings.HasSuffix(meant, "/"+path.Clean(rest)) && !strings.HasSuffix(rest, "/")
 	switch {
-	case !startsHere && !(isOwn && strings.HasSuffix(meant, "/"+path.Clean(rest)) && !strings.HasSuffix(rest, "/")):
+	case !startsHere && !topRenamed:
 		return claim.Abstain(otherTree)
 	case meant == "" && !isOwn && !page.Index.IsDir(path.Dir(wanted)):
 		return claim.Abstain(otherTree)

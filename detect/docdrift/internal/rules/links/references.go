@@ -38,10 +38,11 @@ func judgeReference(page *claim.Page, r reference) claim.Ruling {
 	v := visitOf(page)
 	var ruling claim.Ruling
 	name, fragment, hasFragment := strings.Cut(r.Text, "#")
-	switch isAsciiDoc := page.File.Language == syntax.AsciiDoc; {
-	case r.kind == document.ToLabel && !isAsciiDoc:
+	namesIDs := page.File.Language == syntax.AsciiDoc // its labels belong to one page
+	switch {
+	case r.kind == document.ToLabel && !namesIDs:
 		ruling = v.label(r.Text)
-	case isAsciiDoc && !hasFragment && !site.IsPage(name) && !strings.ContainsAny(name, "$/"):
+	case namesIDs && !hasFragment && !site.IsPage(name) && !strings.ContainsAny(name, "$/"):
 		ruling = v.referredAnchor(page.File, target{fragment: name, rawFragment: name})
 	default:
 		ruling = v.referredPage(r.role, target{name, fragment, name, fragment, "#"})
