@@ -20,6 +20,7 @@ const (
 // mentions are the paths that a site's configuration and scripts spell, as routes.
 type mentions struct {
 	whole map[string]bool
+	pages map[string]bool // of both the above, those that are spelt as a page's file
 	ends  map[string]bool // the last two parts of each, which survive a change of root
 }
 
@@ -35,7 +36,12 @@ func (m *Map) isMentioned(s *Site, name string) bool {
 		if m.index.IsDir(address) || m.routes()[address] != nil && !NamesFile(name) {
 			break // its address is that of a folder or a page that exists
 		}
-		if named.ends[lastTwo(address)] || named.whole[strings.TrimPrefix(address, route(s.rootOf(name))+"/")] {
+		// An address that is redirected does nothing for a link to the page's file.
+		whole, ends := named.whole, named.ends
+		if IsPage(name) {
+			whole, ends = named.pages, named.pages
+		}
+		if ends[lastTwo(address)] || whole[strings.TrimPrefix(address, route(s.rootOf(name))+"/")] {
 			return true
 		}
 	}
@@ -63,9 +69,9 @@ func lastTwo(name string) string { return path.Join(path.Base(path.Dir(name)), p
 
 func (m *Map) mentionsFor(s *Site) mentions {
 	return once(&m.mentions, s.home, func() mentions {
-		named := mentions{whole: map[string]bool{}, ends: map[string]bool{}}
+		named := mentions{whole: map[string]bool{}, ends: map[string]bool{}, pages: map[string]bool{}}
 		for _, f := range m.index.Files() {
-			if !isTooling(f, s.home) {
+			if !isTooling(f, s.home) || f.Language.IsCode() && m.index.Traits(f)&index.Test != 0 {
 				continue
 			}
 			if text := f.Peek(); len(text) < maxToolingBytes {
@@ -108,6 +114,9 @@ func (named *mentions) read(text []byte, hasNav bool) {
 			if name := string(word); strings.Contains(name, "/") || name[0] == '.' || IsPage(name) || IsAsset(name) {
 				address := route(path.Join("/", name)[1:])
 				named.whole[address], named.ends[lastTwo(address)] = true, true
+				if IsPage(name) {
+					named.pages[address], named.pages[lastTwo(address)] = true, true
+				}
 			}
 		}
 	}

@@ -128,8 +128,9 @@ func isReadersFile(page *claim.Page, c removedMention, now string) bool {
 	if isBeside {
 		return false
 	}
-	if !strings.Contains(strings.Trim(c.Text, "./"), "/") {
-		// A bare name is ours only if it is too particular for anyone else's.
+	// In a README, docs/ and ./install.sh are ours. Any other bare name must be too particular to be anyone else's.
+	isMarked := isReadme(page.Path) && strings.Contains(c.Text, "/")
+	if !isMarked && !strings.Contains(strings.Trim(c.Text, "./"), "/") {
 		return now == "" || len(claim.Words(site.Stem(c.Text))) < 2 || c.Text[0] == '.'
 	}
 	isShortened := path.Clean(c.Text) != c.was && !strings.HasPrefix(c.Text, "../")
