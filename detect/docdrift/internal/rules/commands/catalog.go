@@ -213,7 +213,7 @@ func (c *catalog) addMain(f *index.File) {
 	case declared.Main:
 		c.addGo(dir)
 	case f.Language == syntax.Java:
-		c.add(".", names, func() *program { return link(c.sources(".", syntax.Java)) })
+		c.add(".", names, func() *program { return link(inSourceRoots(c.sources(".", syntax.Java))) })
 	case f.Language != syntax.Go && len(declared.Flags) > 0:
 		names = append(names, f.Path)
 		if path.Base(f.Path) == "__main__.py" {
@@ -243,13 +243,23 @@ func (c *catalog) addUnannounced() {
 		return
 	}
 	load := sync.OnceValue(func() *program {
-		return link(slices.DeleteFunc(product.Code(c.index, "."), func(f *index.File) bool { return !isUnannounced(f) }))
+		files := slices.DeleteFunc(product.Code(c.index, "."), func(f *index.File) bool { return !isUnannounced(f) })
+		return link(inSourceRoots(files))
 	})
 	for _, f := range c.index.Files() {
 		if name := programNamedBy(f); programShape().MatchString(name) && !c.hasProgram(name) && product.Includes(c.index, f) {
 			c.add(".", []string{name}, load)
 		}
 	}
+}
+
+// inSourceRoots leaves out loose scripts, if the project has the layout of Maven and Gradle.
+func inSourceRoots(files []*index.File) []*index.File {
+	isLoose := func(f *index.File) bool { return !strings.Contains("/"+f.Path, "/src/main/") }
+	if rooted := slices.DeleteFunc(slices.Clone(files), isLoose); len(rooted) > 0 {
+		return rooted
+	}
+	return files
 }
 
 func isUnannounced(f *index.File) bool {

@@ -9,6 +9,7 @@ import (
 	"audit/detect/docdrift/internal/product"
 	"audit/detect/docdrift/internal/source"
 	"audit/detect/index"
+	"audit/internal/lang/cli"
 	"audit/internal/parallel"
 	"audit/internal/pattern"
 )
@@ -41,8 +42,7 @@ var (
 var tracesOf = index.Fact[traces]{Name: "environment", Compute: func(f *index.File) (traces, error) {
 	t := traces{Names: map[string]int{}, Prefixes: map[string]int{}}
 	text := string(f.Text())
-	lower := strings.ToLower(text)
-	if strings.Contains(lower, "env") {
+	if cli.Mentions(f.Text(), "env", "Env", "ENV", "BaseSettings") {
 		for i, line := range slices.Backward(strings.Split(text, "\n")) {
 			t.readLine(line, i+1)
 		}
@@ -63,7 +63,7 @@ func (t *traces) readLine(line string, number int) {
 			t.Prefixes[match[1]] = number
 		}
 	}
-	if lower := strings.ToLower(line); !strings.Contains(lower, "env") && !strings.Contains(line, "BaseSettings") && !strings.Contains(line, "with_prefix") {
+	if !cli.Mentions([]byte(line), "env", "Env", "ENV", "BaseSettings", "with_prefix") {
 		return
 	}
 	if match := prefixSetting().FindStringSubmatch(line); match != nil {

@@ -64,7 +64,7 @@ func callsOf(page *claim.Page) []call {
 		var calls []call
 		for _, run := range invocationsOf(page) {
 			if e := catalogOf(page.Index).named(run.arg(0)); e != nil && len(run.words) > 1 {
-				calls = append(calls, call{run, strings.TrimPrefix(run.arg(0), "./"), e, programOf(page.Repository, e)})
+				calls = append(calls, call{run, strings.TrimPrefix(run.arg(0), "./"), e, programOf(page, e)})
 			}
 		}
 		return calls
@@ -91,7 +91,7 @@ func givenFlags(page *claim.Page) []givenFlag {
 func (c call) flags() []givenFlag {
 	var flags []givenFlag
 	p := c.program
-	_, passes := c.unknownSubcommand()
+	passes := c.hasUnknownSubcommand()
 	trails, isValue := p.has(cli.Trailing) || p.spelled, false
 	for _, word := range c.words[1:] {
 		if word.Text == "--" {
@@ -124,7 +124,8 @@ func judgeGivenFlag(page *claim.Page, f givenFlag) claim.Ruling {
 		return ruling
 	}
 	// What is handed on is still taken for the program's own flag if it is a misspelling of one.
-	if _, misspelt := product.Misspelt(f.Text, p.flagsLike(f.Text)); f.passedOn && (!misspelt || isGivenToOthers(page, f.Text)) {
+	_, misspelt := product.Misspelt(f.Text, p.flagsLike(f.Text))
+	if f.passedOn && (!misspelt || usageOf(page.Repository).givesToOthers(page, f.Text)) {
 		return claim.Abstain(passedOn)
 	}
 	if f.passedOn {
@@ -186,9 +187,9 @@ func (p *program) absence(name, flag string) product.Absence {
 	}
 }
 
-// isGivenToOthers reports whether some page gives the flag to a program that is not the repository's.
-func isGivenToOthers(page *claim.Page, flag string) bool {
-	for name, flags := range usageOf(page.Repository).given {
+// givesToOthers reports whether the flag is given to a program that is not the repository's.
+func (u *usage) givesToOthers(page *claim.Page, flag string) bool {
+	for name, flags := range u.given {
 		if flags[flag] && !strings.HasPrefix(name, "-") && catalogOf(page.Index).named(name) == nil {
 			return true
 		}
@@ -211,10 +212,11 @@ func judgePlacement(f givenFlag) claim.Ruling {
 		}
 		names = append(names, owner.Names[0])
 	}
-	subcommand := c.name
+	path := []string{c.name}
 	for _, word := range c.words[1 : last+1] {
-		subcommand += " " + word.Text
+		path = append(path, word.Text)
 	}
+	subcommand := strings.Join(path, " ")
 	return claim.False(claim.Fault{
 		Category: claim.MissingSymbol, Subject: subcommand + " " + f.Text,
 		Summary:  subcommand + " has no flag " + f.Text,

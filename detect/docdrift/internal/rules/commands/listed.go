@@ -80,7 +80,7 @@ func (s subject) pairedFlag(m mention) (flag, bool) {
 // or its heading names a program that they run and that is not the repository's.
 func (s subject) mayBeAnothers(page *claim.Page, m mention) bool {
 	inOwnList := s.owns[m.list]
-	if isGivenToOthers(page, m.Text) && (!inOwnList || isRunWith(page, m.Text)) {
+	if usageOf(page.Repository).givesToOthers(page, m.Text) && (!inOwnList || usageOn(page).givesToOthers(page, m.Text)) {
 		return true
 	}
 	if isLinkedElsewhere(page, m.Text) {
@@ -113,14 +113,6 @@ func isLinkedElsewhere(page *claim.Page, flag string) bool {
 		}
 	}
 	return false
-}
-
-// isRunWith reports whether the page itself gives the flag to a program that is not the repository's.
-func isRunWith(page *claim.Page, flag string) bool {
-	return slices.ContainsFunc(invocationsOf(page), func(run invocation) bool {
-		given := slices.ContainsFunc(run.words[1:], func(w claim.Claim) bool { return w.Text == flag || strings.HasPrefix(w.Text, flag+"=") })
-		return given && !strings.HasPrefix(run.arg(0), "-") && catalogOf(page.Index).named(run.arg(0)) == nil
-	})
 }
 
 func (m mention) sentence() string {

@@ -87,7 +87,7 @@ type usage struct {
 
 func usageOf(repo *claim.Repository) *usage {
 	return claim.Shared(repo, func(repo *claim.Repository) *usage {
-		u := &usage{given: map[string]map[string]bool{}, listed: map[string]bool{}}
+		u := newUsage()
 		for _, page := range repo.Pages {
 			if page.Content == nil {
 				u.add(page)
@@ -95,6 +95,25 @@ func usageOf(repo *claim.Repository) *usage {
 		}
 		return u
 	})
+}
+
+func usageOn(page *claim.Page) *usage {
+	return claim.Once(page, func(page *claim.Page) *usage {
+		u := newUsage()
+		u.add(page)
+		return u
+	})
+}
+
+func newUsage() *usage { return &usage{given: map[string]map[string]bool{}, listed: map[string]bool{}} }
+
+// givenTo returns the long flags that a program is given, by any of its names.
+func (u *usage) givenTo(e *entry) map[string]bool {
+	given := map[string]bool{}
+	for _, name := range e.names {
+		maps.Copy(given, u.given[name])
+	}
+	return given
 }
 
 func (u *usage) add(page *claim.Page) {
@@ -124,11 +143,12 @@ func (u *usage) add(page *claim.Page) {
 type programs map[*entry]func() *program
 
 // programOf returns an entry's command line. It is empty if none could be found.
-func programOf(repo *claim.Repository, e *entry) *program {
-	if p := e.declared(); len(p.flags) > 0 && !p.has(cli.OpenFlags) {
+func programOf(page *claim.Page, e *entry) *program {
+	// Where the declarations account for the page, no other page need be read.
+	if p := e.declared(); len(p.flags) > 0 && !p.has(cli.OpenFlags) && p.knowsHalf(usageOn(page).givenTo(e)) {
 		return p
 	}
-	all := claim.Shared(repo, func(repo *claim.Repository) programs {
+	all := claim.Shared(page.Repository, func(repo *claim.Repository) programs {
 		all := programs{}
 		for _, e := range catalogOf(repo.Index).entries {
 			all[e] = sync.OnceValue(func() *program { return complete(e, usageOf(repo)) })
@@ -144,23 +164,24 @@ func complete(e *entry, u *usage) *program {
 	const (
 		minDocumented = 20 // flags, for their share to say something
 		knownPerOther = 9
+		minGiven      = 8 // flags, for their absence to show that the declarations are some other program's
 	)
-	given := map[string]bool{}
-	for _, name := range e.names {
-		maps.Copy(given, u.given[name])
-	}
+	given := u.givenTo(e)
 	p := *e.declared()
 	documented := maps.Clone(given)
 	maps.Copy(documented, u.listed)
-	if len(p.flags) > 0 && p.knowsHalf(given) {
+	if len(p.flags) > 0 && (p.knowsHalf(given) || len(given) < minGiven) {
 		known := p.countKnown(documented)
 		p.nearlyClosed = !p.lends && known >= minDocumented && known >= knownPerOther*(len(documented)-known)
 		return &p
 	}
 	p.flags, p.spelled = maps.Clone(p.flags), true
-	p.habits |= cli.Lenient | cli.Negates | cli.OpenCommands
+	p.habits = cli.Lenient | cli.Negates | cli.OpenCommands
 	for _, f := range p.files {
 		p.addSpelled(f, documented)
+	}
+	if len(p.flags) > 0 {
+		p.addScattered(given)
 	}
 	if !p.knowsHalf(given) {
 		return e.declared()
@@ -183,33 +204,55 @@ func (p *program) countKnown(flags map[string]bool) int {
 
 // addSpelled takes a file's flags for the program's, if enough of them are documented.
 func (p *program) addSpelled(f *index.File, documented map[string]bool) {
-	// A bare word such as "output" is in many files, so it takes more of those.
+	// A bare word such as "output" is in many files, so it takes more of those, and a share of the file's.
 	const (
-		minDashed = 2
-		minBare   = 4
+		minDashed    = 2
+		minBare      = 4
+		barePerMatch = 6
 	)
 	s := spellingsOf.Of(f)
-	for _, style := range []struct {
-		names  map[string]int
-		enough int
-	}{{s.Dashed, minDashed}, {s.Whole, minBare}, {s.Keys, minBare}} {
-		flags, matches := map[string]int{}, 0
-		for _, name := range sortedKeys(style.names) {
-			dashed := cli.Dashed(cli.Kebab(bare(name)))
-			if flagShape().MatchString(dashed) && flags[dashed] == 0 {
-				flags[dashed] = style.names[name]
+	if flags, matches := asFlags(s.Dashed, documented); matches >= minDashed {
+		p.addAll(f, flags)
+	}
+	for _, names := range []map[string]int{s.Whole, s.Keys} {
+		if flags, matches := asFlags(names, documented); matches >= max(minBare, len(flags)/barePerMatch) {
+			p.addAll(f, flags)
+		}
+	}
+}
+
+// addScattered adds the flags that the docs give the program and some other file quotes,
+// as that of a subcommand with few flags does.
+func (p *program) addScattered(given map[string]bool) {
+	for _, f := range p.files {
+		quoted := spellingsOf.Of(f).Whole
+		for name := range given {
+			if line := max(quoted[name], quoted[bare(name)]); line > 0 && !p.declares(name) {
+				p.addAll(f, map[string]int{name: line})
 			}
 		}
-		for name := range flags {
-			if documented[name] || documented["--no-"+bare(name)] {
-				matches++
-			}
-		}
-		if matches < style.enough {
+	}
+}
+
+// asFlags spells names as flags, with their lines, and counts those that are documented.
+func asFlags(names map[string]int, documented map[string]bool) (flags map[string]int, matches int) {
+	flags = map[string]int{}
+	for _, name := range sortedKeys(names) {
+		dashed := cli.Dashed(cli.Kebab(bare(name)))
+		if !flagShape().MatchString(dashed) || flags[dashed] > 0 {
 			continue
 		}
-		for name, line := range flags {
-			p.flags[name] = append(slices.Clip(p.flags[name]), flag{cli.Flag{Names: []string{name}, Hidden: true, Line: line, Text: name}, f.Path})
+		flags[dashed] = names[name]
+		if documented[dashed] || documented["--no-"+bare(dashed)] {
+			matches++
 		}
+	}
+	return flags, matches
+}
+
+func (p *program) addAll(f *index.File, flags map[string]int) {
+	for name, line := range flags {
+		spelled := cli.Flag{Names: []string{name}, Hidden: true, Line: line, Text: name}
+		p.flags[name] = append(slices.Clip(p.flags[name]), flag{spelled, f.Path})
 	}
 }

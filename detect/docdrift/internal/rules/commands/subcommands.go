@@ -36,13 +36,10 @@ func (c call) subcommands() int {
 	return n
 }
 
-// unknownSubcommand returns the word that stands where a subcommand must, if the program has no such one.
-func (c call) unknownSubcommand() (claim.Claim, bool) {
+// hasUnknownSubcommand reports whether some other word stands where a subcommand must.
+func (c call) hasUnknownSubcommand() bool {
 	last := c.subcommands()
-	if !commandShape().MatchString(c.arg(last+1)) || !c.program.needsSubcommand(c.arg(last), last == 0) {
-		return claim.Claim{}, false
-	}
-	return c.words[last+1], true
+	return commandShape().MatchString(c.arg(last+1)) && c.program.needsSubcommand(c.arg(last), last == 0)
 }
 
 // namedSubcommand is a word that is meant as a subcommand.
@@ -55,8 +52,7 @@ func namedSubcommands(page *claim.Page) []namedSubcommand {
 	var named []namedSubcommand
 	for _, c := range slices.Concat(callsOf(page), headingCalls(page)) {
 		last := c.subcommands()
-		_, unknown := c.unknownSubcommand()
-		if unknown || wasSubcommand(page, c, c.arg(last+1)) {
+		if c.hasUnknownSubcommand() || wasSubcommand(page, c, c.arg(last+1)) {
 			last++
 		}
 		for _, word := range c.words[1 : last+1] {

@@ -62,7 +62,8 @@ func namedTasks(page *claim.Page) []namedTask {
 func (v invocation) tasks() ([]claim.Claim, runner) {
 	operands := v.words[1:]
 	// A flag may send the runner to another file. Only make's -j is known not to.
-	if at := slices.IndexFunc(operands, func(w claim.Claim) bool { return strings.HasPrefix(w.Text, "-") && !strings.HasPrefix(w.Text, "-j") }); at >= 0 {
+	isFlag := func(w claim.Claim) bool { return strings.HasPrefix(w.Text, "-") && !strings.HasPrefix(w.Text, "-j") }
+	if at := slices.IndexFunc(operands, isFlag); at >= 0 {
 		operands = operands[:at]
 	}
 	switch tool := v.arg(0); {
@@ -134,7 +135,8 @@ func addressesContributors(page *claim.Page, line int) bool {
 		return true
 	}
 	headings := page.Document().Trail(line)
-	if isReadme(page.Path) && slices.ContainsFunc(headings, func(h *document.Block) bool { return contributorHeading().MatchString(h.Text) }) {
+	saysSo := func(h *document.Block) bool { return contributorHeading().MatchString(h.Text) }
+	if isReadme(page.Path) && slices.ContainsFunc(headings, saysSo) {
 		return true
 	}
 	start := sectionStart(page, line)

@@ -20,7 +20,7 @@ func variableRule() *claim.Rule {
 		Summary: "A page names an environment variable that the code does not read.",
 		Doc: "`SHIP_API_TOKN`, where the code reads `SHIP_API_TOKEN`. A variable that is nowhere in the source is " +
 			"reported if it is a misspelling of one that is. It is also reported, at low, if it bears the project's name " +
-			"or stands in a list of the project's variables.\n\n" +
+			"and resembles one of its variables, or if it stands in a list of them.\n\n" +
 			"Where the code builds variables from a prefix, as with viper, envconfig, pydantic-settings, clap, figment, " +
 			"config-rs or by hand, the rest of the name must be made of the names of settings.",
 		Abstains: []*detect.Reason{claim.UnknownOwner, claim.OpenOwner, claim.ReadersOwn, claim.StandIn, product.OtherEdition},
@@ -88,7 +88,9 @@ func isAboutEnvironment(doc *document.Document, i int) bool {
 			return true
 		}
 	}
-	return slices.ContainsFunc(doc.Trail(doc.Blocks[i].Line), func(h *document.Block) bool { return speaksOfEnvironment().MatchString(h.Text) })
+	return slices.ContainsFunc(doc.Trail(doc.Blocks[i].Line), func(heading *document.Block) bool {
+		return speaksOfEnvironment().MatchString(heading.Text)
+	})
 }
 
 const oursGuess = "the project's environment variables"
@@ -103,12 +105,13 @@ func judgeVariable(page *claim.Page, v namedVariable) claim.Ruling {
 		return claim.NotOne() // a constant, or a variable of the build
 	}
 	ruling := judgeAbsentVariable(page, v, env)
+	_, afterFirstWord, _ := strings.Cut(v.Text, "_")
 	switch {
 	case ruling.Outcome != detect.False && !v.isVariable:
 		return claim.NotOne()
 	case ruling.Outcome != detect.False:
 		return ruling
-	case claim.Placeholder(v.Text) || claim.Placeholder(v.Text[strings.Index(v.Text, "_"):]):
+	case claim.Placeholder(v.Text) || claim.Placeholder(afterFirstWord):
 		return claim.Abstain(claim.StandIn)
 	case examplesRead(page, v.Text):
 		return claim.Abstain(claim.ReadersOwn)
@@ -153,7 +156,8 @@ func judgeAbsentVariable(page *claim.Page, v namedVariable, env *environment) cl
 	}
 	// An agent's skill has scripts and services of its own, which may share the project's name.
 	bearsName := projectPrefix(v.Text, projects) != "" && !strings.Contains("/"+page.Path, "/skills/")
-	if bearsName && len(absence.Known) > 0 {
+	// So may a sister project, whose variables resemble none of ours and are named only in passing.
+	if bearsName && len(absence.Known) > 0 && (absence.Fault().New != "" || listOf(page, v) != nil) {
 		return claim.False(product.Likely(page, absence.Fault())).Guessing(oursGuess)
 	}
 	// In a list of the project's variables, one may have lost its prefix or a word.
