@@ -55,6 +55,9 @@ func (m *Map) Follow(page *index.File, target string) Destination {
 func (m *Map) locate(page *index.File, target string) Destination {
 	s := m.SiteOf(page)
 	paths := m.readings(page, s, target)
+	if target == "/" && s.Generator != GitHub {
+		return Destination{Status: Found, Path: s.Dir} // a site's first page is seldom all Markdown
+	}
 	for _, name := range paths {
 		if f := m.index.File(name); f != nil {
 			return found(f)
