@@ -15,12 +15,11 @@ func judge(page *claim.Page, all []*claim.Rule) []claim.Judged {
 	for _, rule := range all {
 		claims = append(claims, runGuarded(rule, page)...)
 	}
-	abstain.InPassage(claims)
-	claims = distinct(claims)
 	if page.Change != nil {
 		vanished.Repair(page.Repository, claims)
 	}
-	return claims
+	abstain.InPassage(claims)
+	return distinct(claims)
 }
 
 var bug = &detect.Reason{Name: "bug", Doc: "A bug in audit stopped the rule on this page."}

@@ -61,7 +61,7 @@ func doubt(j *claim.Judged) *detect.Reason {
 	case about.olderGuide:
 		return Migration
 	case doc.Blocks[at].Kind == document.Code:
-		return doubtExample(doc, at, j.Line, about)
+		return doubtExample(doc, at, j, about)
 	}
 	return doubtText(&doc.Blocks[at], j, about)
 }
@@ -82,7 +82,7 @@ func doubtText(block *document.Block, j *claim.Judged, about subject) *detect.Re
 	switch {
 	case s.namesReplacement():
 		return nil
-	case s.saysGone():
+	case s.saysGone(), contrastBefore().MatchString(s.before) && !wasTrueUntilRenamed(j):
 		return SaidGone
 	case about.otherTime:
 		return OtherTime
@@ -92,9 +92,11 @@ func doubtText(block *document.Block, j *claim.Judged, about subject) *detect.Re
 	return nil
 }
 
-func doubtExample(doc *document.Document, at, line int, about subject) *detect.Reason {
-	switch side := sideOf(doc, at, line); {
-	case side == wrongSide || showsFailure(doc.Blocks[at:]):
+func doubtExample(doc *document.Document, at int, j *claim.Judged, about subject) *detect.Reason {
+	side := sideOf(doc, at, j.Line)
+	isWrong := side == wrongSide || showsFailure(doc.Blocks[at:])
+	switch {
+	case isWrong && !wasTrueUntilRenamed(j):
 		return WrongOnPurpose
 	case side == rightSide:
 		return nil
@@ -104,4 +106,10 @@ func doubtExample(doc *document.Document, at, line int, about subject) *detect.R
 		return Migration
 	}
 	return nil
+}
+
+// wasTrueUntilRenamed reports whether the page named something real before a change renamed it,
+// and was left alone. Whatever the page calls wrong there, it is not the name.
+func wasTrueUntilRenamed(j *claim.Judged) bool {
+	return j.Fault.Renamed && !slices.Contains(j.Page.Change.Paths, j.Page.Path)
 }

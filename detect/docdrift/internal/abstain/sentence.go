@@ -106,8 +106,10 @@ var (
 		`(?:is|are) (?:not|never)(?: yet)? (?:\w+ed|available|a|an|part|valid)\b|(?:is|are) now (?:called|named|` + "``" + `)|(?:does|do)(?: not|n['’]t) exist|` +
 		`no longer|used to|became|(?:has|have) moved|(?:will|would|could|might) be added)|` +
 		`^\W{0,4}` + gone + `|^\s*(?:→|->|=>)\s*` + "``" + `|^[^，,]{0,12}(?:已被?(?:移除|删除|废弃|弃用|更名|重命名)|不再|不存在)`)
-	// "there is no `x`", "the old `x` option", "instead of `x`".
-	goneBefore = pattern.Lazy(`(?i)(?:\b(?:no|not|nor|never|instead of|rather than|unlike|lacks?|replaces?|replacing|supersedes|renamed?|removed|dropped|deleted|` +
+	// "instead of `x`", which may set aside a name of ours as well as one that we lack.
+	contrastBefore = pattern.Lazy(`(?i)\b(?:not|never|instead of|rather than|unlike)(?: (?:the|an?|using))* $`)
+	// "there is no `x`", "the old `x` option".
+	goneBefore = pattern.Lazy(`(?i)(?:\b(?:no|nor|lacks?|replaces?|replacing|supersedes|renamed?|removed|dropped|deleted|` +
 		`(?:not|n['’]t|never|no longer) (?:have|provide|offer|support|expose|export|accept|use|call|need)s?|used to (?:be|have|use)|was|typo|` + former + `)` +
 		`(?: (?:the|an?|any|such|from|called|named|known as|using|support for|need for))*[ :]*|(?:没有|不支持|移除了?|废弃|旧的|原来的) ?)$`)
 	// A sentence that opens by setting itself in another time.
