@@ -7,6 +7,8 @@ import (
 	"audit/detect/index"
 	"audit/internal/lang/imports"
 	"audit/internal/lang/languages"
+	"audit/internal/lang/python"
+	"audit/internal/lang/rust"
 	"audit/internal/modules"
 	"audit/internal/parallel"
 	"audit/internal/syntax"
@@ -33,6 +35,8 @@ type graph struct {
 	ctx      context.Context
 	x        *index.Index
 	modules  *modules.Resolver
+	python   *python.Paths
+	rust     *rust.Paths
 
 	links      map[*index.File]*links
 	edges      map[[2]*index.File]bool
@@ -45,7 +49,7 @@ type graph struct {
 
 func newGraph(ctx context.Context, x *index.Index, limitsAt func(*index.File) limits) *graph {
 	return &graph{
-		limitsAt: limitsAt, ctx: ctx, x: x, modules: modules.Of(x),
+		limitsAt: limitsAt, ctx: ctx, x: x, modules: modules.Of(x), python: python.PathsOf(x), rust: rust.PathsOf(x),
 		links: map[*index.File]*links{}, edges: map[[2]*index.File]bool{}, linked: map[syntax.Language]bool{},
 		folders: map[string][]*index.File{}, satellites: map[*index.File]map[*index.File]string{},
 		habits:  map[string]bool{},

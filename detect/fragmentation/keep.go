@@ -94,9 +94,9 @@ func isFiledApart(f, consumer *index.File) bool {
 
 func (g *graph) isEntry(f *index.File) bool {
 	if f.Language != syntax.Python {
-		return f.Language == syntax.Rust && g.modules.IsRustRoot(f)
+		return f.Language == syntax.Rust && g.rust.IsRoot(f)
 	}
-	name := []byte(g.modules.PythonName(f.Path) + ":")
+	name := []byte(g.python.Name(f.Path) + ":")
 	for dir := range modules.Ancestors(f.Path) {
 		for _, base := range []string{"pyproject.toml", "setup.cfg", "setup.py"} {
 			if manifest := g.x.File(path.Join(dir, base)); manifest != nil && bytes.Contains(manifest.Text(), name) {
@@ -132,7 +132,7 @@ func (g *graph) packageOf(f *index.File) string {
 			return p.Dir
 		}
 	case syntax.Rust:
-		if c := g.modules.CrateOf(f.Path); c != nil {
+		if c := g.rust.CrateOf(f.Path); c != nil {
 			return c.Dir
 		}
 	case syntax.Go:

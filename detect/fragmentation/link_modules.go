@@ -159,7 +159,7 @@ func (g *graph) references(f *index.File) (refs []reference) {
 			}
 			continue
 		}
-		module := g.modules.Python(f.Path, imp.From)
+		module := g.python.File(f.Path, imp.From)
 		for _, name := range imp.Names {
 			if sub := g.submodule(f, module, imp.From, name.Name); sub != nil {
 				add(sub, imp.Mode, imports.Name{Name: "*", As: name.As})
@@ -179,7 +179,7 @@ func (g *graph) submodule(user, pkg *index.File, from, name string) *index.File 
 	if !strings.HasSuffix(from, ".") {
 		from += "."
 	}
-	return g.modules.Python(user.Path, from+name)
+	return g.python.File(user.Path, from+name)
 }
 
 // scriptTargets resolves a specifier. One that is computed, as in import(`./pages/${name}`),

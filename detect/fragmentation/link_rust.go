@@ -6,15 +6,15 @@ import (
 
 	"audit/detect/index"
 	"audit/internal/lang/imports"
-	"audit/internal/modules"
+	"audit/internal/lang/rust"
 )
 
 // linkRust follows paths through module files. What comes by a glob or a
 // re-export is matched by name within the crate.
 func (g *graph) linkRust(files []*index.File) {
-	declarers := map[*modules.Crate]map[string][]*index.File{}
+	declarers := map[*rust.Crate]map[string][]*index.File{}
 	for _, f := range files {
-		crate := g.modules.CrateOf(f.Path)
+		crate := g.rust.CrateOf(f.Path)
 		if declarers[crate] == nil {
 			declarers[crate] = map[string][]*index.File{}
 		}
@@ -23,10 +23,10 @@ func (g *graph) linkRust(files []*index.File) {
 		}
 	}
 	for _, f := range files {
-		g.linkRustFile(f, declarers[g.modules.CrateOf(f.Path)])
+		g.linkRustFile(f, declarers[g.rust.CrateOf(f.Path)])
 	}
 	seen := map[*index.File]bool{}
-	for _, crate := range g.modules.Crates() {
+	for _, crate := range g.rust.Crates() {
 		g.pinPublicRust(crate.Lib, seen)
 	}
 }
@@ -56,15 +56,15 @@ func (g *graph) linkRustFile(user *index.File, declarers map[string][]*index.Fil
 
 func (g *graph) rustTarget(user *index.File, imp imports.Import) (f *index.File, rest []string) {
 	if imp.Mode&imports.Mount != 0 {
-		return g.modules.RustChild(user, imp.From), nil
+		return g.rust.Child(user, imp.From), nil
 	}
 	segments := strings.Split(imp.From, "::")
-	if f, rest = g.modules.Rust(user, segments); f != nil {
+	if f, rest = g.rust.File(user, segments); f != nil {
 		return f, rest
 	}
 	// After "use super::*", a path can start with any of the parent's modules.
-	if parent := g.modules.RustParent(user); parent != nil && g.modules.RustChild(parent, segments[0]) != nil {
-		return g.modules.Rust(parent, segments)
+	if parent := g.rust.Parent(user); parent != nil && g.rust.Child(parent, segments[0]) != nil {
+		return g.rust.File(parent, segments)
 	}
 	return nil, nil
 }

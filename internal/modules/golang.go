@@ -28,7 +28,7 @@ func (r *Resolver) GoModules() []GoModule { return r.goModules() }
 // GoModuleOf returns the nearest module that holds a folder.
 func (r *Resolver) GoModuleOf(dir string) (nearest GoModule, ok bool) {
 	for _, m := range r.goModules() {
-		if _, within := below(m.Dir, dir); within && (!ok || nearest.Dir == "." || strings.HasPrefix(m.Dir, nearest.Dir+"/")) {
+		if _, within := Below(m.Dir, dir); within && (!ok || nearest.Dir == "." || strings.HasPrefix(m.Dir, nearest.Dir+"/")) {
 			nearest, ok = m, true
 		}
 	}
@@ -41,7 +41,7 @@ func (r *Resolver) GoImportPath(dir string) string {
 	if !ok {
 		return ""
 	}
-	rel, _ := below(m.Dir, dir)
+	rel, _ := Below(m.Dir, dir)
 	return path.Join(m.prefix(), rel)
 }
 
@@ -49,7 +49,7 @@ func (r *Resolver) GoImportPath(dir string) string {
 func (r *Resolver) GoDir(importPath string) (dir string, ok bool) {
 	longest := 0
 	for _, m := range r.goModules() {
-		rel, within := below(m.prefix(), importPath)
+		rel, within := Below(m.prefix(), importPath)
 		if candidate := path.Join(m.Dir, rel); within && len(m.prefix()) > longest && r.x.IsDir(candidate) {
 			dir, longest = candidate, len(m.prefix())
 		}
@@ -59,7 +59,7 @@ func (r *Resolver) GoDir(importPath string) (dir string, ok bool) {
 
 func (r *Resolver) readGoModules() []GoModule {
 	var found []GoModule
-	for f := range r.named("go.mod") {
+	for f := range Named(r.x, "go.mod") {
 		if name := modfile.ModulePath(f.Text()); name != "" {
 			found = append(found, GoModule{name, path.Dir(f.Path)})
 		}

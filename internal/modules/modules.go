@@ -1,5 +1,6 @@
-// Package modules resolves imports to the files of a snapshot, as each language
-// does. It reads manifests and file names, never source code, and only on demand.
+// Package modules resolves imports to the files of a snapshot, for Go modules and
+// npm packages, and has helpers for the languages that do so themselves.
+// It reads manifests and file names, never source code, and only on demand.
 // What lies outside the workspace resolves to nothing. A manifest that does not
 // parse counts as empty: its own toolchain reports that better.
 package modules
@@ -19,10 +20,7 @@ type Resolver struct {
 
 	packages  func() npmWorkspace
 	configs   func() map[string]*tsconfig
-	python    func() map[string][]string
 	goModules func() []GoModule
-	crates    func() []*Crate
-	crateDirs func() map[string]*Crate
 }
 
 // Of returns the snapshot's resolver.
@@ -31,18 +29,15 @@ func Of(x *index.Index) *Resolver {
 		r := &Resolver{x: x}
 		r.packages = sync.OnceValue(r.readPackages)
 		r.configs = sync.OnceValue(r.readConfigs)
-		r.python = sync.OnceValue(r.findPythonRoots)
 		r.goModules = sync.OnceValue(r.readGoModules)
-		r.crates = sync.OnceValue(r.readCrates)
-		r.crateDirs = sync.OnceValue(r.mapCrates)
 		return r
 	})
 }
 
-// named yields the files that have this base name, except in installed dependencies.
-func (r *Resolver) named(base string) iter.Seq[*index.File] {
+// Named yields the files that have this base name, except in installed dependencies.
+func Named(x *index.Index, base string) iter.Seq[*index.File] {
 	return func(yield func(*index.File) bool) {
-		for _, f := range r.x.Files() {
+		for _, f := range x.Files() {
 			if strings.HasSuffix(f.Path, base) && path.Base(f.Path) == base &&
 				!strings.Contains(f.Path, "node_modules/") && !yield(f) {
 				return
@@ -51,10 +46,10 @@ func (r *Resolver) named(base string) iter.Seq[*index.File] {
 	}
 }
 
-// first returns the first of the paths that is a file, or nil.
-func (r *Resolver) first(names ...string) *index.File {
+// First returns the first of the paths that is a file, or nil.
+func First(x *index.Index, names ...string) *index.File {
 	for _, name := range names {
-		if f := r.x.File(name); f != nil {
+		if f := x.File(name); f != nil {
 			return f
 		}
 	}
@@ -70,8 +65,8 @@ func Ancestors(name string) iter.Seq[string] {
 	}
 }
 
-// below returns name relative to dir, if it is dir or lies within it.
-func below(dir, name string) (string, bool) {
+// Below returns name relative to dir, if it is dir or lies within it.
+func Below(dir, name string) (string, bool) {
 	switch dir {
 	case name:
 		return ".", true

@@ -101,7 +101,7 @@ func (r *Resolver) subpaths(p *Package, pattern string) []string {
 	roots := r.sourceRoots(p, pattern)
 	found := map[string]bool{}
 	for _, f := range r.x.Under(p.Dir) {
-		tail, _ := below(p.Dir, scriptStem(strings.TrimSuffix(f.Path, "x")))
+		tail, _ := Below(p.Dir, scriptStem(strings.TrimSuffix(f.Path, "x")))
 		for more := f.Language.IsScript(); more; {
 			if subpath := strings.Replace(pattern, "*", strings.TrimSuffix(tail, "/index"), 1); r.exported(p, subpath) == f {
 				found[subpath] = true
@@ -149,7 +149,7 @@ func (r *Resolver) exported(p *Package, subpath string) *index.File {
 
 func (r *Resolver) readPackages() npmWorkspace {
 	w := npmWorkspace{byDir: map[string]*Package{}, byName: map[string]*Package{}}
-	for f := range r.named("package.json") {
+	for f := range Named(r.x, "package.json") {
 		p := readPackage(f)
 		w.all, w.byDir[p.Dir] = append(w.all, p), p
 		// Examples and monorepo roots often reuse the name of the real package.

@@ -49,7 +49,7 @@ func (r *Resolver) relative(name string, folderOnly bool) *index.File {
 		return f
 	}
 	if p := r.PackageOf(name); p != nil {
-		rel, _ := below(p.Dir, name)
+		rel, _ := Below(p.Dir, name)
 		return r.source(p, rel)
 	}
 	return nil
@@ -90,13 +90,13 @@ func (r *Resolver) scriptFile(name string) *index.File {
 	ext := path.Ext(name)
 	switch stem := strings.TrimSuffix(name, ext); ext {
 	case ".js", ".jsx":
-		if f := r.first(stem+".ts", stem+".tsx", name, stem+".jsx", stem+".d.ts"); f != nil {
+		if f := First(r.x, stem+".ts", stem+".tsx", name, stem+".jsx", stem+".d.ts"); f != nil {
 			return f
 		}
 	case ".mjs":
-		return r.first(stem+".mts", name, stem+".d.mts")
+		return First(r.x, stem+".mts", name, stem+".d.mts")
 	case ".cjs":
-		return r.first(stem+".cts", name, stem+".d.cts")
+		return First(r.x, stem+".cts", name, stem+".d.cts")
 	}
 	for _, ext := range [...]string{"", ".ts", ".tsx", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cjs", ".d.ts", ".vue", ".svelte", ".json"} {
 		// With no extension at all, a file is a shell script or a licence.
@@ -122,7 +122,7 @@ func (r *Resolver) source(p *Package, target string) *index.File {
 	stem := scriptStem(target)
 	var names []string
 	if c := r.configs()[p.Dir]; c != nil && c.outDir != "" && c.rootDir != "" {
-		if rest, ok := below(c.outDir, path.Join(p.Dir, stem)); ok {
+		if rest, ok := Below(c.outDir, path.Join(p.Dir, stem)); ok {
 			names = append(names, path.Join(c.rootDir, rest))
 		}
 	}

@@ -56,7 +56,7 @@ func (r *Resolver) configured(from, specifier string) *index.File {
 func (r *Resolver) readConfigs() map[string]*tsconfig {
 	configs := map[string]*tsconfig{}
 	for _, base := range []string{"jsconfig.json", "tsconfig.json"} {
-		for f := range r.named(base) {
+		for f := range Named(r.x, base) {
 			dir := path.Dir(f.Path)
 			c := new(tsconfig)
 			for _, ref := range r.apply(c, f, map[*index.File]bool{}).References {
@@ -102,7 +102,7 @@ func (r *Resolver) apply(c *tsconfig, f *index.File, seen map[*index.File]bool) 
 }
 
 func (r *Resolver) configFile(name string) *index.File {
-	return r.first(name, name+".json", path.Join(name, "tsconfig.json"))
+	return First(r.x, name, name+".json", path.Join(name, "tsconfig.json"))
 }
 
 // maxBrackets bounds the depth to which the JSON parser, which recurses, can go.

@@ -117,6 +117,8 @@ impl Config {
     pub fn old(&self) { let x = a |> b(%); }
     pub fn boxed(&self) -> Result<Holder<Self>, Error> { todo!() }
 }
+#[cfg(a)] mod imp { pub struct Twin { pub left: u8 } impl Twin { pub fn builder() {} } }
+#[cfg(not(a))] mod imp { pub struct Twin { pub right: u8 } }
 pub struct Holder<T> { item: T }
 impl<T> Holder<T> { pub fn get(&self) -> &T { &self.item } pub fn each<F>(&self, visit: F) where F: Fn(&T) {} }
 `,
@@ -206,7 +208,7 @@ func TestErrorsInBodiesCostNothing(t *testing.T) {
 }
 
 func TestClosed(t *testing.T) {
-	py, js := surfaceOf(t, syntax.Python), surfaceOf(t, syntax.TypeScript)
+	py, js, rs := surfaceOf(t, syntax.Python), surfaceOf(t, syntax.TypeScript), surfaceOf(t, syntax.Rust)
 	for _, test := range []struct {
 		surface
 		owner, has string
@@ -217,6 +219,8 @@ func TestClosed(t *testing.T) {
 		{py, "Client", "log", true},
 		{py, "Cut", "size", false},
 		{js, "Route", "drawn", true},
+		{rs, "imp.Twin", "builder", true},
+		{rs, "imp.Twin", "right", true},
 	} {
 		test.at(test.owner + "." + test.has)
 		if _, closed := test.Members(test.at(test.owner)); closed != test.closed {

@@ -10,7 +10,6 @@ import (
 	"audit/detect/index"
 	"audit/internal/lang"
 	"audit/internal/lang/dynamic"
-	"audit/internal/modules"
 	"audit/internal/syntax"
 	"audit/internal/syntax/decl"
 )
@@ -25,7 +24,7 @@ type symbol = lang.Symbol
 
 type rules struct {
 	dynamic.Table
-	paths   *modules.Resolver
+	paths   *Paths
 	modules map[string]*symbol // by the path of their file, or of a namespace package's folder
 
 	entries        dynamic.Memo[dynamic.Set]
@@ -37,7 +36,7 @@ type rules struct {
 func New(x *index.Index) *dynamic.Resolver {
 	type shared struct{ *dynamic.Resolver }
 	return index.Shared(x, func(x *index.Index) shared {
-		r := &rules{Table: dynamic.Table{Index: x}, paths: modules.Of(x), modules: map[string]*symbol{}}
+		r := &rules{Table: dynamic.Table{Index: x}, paths: PathsOf(x), modules: map[string]*symbol{}}
 		return shared{dynamic.New(&r.Table, r)}
 	}).Resolver
 }
@@ -45,7 +44,7 @@ func New(x *index.Index) *dynamic.Resolver {
 // Modules lists the top-level packages, and the lone modules of a project that has none.
 func (r *rules) Modules() []*symbol {
 	var found []*symbol
-	for _, name := range r.paths.PythonPackages() {
+	for _, name := range r.paths.Packages() {
 		if m := r.Import("", name); m != nil {
 			found = append(found, m)
 		}
@@ -55,7 +54,7 @@ func (r *rules) Modules() []*symbol {
 	}
 	for _, f := range r.Index.Files() {
 		if dir := path.Dir(f.Path); f.Language == syntax.Python && (dir == "." || dir == "src") {
-			if m := r.Import("", r.paths.PythonName(f.Path)); m != nil && !slices.Contains(found, m) {
+			if m := r.Import("", r.paths.Name(f.Path)); m != nil && !slices.Contains(found, m) {
 				found = append(found, m)
 			}
 		}
@@ -66,8 +65,8 @@ func (r *rules) Modules() []*symbol {
 // Import finds only what a reader can install. Tests and samples go by names, such
 // as app and main, that readers give to their own files.
 func (r *rules) Import(from, name string) *symbol {
-	f := r.paths.Python(from, name)
-	if f == nil || strings.HasPrefix(name, ".") || r.paths.PythonName(f.Path) != name || r.Index.Traits(f)&(index.Test|index.Vendored) != 0 {
+	f := r.paths.File(from, name)
+	if f == nil || strings.HasPrefix(name, ".") || r.paths.Name(f.Path) != name || r.Index.Traits(f)&(index.Test|index.Vendored) != 0 {
 		return nil
 	}
 	parts := strings.Split(strings.TrimSuffix(strings.TrimSuffix(f.Path, path.Ext(f.Path)), "/__init__"), "/")
@@ -85,7 +84,7 @@ func (r *rules) Import(from, name string) *symbol {
 // module returns the symbol for a file or folder, without reading it.
 func (r *rules) module(name string) *symbol {
 	if r.modules[name] == nil {
-		dotted := r.paths.PythonName(name)
+		dotted := r.paths.Name(name)
 		last := dotted[strings.LastIndex(dotted, ".")+1:]
 		r.modules[name] = &symbol{
 			Decl: decl.Decl{Name: last, Kind: decl.Module, Public: !strings.HasPrefix(last, "_"), Signature: "module " + dotted},
@@ -97,7 +96,7 @@ func (r *rules) module(name string) *symbol {
 
 // imported returns the module that a declaration imports from, or nil.
 func (r *rules) imported(s *symbol) *symbol {
-	if f := r.paths.Python(s.Path, s.From); f != nil && (strings.HasPrefix(s.From, ".") || r.paths.PythonName(f.Path) == s.From) {
+	if f := r.paths.File(s.Path, s.From); f != nil && (strings.HasPrefix(s.From, ".") || r.paths.Name(f.Path) == s.From) {
 		return r.module(f.Path)
 	}
 	return nil
@@ -196,7 +195,7 @@ func (r *rules) submodules(module *symbol) []*symbol {
 			continue
 		}
 		seen[name] = true
-		if source := r.paths.Python(module.Path, "."+name); source != nil {
+		if source := r.paths.File(module.Path, "."+name); source != nil {
 			found = append(found, r.module(source.Path))
 		} else if nested || f.Language != syntax.Python {
 			found = append(found, r.Implied(module, name)...)
@@ -256,7 +255,7 @@ func (r *rules) importTargets(s *symbol) []*symbol {
 		return []*symbol{module}
 	}
 	// The package may have the name only through this very import.
-	if sub := r.paths.Python(module.Path, "."+s.Value); sub != nil && isPackage(module) &&
+	if sub := r.paths.File(module.Path, "."+s.Value); sub != nil && isPackage(module) &&
 		(module.Path == s.Path || !slices.ContainsFunc(r.declarations(module.Path).Members, func(d decl.Decl) bool { return d.Name == s.Value })) {
 		return []*symbol{r.module(sub.Path)}
 	}

@@ -7,7 +7,6 @@ import (
 
 	"audit/detect/index"
 	"audit/internal/lang"
-	"audit/internal/modules"
 	"audit/internal/parallel"
 	"audit/internal/syntax"
 	"audit/internal/syntax/decl"
@@ -24,7 +23,7 @@ var declarations = index.Fact[Module]{Name: "rust-decl", Compute: func(f *index.
 // workspace is all library crates, linked. It does not change once it is built. An impl
 // block may stand anywhere, so those for types of the same name are pooled.
 type workspace struct {
-	files    *modules.Resolver
+	files    *Paths
 	crates   map[string]*lang.Symbol
 	modules  map[*lang.Symbol]*module
 	declared map[*lang.Symbol][]*lang.Symbol // a type's fields, variants or trait items
@@ -56,7 +55,7 @@ type source struct {
 
 func link(x *index.Index, crates []*lang.Symbol) *workspace {
 	w := &workspace{
-		files: modules.Of(x), crates: map[string]*lang.Symbol{}, modules: map[*lang.Symbol]*module{},
+		files: PathsOf(x), crates: map[string]*lang.Symbol{}, modules: map[*lang.Symbol]*module{},
 		declared: map[*lang.Symbol][]*lang.Symbol{}, types: map[string][]*lang.Symbol{},
 		impls: map[string][]impl{}, inMacros: map[string]bool{}, scopes: map[*lang.Symbol]*module{},
 	}
@@ -113,7 +112,7 @@ func (w *workspace) load(symbol *lang.Symbol, declared Module, at source) {
 func (w *workspace) loadChild(s *lang.Symbol, parent Module, at source) {
 	if inline, ok := parent.Inline[s.Name]; ok {
 		w.load(s, inline, source{at.file, at.inline + s.Name + "/"})
-	} else if f := w.files.RustChild(at.file, at.inline+s.Name); f != nil && !s.Dynamic && !encloses(s, f) {
+	} else if f := w.files.Child(at.file, at.inline+s.Name); f != nil && !s.Dynamic && !encloses(s, f) {
 		w.load(s, declarations.Of(f), source{file: f})
 	} else {
 		w.modules[s] = &module{symbol: s, open: true}
@@ -215,13 +214,13 @@ func find(symbols []*lang.Symbol, name string) *lang.Symbol {
 }
 
 // TopLevel lists a file's items, and then the members of its impl blocks.
-func TopLevel(f *index.File) []decl.Decl { return declarations.Of(f).topLevel() }
+func TopLevel(f *index.File) []decl.Decl { return topLevel(declarations.Of(f)) }
 
-func (m Module) topLevel() []decl.Decl {
+func topLevel(m Module) []decl.Decl {
 	all := slices.Clone(m.Items)
 	for i, item := range all {
 		if item.Kind == decl.Module {
-			all[i].Members = m.Inline[item.Name].topLevel()
+			all[i].Members = topLevel(m.Inline[item.Name])
 		}
 	}
 	for _, block := range m.Impls {

@@ -1,6 +1,7 @@
 package rust
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -96,9 +97,28 @@ func (m *Module) addModule(n tree.Node) {
 		if m.Inline == nil {
 			m.Inline = map[string]Module{}
 		}
-		m.Inline[d.Name] = Read(body)
+		twin, declared := m.Inline[d.Name]
+		m.Inline[d.Name] = twin.with(Read(body))
+		if declared {
+			return
+		}
 	}
 	m.Items = append(m.Items, d)
+}
+
+// with pools two modules of one name, which stand under opposite conditions.
+func (m *Module) with(other Module) Module {
+	inline := map[string]Module{}
+	maps.Copy(inline, m.Inline)
+	for name, inner := range other.Inline {
+		twin := inline[name]
+		inline[name] = twin.with(inner)
+	}
+	return Module{
+		Items: slices.Concat(m.Items, other.Items), Inline: inline, Open: m.Open || other.Open,
+		Uses: slices.Concat(m.Uses, other.Uses), Impls: slices.Concat(m.Impls, other.Impls),
+		InMacros: slices.Concat(m.InMacros, other.InMacros),
+	}
 }
 
 func (m *Module) noteMacro(n tree.Node) {

@@ -10,7 +10,6 @@ import (
 	"audit/detect/index"
 	"audit/internal/lang"
 	"audit/internal/lang/literal"
-	"audit/internal/modules"
 	"audit/internal/syntax"
 	"audit/internal/syntax/decl"
 )
@@ -33,7 +32,7 @@ func Of(x *index.Index) *Resolver {
 
 func libraries(x *index.Index) []*lang.Symbol {
 	var crates []*lang.Symbol
-	for _, c := range modules.Of(x).Crates() {
+	for _, c := range PathsOf(x).Crates() {
 		if c.Lib != nil && x.AuditsPath(c.Lib) {
 			d := decl.Decl{Name: c.Name, Kind: decl.Module, Public: true}
 			crates = append(crates, &lang.Symbol{Decl: d, Path: c.Lib.Path, Language: syntax.Rust, Import: c.Name})
@@ -103,6 +102,11 @@ const everywhere = "into try_into from try_from borrow borrow_mut type_id to_own
 func (w *workspace) typeMembers(t *lang.Symbol) (members []*lang.Symbol, closed bool) {
 	members, closed = slices.Clone(w.declared[t]), !t.Dynamic && !w.inMacros[t.Name]
 	traits := slices.Clone(t.Bases)
+	for _, twin := range w.types[t.Name] {
+		if twin != t && twin.Owner == t.Owner { // under another cfg
+			members, traits, closed = append(members, w.declared[twin]...), append(traits, twin.Bases...), closed && !twin.Dynamic
+		}
+	}
 	for _, block := range w.impls[t.Name] {
 		members, traits, closed = append(members, block.members...), append(traits, block.Trait), closed && !block.Open
 	}

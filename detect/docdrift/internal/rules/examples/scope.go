@@ -7,8 +7,8 @@ import (
 
 	"audit/detect/docdrift/internal/claim"
 	"audit/internal/lang/dynamic"
+	"audit/internal/lang/python"
 	"audit/internal/lang/use"
-	"audit/internal/modules"
 	"audit/internal/syntax"
 	"audit/internal/syntax/decl"
 )
@@ -126,7 +126,7 @@ func (j *judge) nearby(name string) value {
 		return value{}
 	}
 	if j.syntax == syntax.Python {
-		home := named(j.Import("", modules.Of(j.page.Index).PythonName(j.page.Path)))
+		home := named(j.Import("", python.PathsOf(j.page.Index).Name(j.page.Path)))
 		// The modules that a file imports are for its own use: its examples have variables by those names.
 		v, _ := j.find(home, name)
 		return named(dynamic.Filter(v.symbols, func(s *symbol) bool { return s.Kind == decl.Type || isCallable(s) })...)

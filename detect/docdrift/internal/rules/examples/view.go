@@ -10,6 +10,7 @@ import (
 	"audit/detect/index"
 	"audit/internal/document"
 	"audit/internal/lang/java"
+	"audit/internal/lang/python"
 	"audit/internal/lang/rust"
 	"audit/internal/lang/use"
 	"audit/internal/modules"
@@ -153,7 +154,7 @@ func isOurs(x *index.Index, language syntax.Language, specifier string) bool {
 	switch {
 	case language == syntax.Python:
 		top, _, _ := strings.Cut(specifier, ".")
-		return all.Python("", top) != nil || all.Python("", specifier) != nil
+		return python.PathsOf(x).File("", top) != nil || python.PathsOf(x).File("", specifier) != nil
 	case language.IsScript():
 		p, _ := all.PackageNamedBy(specifier)
 		return p != nil

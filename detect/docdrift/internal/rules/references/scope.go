@@ -14,7 +14,6 @@ import (
 	"audit/internal/lang/languages"
 	"audit/internal/lang/python"
 	"audit/internal/lang/rust"
-	"audit/internal/modules"
 	"audit/internal/syntax"
 	"audit/internal/syntax/decl"
 )
@@ -79,7 +78,7 @@ func (s *scope) fileModule() *lang.Symbol {
 	case syntax.Go:
 		return golang.Of(x).Package(path.Dir(name))
 	case syntax.Python:
-		if m := python.New(x).Import("", modules.Of(x).PythonName(name)); m != nil && m.Path == name {
+		if m := python.New(x).Import("", python.PathsOf(x).Name(name)); m != nil && m.Path == name {
 			return m
 		}
 	case syntax.Java:

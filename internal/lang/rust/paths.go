@@ -1,15 +1,33 @@
-package modules
+package rust
 
 import (
 	"cmp"
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/BurntSushi/toml"
 
 	"audit/detect/index"
+	"audit/internal/modules"
 )
+
+// Paths resolves imports to files. It reads names and manifests, never code, and is safe for concurrent use.
+type Paths struct {
+	x         *index.Index
+	crates    func() []*Crate
+	crateDirs func() map[string]*Crate
+}
+
+// PathsOf returns the snapshot's paths.
+func PathsOf(x *index.Index) *Paths {
+	return index.Shared(x, func(x *index.Index) *Paths {
+		ps := &Paths{x: x}
+		ps.crates, ps.crateDirs = sync.OnceValue(ps.readCrates), sync.OnceValue(ps.mapCrates)
+		return ps
+	})
+}
 
 // Crate is a Cargo package.
 type Crate struct {
@@ -21,54 +39,54 @@ type Crate struct {
 }
 
 // Crates lists the workspace's Cargo packages, ordered by the path of their manifest.
-func (r *Resolver) Crates() []*Crate { return r.crates() }
+func (ps *Paths) Crates() []*Crate { return ps.crates() }
 
 // CrateOf returns the nearest Cargo package that holds a file, or nil.
-func (r *Resolver) CrateOf(name string) *Crate {
-	for dir := range Ancestors(name) {
-		if c := r.crateDirs()[dir]; c != nil {
+func (ps *Paths) CrateOf(name string) *Crate {
+	for dir := range modules.Ancestors(name) {
+		if c := ps.crateDirs()[dir]; c != nil {
 			return c
 		}
 	}
 	return nil
 }
 
-// IsRustRoot reports whether f is the root of a library, program, test or example.
-func (r *Resolver) IsRustRoot(f *index.File) bool {
+// IsRoot reports whether f is the root of a library, program, test or example.
+func (ps *Paths) IsRoot(f *index.File) bool {
 	dir, base := path.Split(f.Path)
 	if base == "lib.rs" || base == "main.rs" {
 		return true
 	}
-	c := r.CrateOf(f.Path)
+	c := ps.CrateOf(f.Path)
 	if c == nil {
 		return false
 	}
-	rel, _ := below(c.Dir, path.Clean(dir))
+	rel, _ := modules.Below(c.Dir, path.Clean(dir))
 	return slices.Contains(c.roots, f) || slices.Contains([]string{"src/bin", "tests", "examples", "benches"}, rel)
 }
 
-// RustChild returns the file that "mod name;" in parent loads, or nil. A module
+// Child returns the file that "mod name;" in parent loads, or nil. A module
 // declared within an inline one has a name such as "outer/inner".
-func (r *Resolver) RustChild(parent *index.File, name string) *index.File {
+func (ps *Paths) Child(parent *index.File, name string) *index.File {
 	dir := strings.TrimSuffix(parent.Path, ".rs")
-	if path.Base(parent.Path) == "mod.rs" || r.IsRustRoot(parent) {
+	if path.Base(parent.Path) == "mod.rs" || ps.IsRoot(parent) {
 		dir = path.Dir(parent.Path)
 	}
-	return r.first(path.Join(dir, name+".rs"), path.Join(dir, name, "mod.rs"))
+	return modules.First(ps.x, path.Join(dir, name+".rs"), path.Join(dir, name, "mod.rs"))
 }
 
-// RustParent returns the file that declares f as a module, going by the layout
+// Parent returns the file that declares f as a module, going by the layout
 // of folders, or nil for a root. A library wins over a program beside it.
-func (r *Resolver) RustParent(f *index.File) *index.File {
-	if r.IsRustRoot(f) {
+func (ps *Paths) Parent(f *index.File) *index.File {
+	if ps.IsRoot(f) {
 		return nil
 	}
 	dir := path.Dir(f.Path)
 	if path.Base(f.Path) == "mod.rs" {
 		dir = path.Dir(dir)
 	}
-	parent := r.first(path.Join(dir, "lib.rs"), path.Join(dir, "main.rs"), path.Join(dir, "mod.rs"), dir+".rs")
-	if c := r.CrateOf(f.Path); parent == nil && c != nil {
+	parent := modules.First(ps.x, path.Join(dir, "lib.rs"), path.Join(dir, "main.rs"), path.Join(dir, "mod.rs"), dir+".rs")
+	if c := ps.CrateOf(f.Path); parent == nil && c != nil {
 		if i := slices.IndexFunc(c.roots, func(root *index.File) bool { return path.Dir(root.Path) == dir }); i >= 0 {
 			parent = c.roots[i]
 		}
@@ -79,15 +97,15 @@ func (r *Resolver) RustParent(f *index.File) *index.File {
 	return parent
 }
 
-// Rust follows a path such as crate::a::b::Item, split at "::", through module
+// File follows a path such as crate::a::b::Item, split at "::", through module
 // files as far as it goes. It returns the last file and the segments left over,
 // or nil if the path starts outside the workspace. With a nil from, the path must
 // start with the name of a crate.
-func (r *Resolver) Rust(from *index.File, segments []string) (f *index.File, rest []string) {
+func (ps *Paths) File(from *index.File, segments []string) (f *index.File, rest []string) {
 	for i, segment := range segments {
-		next := r.rustStep(cmp.Or(f, from), segment)
+		next := ps.step(cmp.Or(f, from), segment)
 		if i == 0 && next == nil {
-			next = r.library(segment)
+			next = ps.library(segment)
 		}
 		if next == nil {
 			return f, segments[i:]
@@ -97,23 +115,23 @@ func (r *Resolver) Rust(from *index.File, segments []string) (f *index.File, res
 	return f, nil
 }
 
-func (r *Resolver) rustStep(f *index.File, segment string) *index.File {
+func (ps *Paths) step(f *index.File, segment string) *index.File {
 	switch {
 	case f == nil || segment == "self":
 		return f
 	case segment == "super":
-		return r.RustParent(f)
+		return ps.Parent(f)
 	case segment == "crate":
-		for parent := f; parent != nil; parent = r.RustParent(f) {
+		for parent := f; parent != nil; parent = ps.Parent(f) {
 			f = parent
 		}
 		return f
 	}
-	return r.RustChild(f, segment)
+	return ps.Child(f, segment)
 }
 
-func (r *Resolver) library(name string) *index.File {
-	for _, c := range r.crates() {
+func (ps *Paths) library(name string) *index.File {
+	for _, c := range ps.crates() {
 		if c.Name == name && c.Lib != nil {
 			return c.Lib
 		}
@@ -121,18 +139,18 @@ func (r *Resolver) library(name string) *index.File {
 	return nil
 }
 
-func (r *Resolver) mapCrates() map[string]*Crate {
+func (ps *Paths) mapCrates() map[string]*Crate {
 	byDir := map[string]*Crate{}
-	for _, c := range r.crates() {
+	for _, c := range ps.crates() {
 		byDir[c.Dir] = c
 	}
 	return byDir
 }
 
-func (r *Resolver) readCrates() []*Crate {
+func (ps *Paths) readCrates() []*Crate {
 	type target struct{ Name, Path string }
 	var crates []*Crate
-	for f := range r.named("Cargo.toml") {
+	for f := range modules.Named(ps.x, "Cargo.toml") {
 		var manifest struct {
 			Package, Lib              target
 			Bin, Test, Example, Bench []target
@@ -144,10 +162,10 @@ func (r *Resolver) readCrates() []*Crate {
 		c := &Crate{
 			Name: strings.ReplaceAll(cmp.Or(manifest.Lib.Name, manifest.Package.Name), "-", "_"),
 			Dir:  dir,
-			Lib:  r.x.File(path.Join(dir, cmp.Or(manifest.Lib.Path, "src/lib.rs"))),
+			Lib:  ps.x.File(path.Join(dir, cmp.Or(manifest.Lib.Path, "src/lib.rs"))),
 		}
 		for _, t := range slices.Concat([]target{manifest.Lib, {Path: "build.rs"}}, manifest.Bin, manifest.Test, manifest.Example, manifest.Bench) {
-			if root := r.x.File(path.Join(dir, t.Path)); root != nil {
+			if root := ps.x.File(path.Join(dir, t.Path)); root != nil {
 				c.roots = append(c.roots, root)
 			}
 		}

@@ -1,4 +1,4 @@
-package modules_test
+package languages_test
 
 import (
 	"slices"
@@ -7,6 +7,8 @@ import (
 
 	"audit/detect/index"
 	"audit/internal/indextest"
+	"audit/internal/lang/python"
+	"audit/internal/lang/rust"
 	"audit/internal/modules"
 )
 
@@ -34,7 +36,7 @@ func check(t *testing.T, rows string, resolve func(from, name string) *index.Fil
 	}
 }
 
-func TestScript(t *testing.T) {
+func TestScriptPaths(t *testing.T) {
 	_, r := open(t, indextest.Files{
 		"tsconfig.base.json": "\ufeff// shared\r\n" + `{"extends": "./app/tsconfig", "compilerOptions": {"paths": {"@x/*": ["app/*"], "@x/u/*": ["gone/*", "app/src/util/*"],}}}`,
 		"app/tsconfig.json":  `{"extends": ["../tsconfig.base"]}`,
@@ -81,8 +83,8 @@ func TestScript(t *testing.T) {
 	}
 }
 
-func TestPython(t *testing.T) {
-	_, r := open(t, indextest.Files{}, `lib/src/pkg/__init__.py lib/src/pkg/json.py lib/src/pkg/ns/deep.py lib/src/pkg/sub/__init__.py tools/run.py tools/helper.py`)
+func TestPythonPaths(t *testing.T) {
+	x, _ := open(t, indextest.Files{}, `lib/src/pkg/__init__.py lib/src/pkg/json.py lib/src/pkg/ns/deep.py lib/src/pkg/sub/__init__.py tools/run.py tools/helper.py`)
 	check(t, `
 		README.md pkg lib/src/pkg/__init__.py
 		tools/run.py pkg.ns.deep lib/src/pkg/ns/deep.py
@@ -90,13 +92,13 @@ func TestPython(t *testing.T) {
 		lib/src/pkg/sub/__init__.py ..json lib/src/pkg/json.py
 		lib/src/pkg/json.py . lib/src/pkg/__init__.py
 		lib/src/pkg/__init__.py json -
-		README.md helper -`, r.Python)
-	if got := r.PythonName("lib/src/pkg/ns/deep.py"); got != "pkg.ns.deep" {
+		README.md helper -`, python.PathsOf(x).File)
+	if got := python.PathsOf(x).Name("lib/src/pkg/ns/deep.py"); got != "pkg.ns.deep" {
 		t.Errorf("PythonName = %s", got)
 	}
 }
 
-func TestGo(t *testing.T) {
+func TestGoModulePaths(t *testing.T) {
 	_, r := open(t, indextest.Files{"go.mod": "module example.com/m\n", "x/go.mod": "module example.com/m/v2\n"}, "a/a.go x/a/a.go")
 	for dir, importPath := range map[string]string{".": "example.com/m", "a": "example.com/m/a", "x/a": "example.com/m/v2/a"} {
 		if got, _ := r.GoDir(importPath); got != dir || r.GoImportPath(dir) != importPath {
@@ -108,8 +110,8 @@ func TestGo(t *testing.T) {
 	}
 }
 
-func TestRust(t *testing.T) {
-	x, r := open(t, indextest.Files{"Cargo.toml": "[package]\nname = 'my-lib'\n"}, "src/lib.rs src/a.rs src/a/b.rs src/c/mod.rs src/c/d.rs src/bin/tool.rs")
+func TestRustPaths(t *testing.T) {
+	x, _ := open(t, indextest.Files{"Cargo.toml": "[package]\nname = 'my-lib'\n"}, "src/lib.rs src/a.rs src/a/b.rs src/c/mod.rs src/c/d.rs src/bin/tool.rs")
 	check(t, `
 		src/a/b.rs crate::c::d::Item src/c/d.rs
 		src/a/b.rs super::super::c src/c/mod.rs
@@ -118,7 +120,7 @@ func TestRust(t *testing.T) {
 		src/bin/tool.rs crate::a src/bin/tool.rs
 		README.md my_lib::a src/a.rs
 		src/a.rs std::fmt -`, func(from, name string) *index.File {
-		f, _ := r.Rust(x.File(from), strings.Split(name, "::"))
+		f, _ := rust.PathsOf(x).File(x.File(from), strings.Split(name, "::"))
 		return f
 	})
 }
