@@ -47,14 +47,15 @@ func Find(ctx context.Context) Toolchain {
 // Stamp changes when the installation does, or when one of the modules is downloaded
 // or removed. It is for the key under which an answer of [Toolchain.Locate] is kept.
 func (t Toolchain) Stamp(modules []string) string {
-	stamp := fmt.Sprintln(t.Version, t.root, t.modules)
+	var stamp strings.Builder
+	fmt.Fprintln(&stamp, t.Version, t.root, t.modules)
 	for _, name := range modules {
 		escaped, _ := module.EscapePath(name)
 		if info, err := os.Stat(filepath.Join(t.modules, "cache", "download", escaped, "@v")); err == nil {
-			stamp += fmt.Sprintln(name, info.ModTime().UnixNano())
+			fmt.Fprintln(&stamp, name, info.ModTime().UnixNano())
 		}
 	}
-	return stamp
+	return stamp.String()
 }
 
 // Module is the text of a go.mod and its go.sum. The zero Module requires nothing.
@@ -104,7 +105,7 @@ func (t Toolchain) requirements(goMod []byte) ([]byte, error) {
 	}
 	var text strings.Builder
 	fmt.Fprintln(&text, "module audit.invalid/locate")
-	if current := version.Lang(t.Version); current != "" {
+	if version.Lang(t.Version) != "" {
 		release, _, _ := strings.Cut(strings.TrimPrefix(t.Version, "go"), " ")
 		release, _, _ = strings.Cut(release, "-")
 		fmt.Fprintln(&text, "go", release)

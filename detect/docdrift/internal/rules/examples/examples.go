@@ -80,7 +80,7 @@ func (j *judge) passOver() {
 	for _, name := range j.example.Declared {
 		j.bind(name, value{})
 	}
-	j.unread = append(j.unread, j.example)
+	j.skipped = append(j.skipped, j.example)
 }
 
 // declineOutput abstains on what looks like a use of the repository's in a block of output.

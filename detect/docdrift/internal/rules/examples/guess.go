@@ -130,12 +130,17 @@ func isDistinctive(t *symbol) bool {
 // pageAdds reports whether any example on the page may give objects a member of this name.
 // Only now, with a fault at stake, are those parsed that name nothing of ours but have this name.
 func (j *judge) pageAdds(name string) bool {
-	j.unread = slices.DeleteFunc(j.unread, func(e *example) bool {
-		if j.added[name] || !strings.Contains(e.Text, name) {
-			return false
+	if j.unread == nil {
+		j.unread = map[string][]*example{}
+		for _, e := range j.skipped {
+			for _, word := range slices.Compact(slices.Sorted(source.Split(e.Text))) {
+				j.unread[word] = append(j.unread[word], e)
+			}
 		}
+	}
+	for _, e := range j.unread[name] {
 		j.noteAdded(usesOf(j.page.Index, j.language, e))
-		return true
-	})
+	}
+	delete(j.unread, name)
 	return j.added[name]
 }

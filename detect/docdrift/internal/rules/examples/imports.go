@@ -19,7 +19,7 @@ import (
 
 // module returns the module that a specifier names, and judges it if its package is ours.
 func (j *judge) module(specifier use.Word) value {
-	if module := j.Import(j.page.Path, specifier.Text); module != nil {
+	if module := j.Import(j.page.Path, withoutRegistry(specifier.Text)); module != nil {
 		j.holds(checked.Import, specifier, module, nil)
 		return named(module)
 	}
@@ -30,6 +30,15 @@ func (j *judge) module(specifier use.Word) value {
 		j.subpath(specifier)
 	}
 	return value{}
+}
+
+// withoutRegistry returns the package that a browser or Deno imports from a registry. With
+// a version in it, what remains names none of the repository's.
+func withoutRegistry(specifier string) string {
+	for _, prefix := range []string{"npm:", "https://esm.sh/", "https://esm.run/", "https://cdn.skypack.dev/"} {
+		specifier = strings.TrimPrefix(specifier, prefix)
+	}
+	return specifier
 }
 
 // submodule finds the part of a dotted name that a package lacks.

@@ -23,7 +23,8 @@ type judge struct {
 	starred []value // the modules and types from which the page imports everything
 	guesses map[guessKey]*guess
 	added   map[string]bool
-	unread  []*example
+	unread  map[string][]*example // those that were passed over, by each word in them; see pageAdds
+	skipped []*example
 	section int // counts the main headings so far
 	block   int // the position in the page up to which they are counted
 	rulings []pending
@@ -132,7 +133,7 @@ func convert(kind use.Kind, of value) value {
 func (j *judge) declare(u *use.Use, v value) {
 	switch u.Kind {
 	case use.ImportAll:
-		if v.known() {
+		if v.known() && !slices.ContainsFunc(j.starred, v.same) {
 			j.starred = append(j.starred, v)
 		}
 	case use.Assign:

@@ -156,7 +156,7 @@ func isOurs(x *index.Index, language syntax.Language, specifier string) bool {
 		top, _, _ := strings.Cut(specifier, ".")
 		return python.PathsOf(x).File("", top) != nil || python.PathsOf(x).File("", specifier) != nil
 	case language.IsScript():
-		p, _ := all.PackageNamedBy(specifier)
+		p, _ := all.PackageNamedBy(withoutRegistry(specifier))
 		return p != nil
 	case language == syntax.Go:
 		return slices.ContainsFunc(all.GoModules(), func(m modules.GoModule) bool {
