@@ -66,37 +66,56 @@ func (l *Ledger) Note(f *Finding) (stored bool) {
 		// Another process stored or overruled a ruling while this run was under way.
 		f.Ruling = old.Ruling
 	}
-	if old.Status == Resolved && f.regressed && f.Actionable {
+	if !f.Actionable && !old.outlasts(f) {
+		f.Status = Suppressed
+		return false
+	}
+	if old.Status == Resolved && f.regressed {
 		old.Accepted = nil
 		old.Regressions++
 	}
-	accepted, decided := old.acceptance()
 	covered := old.covers(f.Seed)
-	switch {
-	case !f.Actionable:
-		f.Status = Suppressed
-	case covered:
-		f.Status, f.Reason = Accepted, old.Reason
-	default:
-		f.Status, f.Reason = Open, old.Reason
-	}
-	if !f.Actionable && (old.Status == Resolved && f.regressed || !decided && f.Ruling == nil) {
-		return false
-	}
+	f.settle(covered, old.Reason)
+
 	e := entryOf(f)
 	e.Reason, e.Regressions = old.Reason, old.Regressions
-	if decided && f.Was == nil {
-		f.compareWith(accepted)
-	}
-	if covered {
-		// The decision outlasts a spell of being dismissed or ignored.
-		e.Status, accepted = Accepted, accepted.completedBy(e.state())
-	}
-	if decided {
+	if accepted, decided := old.acceptance(); decided {
+		if f.Was == nil {
+			f.compareWith(accepted)
+		}
+		if covered {
+			// The decision outlasts a spell of being dismissed or ignored.
+			e.Status, accepted = Accepted, accepted.completedBy(e.state())
+		}
 		e.keep(accepted, old.Reason)
 	}
 	l.put(e)
 	return true
+}
+
+// outlasts reports whether a finding that is not actionable still needs the entry,
+// for a model's verdict or for a person's decision on a fault that is still there.
+func (e *Entry) outlasts(f *Finding) bool {
+	if f.Ruling != nil {
+		return true
+	}
+	accepted, decided := e.acceptance()
+	mended := f.Seed.Score == 0 && accepted.Score > 0
+	return decided && !mended && !f.regressed
+}
+
+// settle sets the status. What a person accepted is listed as such even where the
+// rules would now pass it, unless a model or a comment has dismissed it.
+func (f *Finding) settle(covered bool, reason string) {
+	dismissed := f.Ruling != nil || f.Reason != "" && f.Reason != reason
+	switch {
+	case !f.Actionable && (!covered || dismissed):
+		f.Status = Suppressed
+	case covered:
+		f.Status, f.Reason = Accepted, reason
+	default:
+		f.Status, f.Reason = Open, reason
+	}
 }
 
 func entryOf(f *Finding) Entry {

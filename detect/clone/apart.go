@@ -5,6 +5,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"audit/detect/clone/internal/match"
 	"audit/detect/clone/internal/stmt"
@@ -26,10 +28,29 @@ func (s *survey) apart(a, b match.Span, d *match.Diff) dismissal {
 		return awaited
 	case s.areVariants(a, b, d):
 		return variants
+	case len(s.swappedTypes(a, d)) > 1 && d.LogicLines < ampleLogic:
+		return retyped
 	case s.isWaived(a) || s.isWaived(b):
 		return waived
 	}
 	return ""
+}
+
+// swappedTypes returns the types in which one signature differs from the other, in the
+// languages where a helper would have to be generic over them.
+func (s *survey) swappedTypes(at match.Span, d *match.Diff) (types []string) {
+	f := s.files[at.Source]
+	if f.Language.IsScript() || f.Language == syntax.Python || f.Language == syntax.Ruby || f.Language == syntax.PHP {
+		return nil
+	}
+	own, _, _ := s.function(at)
+	for _, swap := range d.Swaps {
+		name := swap.A.Text(f.Text())
+		if first, _ := utf8.DecodeRune(name); swap.Local && swap.A.Hash() != own.Hash() && unicode.IsUpper(first) {
+			types = append(types, string(name))
+		}
+	}
+	return types
 }
 
 func (s *survey) isWaived(at match.Span) bool {

@@ -26,6 +26,7 @@ type part struct {
 	match.Group
 	sorted    []match.Span
 	best      *match.Diff // of the copy that most deserves to be united with the first
+	worthy    []int       // the diffs of the copies that deserve it at all
 	function  bool        // the copies are whole functions
 	dismissal dismissal
 }
@@ -123,10 +124,17 @@ func (c *clone) Grade(was map[string]int) detect.Severity {
 	wrote := slices.ContainsFunc(c.copies, func(at match.Span) bool {
 		return changes(c.change, c.files[at.Source].Path) && c.written.Most(c.files[at.Source], c.locate(at))
 	})
-	if !wrote || was["copies"] >= convention && c.category() != "exact" {
+	followsConvention := was["copies"] >= convention && c.category() != "exact"
+	if !wrote || followsConvention || !slices.ContainsFunc(c.parts, (*part).isPlain) {
 		return detect.Low
 	}
 	return c.severity()
+}
+
+// isPlain reports whether some copy differs so little that its author could simply have reused the other.
+func (p *part) isPlain() bool {
+	const logicPerKnob = 3
+	return slices.ContainsFunc(p.worthy, func(i int) bool { return p.Diffs[i].LogicLines >= logicPerKnob*knobsOf(&p.Diffs[i]).cost() })
 }
 
 // score grows with each copy, and in steps with their length. Ledgers store it.

@@ -19,7 +19,7 @@ func (c *clone) remedy() string {
 	}
 	parameters, first := c.parameters(p), c.locate(p.sorted[0])
 	differing := c.differingLines(p)
-	if p.function && len(parameters)+len(differing) == 0 {
+	if p.function && len(parameters)+len(differing)+len(c.swappedTypes(p.Copies[0], p.best)) == 0 && len(p.worthy) == len(p.Diffs) {
 		return c.unite(p)
 	}
 	remedy := fmt.Sprintf("Extract the shared statements, lines %d-%d of the first copy, into one helper", first.StartLine, first.EndLine)
@@ -29,12 +29,39 @@ func (c *clone) remedy() string {
 	if home := c.home(); home != "" {
 		remedy += ", put it" + home
 	}
-	remedy += ", and call it from each place."
+	remedy += ", and call it from " + c.callers(p) + "."
+	if types := c.swappedTypes(p.Copies[0], p.best); len(types) > 0 {
+		remedy += " Make it generic over " + phrase.List(capped(types)) + ", or pass just the fields that it uses."
+	}
 	if len(differing) > 0 {
 		remedy += fmt.Sprintf(" Check whether the copies are meant to differ at %s; if so, leave that with the callers or pass it in.",
 			phrase.List(capped(differing)))
 	}
 	return remedy
+}
+
+// callers names the copies that the helper can replace, if it cannot replace all.
+func (c *clone) callers(p *part) string {
+	if len(p.worthy) == len(p.Diffs) {
+		return "each place"
+	}
+	places := []string{c.brief(p.Copies[0])}
+	for _, i := range p.worthy {
+		places = append(places, c.brief(p.Copies[i+1]))
+	}
+	return phrase.List(capped(places)) + "; the others are better left"
+}
+
+// brief returns where a span starts, without its folder unless that alone tells the copies apart.
+func (c *clone) brief(at match.Span) string {
+	l := c.locate(at)
+	hasNamesake := slices.ContainsFunc(c.copies, func(other match.Span) bool {
+		return other.Source != at.Source && path.Base(c.files[other.Source].Path) == path.Base(l.Path)
+	})
+	if !hasNamesake {
+		l.Path = path.Base(l.Path)
+	}
+	return l.String()
 }
 
 // unite is the remedy for functions that are the same in all but their names.
@@ -87,7 +114,7 @@ func (c *clone) pieces() string {
 // parameters returns what the first copy has where some other has something else.
 func (c *clone) parameters(p *part) (names []string) {
 	seen := map[uint32]bool{}
-	for i := range p.Diffs {
+	for _, i := range p.worthy {
 		for _, swap := range p.Diffs[i].Swaps {
 			if !isParameter(swap) || seen[swap.A.Hash()] {
 				continue
@@ -114,14 +141,13 @@ func (c *clone) parameter(in match.Span, name stmt.Name) string {
 
 // differingLines returns where each run of statements that sets the copies apart starts.
 func (c *clone) differingLines(p *part) (places []string) {
-	for i := range p.Diffs {
+	for _, i := range p.worthy {
 		for _, edit := range p.Diffs[i].Edits {
 			side := edit.A
 			if side.Start == side.End {
 				side = edit.B
 			}
-			at := c.locate(side)
-			if place := fmt.Sprintf("%s:%d", path.Base(at.Path), at.StartLine); !slices.Contains(places, place) {
+			if place := c.brief(side); !slices.Contains(places, place) {
 				places = append(places, place)
 			}
 		}

@@ -20,6 +20,7 @@ const (
 	thin          dismissal = "The copies are rows of short functions, each too small to be worth sharing."
 	examples      dismissal = "The copies are examples, each of which is meant to be read and run by itself."
 	variants      dismissal = "The copies are the same part of two backends, platforms or plug-ins, each of which is meant to vary by itself."
+	retyped       dismissal = "The copies do the same for different types, and hold too little logic to be worth making generic."
 	guarding      dismissal = "The copies are mostly checks that leave their function. A helper could not leave for its caller, so it would save little."
 	pinned        dismissal = "The copies hold a yield or a retry, which cannot move to another function."
 	waived        dismissal = "The project has told another linter to allow these copies."
@@ -36,6 +37,7 @@ const (
 	highLogic        = 100 // in all copies after the first
 
 	handyParameters = 5 // past which each must earn its place with three lines of logic
+	logicPerEdit    = 9 // where there are several, as each becomes a flag or a callback
 	maxParameters   = 12
 	minShapes       = 3 // different statements, below which code is a list
 )
@@ -53,6 +55,9 @@ func (s *survey) assess(g match.Group) *part {
 		}
 		if why == "" && !function {
 			why = s.immovable(g.Copies[0], other, d)
+		}
+		if why == "" {
+			p.worthy = append(p.worthy, i)
 		}
 		if p.best == nil || why == "" && (p.dismissal != "" || d.Lines > p.best.Lines) {
 			p.best, p.function, p.dismissal = d, function, why
@@ -113,6 +118,8 @@ func weigh(d *match.Diff, function bool) dismissal {
 		return thin
 	case isDeclarative(d), d.Logic < minLogic-2 && k.literals > 2, isTable(d, k):
 		return declarative
+	case k.edits > 1 && d.LogicLines < logicPerEdit*k.edits:
+		return tangled
 	case k.values() > handyParameters && 3*k.values() > d.LogicLines:
 		return tangled
 	case k.cost()-k.variables > 4+d.LogicLines/2, k.names+k.variables > maxParameters, k.names > 2 && 3*d.SwappedAnchors > d.Anchors:

@@ -43,7 +43,7 @@ func (t trial) movable(b *funcs.Block) []*funcs.Block {
 		case isExpression && !t.holdsMarkup(inner):
 		case t.isPinned(inner), len(t.outputs(inner)) > mostOutputs:
 			found = append(found, t.movable(inner)...)
-		case isMost(inner, t.Cognitive), inner.Kind == funcs.Switch && 2*inner.Cost > t.limits.Cognitive:
+		case isMost(inner, t.Cognitive), inner.Cost >= highCost, inner.Kind == funcs.Switch && 2*inner.Cost > t.limits.Cognitive:
 			found = append(found, t.innerOrWhole(inner)...)
 		default:
 			found = append(found, inner)
@@ -68,9 +68,12 @@ func totalCost(blocks []*funcs.Block) (cost int) {
 	return cost
 }
 
+// sufficient reports whether the cuts take away enough to be worth proposing.
+func (t trial) sufficient(cuts []*funcs.Block) bool { return 3*totalCost(cuts) >= t.Cognitive }
+
 func (t trial) extract(cuts []*funcs.Block) advice {
 	const rationale = "It does several jobs in one body, and each level of nesting is one more thing to remember."
-	if 3*totalCost(cuts) < t.Cognitive {
+	if !t.sufficient(cuts) {
 		return advice{extractHelpers, rationale, t.withoutCuts()}
 	}
 	into := "function"
@@ -91,20 +94,26 @@ func (t trial) extract(cuts []*funcs.Block) advice {
 func (t trial) caveats(cuts []*funcs.Block) []string {
 	var notes, leaving, outputs []string
 	for _, b := range cuts {
-		if t.leavesEarly(b) {
+		if t.leavesEarly(b) && !t.endsInReturn(b) {
 			leaving = append(leaving, fmt.Sprint(b.Line))
 		}
 		outputs = append(outputs, t.outputs(b)...)
 	}
+	var alike []*funcs.Block
 	for _, b := range cuts {
-		alike := slices.DeleteFunc(slices.Clone(cuts), func(other *funcs.Block) bool { return !t.areAlike(b, other) })
-		if len(alike) > 1 {
-			notes = append(notes, sentence(describeAll(alike)+" are alike, so one function can serve them"))
-			break
+		peers := slices.DeleteFunc(slices.Clone(cuts), func(other *funcs.Block) bool { return !t.areAlike(b, other) })
+		if len(peers) > len(alike) {
+			alike = peers
 		}
 	}
+	switch {
+	case len(alike) > 1 && len(alike) == len(cuts):
+		notes = append(notes, "They are alike, so one function can serve them all.")
+	case len(alike) > 1:
+		notes = append(notes, sentence(describeAll(alike)+" are alike, so one function can serve them"))
+	}
 	if slices.Sort(outputs); len(outputs) > 0 {
-		notes = append(notes, "Hand back "+phrase.List(slices.Compact(outputs))+" as results.")
+		notes = append(notes, "Return the new "+phrase.List(slices.Compact(outputs))+".")
 	}
 	switch {
 	case len(leaving) == 1:

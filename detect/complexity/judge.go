@@ -111,7 +111,7 @@ func (t trial) nearestRule() detect.Rule {
 }
 
 func (t trial) unlessWaived(concern waiver.Concern, a advice) advice {
-	if line := waiver.Find(t.file.lines(), t.Line, t.BodyLine, concern); line != "" {
+	if line := waiver.Find(t.file.lines(), t.Line, t.BodyLine, concern); line != "" && a.category != leaveAsIs {
 		return leave("The project already allows it: " + clip(line))
 	}
 	return a
@@ -123,8 +123,11 @@ func (t trial) burden() int { return t.Cognitive - tableCost(t.Body) }
 // isTangled reports whether the control flow is over a limit even when what
 // reads like a table or a checklist is set aside.
 func (t trial) isTangled() bool {
-	burden := t.burden()
-	if burden < max(highCost, 2*t.limits.Cognitive) && isChecklist(t.Body, burden) {
+	burden, longestChecklist := t.burden(), max(mediumCost, 2*t.limits.Cognitive)
+	if t.margin.Cognitive > 0 {
+		longestChecklist = highCost
+	}
+	if burden < longestChecklist && isChecklist(t.Body, burden) {
 		return false
 	}
 	return burden > t.limits.Cognitive || t.Nesting > t.limits.Nesting
@@ -174,7 +177,7 @@ func (t trial) acquit() advice {
 	case table != nil:
 		return leave("It is mostly a flat switch, which reads like a table: one case at a time.")
 	case t.isTangled():
-		return leave("It is only a little over the limit, and no one cut would make it much simpler.")
+		return leave("It is only a little over the limit, so splitting it would gain little.")
 	case t.Cognitive > t.limits.Cognitive || t.Body.Paths >= t.limits.Cyclomatic:
 		return leave("Its branches follow one another without nesting, so it reads from top to bottom.")
 	case t.Cyclomatic > t.limits.Cyclomatic:

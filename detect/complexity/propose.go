@@ -15,12 +15,8 @@ import (
 // mostNamed is how many blocks the evidence or a proposal names.
 const mostNamed = 3
 
-// A function that is only mildly tangled is worth a finding if one cheap step mends it.
-const (
-	cheapSaving = 8  // what guard clauses take off
-	cheapCost   = 15 // of the one block to extract
-	cheapLines  = 25 // of that block
-)
+// cheapSaving is what guard clauses must take off a mildly tangled function for it to be worth a finding.
+const cheapSaving = 8
 
 // untangle returns the remedy for a tangled function, if it is worth one.
 func (t trial) untangle() (advice, bool) {
@@ -33,15 +29,24 @@ func (t trial) untangle() (advice, bool) {
 	case mild && saving >= cheapSaving && saving*5 >= t.Cognitive*2:
 		return inverted, true
 	case mild:
-		cuts := t.cuts()
-		return t.extract(cuts), len(cuts) == 1 && cuts[0].Cost >= cheapCost && size(cuts[0]) >= cheapLines && !t.leavesEarly(cuts[0])
+		return advice{}, false
 	case saving > 0 && saving*4 >= t.Cognitive && t.Cognitive-saving < mediumCost:
 		return inverted, true
 	}
 	if a, ok := t.simplify(); ok {
 		return a, true
 	}
-	return t.extract(t.cuts()), true
+	cuts := t.cuts()
+	if t.isDiffuse(cuts) {
+		return leave("Its cost is spread over many small, shallow branches, so no cut would make it much simpler."), true
+	}
+	return t.extract(cuts), true
+}
+
+// isDiffuse reports whether a shallow function has no blocks that hold much of its cost.
+func (t trial) isDiffuse(cuts []*funcs.Block) bool {
+	const shallow = 2
+	return t.margin.Cognitive > 0 && t.Cognitive < highCost && t.Nesting <= shallow && !t.sufficient(cuts)
 }
 
 // invert proposes guard clauses, and returns what they would take off the cost.

@@ -7,7 +7,7 @@ var tangledFunction = detect.Rule{
 	Summary: "A function's control flow is too hard to follow.",
 	Doc: `Cognitive complexity counts each break in the flow, and one more for each level that it is nested in.
 A function is reported from 30, or from a nesting depth of 6. Between the limit of 15 and that, it is reported only
-if guard clauses or one cut would mend it. A limit that you set yourself has no such margin.
+if guard clauses would mend it. A limit that you set yourself has no such margin.
 
     for _, row := range rows {        // +1
         if row.ready {                // +2

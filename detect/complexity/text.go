@@ -83,6 +83,18 @@ func (t trial) leavesEarly(b *funcs.Block) bool {
 	return !isLoop(b) && first(b, isLoop) == nil && t.says(b, "continue")
 }
 
+// endsInReturn reports whether the block's last statement is a return, so that the
+// caller can simply return what the new function does.
+func (t trial) endsInReturn(b *funcs.Block) bool {
+	last := b.Line
+	if len(b.Inner) > 0 {
+		if inner := b.Inner[len(b.Inner)-1]; inner.Kind != funcs.Logic && inner.Kind != funcs.Ternary {
+			last = inner.EndLine
+		}
+	}
+	return b.Kind != funcs.Loop && t.says(&funcs.Block{Line: last + 1, EndLine: b.EndLine}, "return")
+}
+
 // outputs returns the variables from above the block that it assigns to, and that are read after it.
 func (t trial) outputs(b *funcs.Block) []string {
 	above, below := t.variables(t.Line, b.Line-1), t.variables(b.EndLine+1, t.EndLine)

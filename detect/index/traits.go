@@ -4,8 +4,7 @@ import (
 	"path"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
-
+	"audit/internal/glob"
 	"audit/internal/syntax"
 )
 
@@ -24,9 +23,12 @@ var generatedFact = Fact[bool]{
 	Compute: func(f *File) (bool, error) { return syntax.LooksGenerated(f.Language, f.Text()), nil },
 }
 
-// Traits returns what f's path, its text and .gitattributes say of it.
+// Traits returns what f's path, its text, the files around it and .gitattributes say of it.
 func (x *Index) Traits(f *File) Traits {
-	traits := traitsOfPath(f.Path)
+	traits := traitsOfPath(f.Path) | x.traitsOfPlace(f)
+	if isServedLibrary(f) {
+		traits |= Vendored
+	}
 	if traits&Generated == 0 && generatedFact.Of(f) {
 		traits |= Generated
 	}
@@ -108,14 +110,15 @@ func hasSuffix(s string, suffixes ...string) bool {
 
 // attribute is one linguist-generated or linguist-vendored rule of a .gitattributes file.
 type attribute struct {
-	dir, glob string
-	trait     Traits
-	set       bool
+	dir   string
+	files glob.Pattern
+	trait Traits
+	set   bool
 }
 
 func (x *Index) applyAttributes(name string, traits Traits) Traits {
 	for _, a := range x.attributes() {
-		if rest, ok := strings.CutPrefix(name, a.dir); !ok || !doublestar.MatchUnvalidated(a.glob, rest) {
+		if rest, ok := strings.CutPrefix(name, a.dir); !ok || !a.files.Matches(rest) {
 			continue
 		}
 		if traits &^= a.trait; a.set {
@@ -146,14 +149,10 @@ func parseAttributes(dir, text string) []attribute {
 		if len(fields) < 2 || fields[0][0] == '#' {
 			continue
 		}
-		glob := fields[0]
-		if !strings.Contains(glob, "/") {
-			glob = "**/" + glob
-		}
 		for _, field := range fields[1:] {
 			name, value, _ := strings.Cut(field, "=")
 			if trait, ok := traits[strings.TrimPrefix(name, "-")]; ok {
-				rules = append(rules, attribute{dir, strings.TrimPrefix(glob, "/"), trait, value != "false" && name[0] != '-'})
+				rules = append(rules, attribute{dir, glob.New(fields[0]), trait, value != "false" && name[0] != '-'})
 			}
 		}
 	}

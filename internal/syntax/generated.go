@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"slices"
 	"strings"
+
+	"audit/internal/pattern"
 )
 
 const (
@@ -13,9 +15,12 @@ const (
 	minifiedLine = 250
 )
 
-// LooksGenerated reports whether text opens with a generator's notice or is minified.
+// LooksGenerated reports whether text opens with a generator's notice or is minified or bundled.
 func LooksGenerated(lang Language, text []byte) bool {
 	if lang.IsScript() && len(text) > 2*minifiedLine && len(text)/(bytes.Count(text, []byte("\n"))+1) > minifiedLine {
+		return true
+	}
+	if lang == JavaScript && bundlerHelper().Match(text[:min(len(text), headerBytes)]) {
 		return true
 	}
 	codeLines := 0
@@ -36,6 +41,10 @@ func LooksGenerated(lang Language, text []byte) bool {
 	}
 	return false
 }
+
+// bundlerHelper matches the helpers with which esbuild, tsc, Babel and webpack open their output.
+var bundlerHelper = pattern.Lazy(`(?m)^\s*(?:var __(?:defProp|create) = Object\.|var __\w+ = \(this && this\.__|` +
+	`function _classCallCheck\(|/\*{6}/ .*webpackBootstrap)`)
 
 func isCommentLine(lang Language, line []byte) bool {
 	if lang == Markdown {
