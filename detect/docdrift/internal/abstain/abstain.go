@@ -4,7 +4,6 @@ package abstain
 
 import (
 	"slices"
-	"strings"
 
 	"audit/detect"
 	"audit/detect/docdrift/internal/claim"
@@ -13,7 +12,6 @@ import (
 
 // The reasons for which a false claim is withdrawn.
 var (
-	CommentedOut   = &detect.Reason{Name: "commented-out", Doc: "The claim stands in a comment, which no reader sees."}
 	SaidGone       = &detect.Reason{Name: "said-gone", Doc: "The sentence or row says of this name that it is gone, absent or yet to come."}
 	OtherTime      = &detect.Reason{Name: "other-time", Doc: "The section is about what was removed, or what is planned."}
 	Migration      = &detect.Reason{Name: "migration", Doc: "The passage guides a migration, and does not mark this as the new way."}
@@ -24,7 +22,7 @@ var (
 
 // Reasons lists the reasons of this package.
 func Reasons() []*detect.Reason {
-	return []*detect.Reason{CommentedOut, SaidGone, OtherTime, Migration, WrongOnPurpose, CopiedPage, Misread}
+	return []*detect.Reason{SaidGone, OtherTime, Migration, WrongOnPurpose, CopiedPage, Misread}
 }
 
 // InPassage withdraws the false claims of one page that their own passage excuses.
@@ -45,11 +43,6 @@ func withdraw(j *claim.Judged, reason *detect.Reason) {
 
 func doubt(j *claim.Judged) *detect.Reason {
 	doc := j.Page.Document()
-	// Some generators write an include as a comment.
-	isInclude := slices.ContainsFunc(doc.Includes, func(i document.Include) bool { return i.Line == j.Line && i.Syntax == "@include" })
-	if !isInclude && slices.ContainsFunc(doc.Comments, func(c document.Comment) bool { return hides(c, j) }) {
-		return CommentedOut
-	}
 	at := doc.At(j.Line)
 	// A reader follows a link whatever the passage is about.
 	if j.Fault.Category == claim.BrokenLink && isLinked(doc, j) || at < 0 {
@@ -64,10 +57,6 @@ func doubt(j *claim.Judged) *detect.Reason {
 		return doubtExample(doc, at, j, about)
 	}
 	return doubtText(&doc.Blocks[at], j, about)
-}
-
-func hides(c document.Comment, j *claim.Judged) bool {
-	return c.Line <= j.Line && j.Line <= c.EndLine && j.FalseText() != "" && strings.Contains(c.Text, j.FalseText())
 }
 
 // isLinked tells a link, reference or include from a path that the text only names.

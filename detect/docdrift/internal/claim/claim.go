@@ -24,9 +24,10 @@ const (
 
 // Fault is one false claim with its proof. All of its strings are plain text.
 type Fault struct {
-	Page          *Page // only for a [Check]
-	Line, EndLine int   // only for a [Check]
-	Category      Category
+	Page     *Page
+	Line     int
+	EndLine  int // of a claim that spans lines
+	Category Category
 	// Subject is the claim in a few words that survive reformatting, such as
 	// "Client.Dial" or a link's target. The finding's id rests on it.
 	Subject string

@@ -75,8 +75,8 @@ type Rule struct {
 // NewRule makes a rule from two steps: read takes the claims off a page, and judge
 // rules on one. Rules that share a kind of claim read it once, through [Once].
 //
-// A rule need not ask whether a passage speaks of the past, is wrong on purpose or
-// stands in a comment. Package abstain asks that of every false claim.
+// A rule need not ask whether a passage speaks of the past or is wrong on purpose.
+// Package abstain asks that of every false claim.
 func NewRule[C kind](about detect.Rule, read func(*Page) []C, judge func(*Page, C) Ruling) *Rule {
 	rule := &Rule{Rule: about}
 	rule.run = func(page *Page) []Judged {
