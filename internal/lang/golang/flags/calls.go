@@ -1,6 +1,7 @@
 package flags
 
 import (
+	"bytes"
 	"go/ast"
 	"slices"
 	"strings"
@@ -43,7 +44,11 @@ func (r *reader) call(call *ast.CallExpr) {
 	}
 	switch method {
 	case "NewFlagSet":
-		r.Commands = append(r.Commands, cli.Command{Names: r.names(call.Args[0], 0, cli.FirstWord), Line: r.line(call)})
+		names := r.names(call.Args[0], 0, cli.FirstWord)
+		r.Commands = append(r.Commands, cli.Command{Names: names, Line: r.line(call)})
+		if r.Main && bytes.Count(r.text, []byte("NewFlagSet(")) == 1 { // of several, each is a subcommand's
+			r.Programs = append(r.Programs, names...)
+		}
 	case "AddCommand":
 		r.mount(call.Args)
 	case "MarkHidden", "MarkDeprecated":

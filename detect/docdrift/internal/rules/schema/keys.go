@@ -127,7 +127,7 @@ func exampleKeys(b *document.Block) []key {
 	return keys
 }
 
-var yamlLine = pattern.Lazy(`^\s*(?:- |[a-z][\w-]*:(?:\s|$))`)
+var yamlLine = pattern.Lazy(`^\s*(?:- |[a-z][\w.-]*:(?:\s|$))`)
 
 // consistsOf reports whether each line has the shape, blank lines and comments aside.
 func consistsOf(text string, shape *regexp.Regexp) bool {
