@@ -84,7 +84,7 @@ func (r *reader) optionsIn(sentence *document.Block, stated claim.Stated) []opti
 		for _, s := range r.follow(subject).found {
 			options = append(options, option{name: s.Name, of: s})
 		}
-		return options
+		return slices.DeleteFunc(options, option.isNamedValue)
 	}
 	options := r.optionsCalled(subject.last().name)
 	if len(options) > 0 && r.isSetBeside(options[0], stated) {

@@ -1,6 +1,7 @@
 package ownerless
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -129,7 +130,8 @@ func (e *examiner) weighNeighbours(at int, d declared) int {
 			siblings[u.Text] = true
 		}
 	}
-	sharesReceiver := here.receiver != "" && slices.ContainsFunc(e.members[here.receiver], isSibling)
+	sharesReceiver := slices.ContainsFunc(e.members[here.receiver], isSibling) ||
+		len(here.receiver) > minStem && strings.Contains(lettersOf(path.Base(d.file.Path)), lettersOf(here.receiver))
 	return weigh(sign, len(siblings) >= 2) +
 		weigh(sign, len(siblings) >= 4) +
 		weigh(sign, sharesReceiver) +

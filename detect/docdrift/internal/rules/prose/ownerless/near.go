@@ -115,7 +115,7 @@ func (n *names) readDeclared() map[string][]declared {
 	return byName
 }
 
-var sampleFolder = pattern.Lazy(`(?i)(?:^|/)(?:examples?|samples?|bench\w*|demos?|snippets|playground|docs?|website)/`)
+var sampleFolder = pattern.Lazy(`(?i)(?:^|[/_-])(?:examples?|samples?|bench\w*|demos?|snippets|playground|docs?|website)/`)
 
 // isSample reports whether a file shows the library in use, so that what it declares is not on offer.
 func isSample(name string) bool { return sampleFolder().MatchString(name) }

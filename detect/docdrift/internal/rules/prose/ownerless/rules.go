@@ -34,7 +34,7 @@ var misspeltName = detect.Rule{
 	Name:     "misspelt-name",
 	Severity: detect.Medium,
 	Summary:  "A name that is nowhere in the source is a misspelling of one that is.",
-	Doc: "The name has several words, and stands in a span, heading, table, link label or example of any language. " +
+	Doc: "The name has several words, and stands in text, a heading, a table, a link label or an example of any language. " +
 		"It differs from one that the source declares, or that the manual uses too, only in letter case, " +
 		"or by one letter in a part that is then no word.\n\n" +
 		"    Call `makeObsevable` in the constructor.\n\n" +

@@ -4,6 +4,7 @@ import (
 	"iter"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"audit/detect/docdrift/internal/claim"
 	"audit/detect/docdrift/internal/source"
@@ -43,6 +44,15 @@ func usesOf(page *claim.Page) uses {
 		for _, link := range doc.Links {
 			all.addLabel(link)
 		}
+		for _, ref := range doc.References {
+			// One that cannot be resolved, for want of its module, is still a name on the page.
+			if ref.Kind == document.ToSymbol {
+				all.addNames(document.Span{Text: ref.Target, Line: ref.Line, Column: ref.Column}, strings.HasPrefix(ref.Role, "auto"))
+			}
+		}
+		for _, sig := range doc.Signatures {
+			all.addNames(document.Span{Text: sig.Text, Line: sig.Line}, true)
+		}
 		slices.SortStableFunc(all, func(a, b use) int { return a.Line - b.Line })
 		return all
 	})
@@ -64,13 +74,34 @@ func (all *uses) addInline(in document.Inline, title, item bool) {
 	if title && len(in.Spans) == 0 && isNameAlone(in.Text) {
 		line, column := in.Place(0)
 		all.addSpan(document.Span{Text: in.Text, Line: line, Column: column}, true)
+	} else {
+		all.addUnmarked(in)
 	}
 	for _, span := range in.Spans {
-		// The markup resolves a role itself, perhaps in another project.
+		// A role is among the references, or else names something that is no symbol.
 		if !span.Linked && !span.Referenced && span.Role == "" {
 			all.addSpan(span, title || item && span.Offset == 0)
 		}
 	}
+}
+
+// addUnmarked reads the names that running text gives without markup. A capitalised
+// word may be a product's name, unless it is called.
+func (all *uses) addUnmarked(in document.Inline) {
+	at, inSpan := 0, false
+	for field := range strings.SplitAfterSeq(in.Text, " ") {
+		name, called := strings.CutSuffix(strings.TrimRight(field, " .,:;"), "()")
+		if !inSpan && isCodeLike(name) && (called || isLower(name[0])) && isWord(name) {
+			line, column := in.Place(at)
+			*all = append(*all, use{Claim: claim.Claim{Line: line, Column: column, Text: name}, called: called})
+		}
+		inSpan = inSpan != (strings.Count(field, "`")%2 == 1)
+		at += len(field)
+	}
+}
+
+func isWord(text string) bool {
+	return !strings.ContainsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf || !source.IsWordByte(byte(r)) })
 }
 
 // addLabel reads the label of a link within the manual, if that is a name with no markup.
@@ -90,9 +121,12 @@ var (
 func isNameAlone(text string) bool { return nameAlone().MatchString(text) }
 
 func (all *uses) addSpan(span document.Span, defines bool) {
-	if strings.ContainsAny(span.Text, `/\*-.`) && notCode().MatchString(span.Text) {
-		return
+	if !strings.ContainsAny(span.Text, `/\*-.`) || !notCode().MatchString(span.Text) {
+		all.addNames(span, defines)
 	}
+}
+
+func (all *uses) addNames(span document.Span, defines bool) {
 	for u, at := range wordsIn(syntax.JavaScript, span.Text) {
 		depth := strings.Count(span.Text[:at], "(") - strings.Count(span.Text[:at], ")")
 		// A plain argument is a label of the writer's choosing.
