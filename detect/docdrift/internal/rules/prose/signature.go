@@ -155,7 +155,7 @@ func signatureOf(s symbol) (symbol, bool) {
 			return constructors[0], true
 		}
 	}
-	return s, s.callable() || s.Kind == decl.Module && len(s.Params) > 0
+	return s, s.callable()
 }
 
 // judgeSignature rules that a signature is false if it fits none of its declarations.

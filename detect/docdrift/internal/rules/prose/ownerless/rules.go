@@ -35,8 +35,8 @@ var misspeltName = detect.Rule{
 	Severity: detect.Medium,
 	Summary:  "A name that is nowhere in the source is a misspelling of one that is.",
 	Doc: "The name has several words, and stands in text, a heading, a table, a link label or an example of any language. " +
-		"It differs from one that the source declares, or that the manual uses too, only in letter case, " +
-		"or by one letter in a part that is then no word.\n\n" +
+		"It differs from one in the source only in letter case. Or it is one letter from a name that is declared " +
+		"or documented, and that letter leaves a part which is no word.\n\n" +
 		"    Call `makeObsevable` in the constructor.\n\n" +
 		"is false if the source has only makeObservable. It needs no owner, and so works where members are added at run time.",
 }

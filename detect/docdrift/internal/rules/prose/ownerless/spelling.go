@@ -9,7 +9,12 @@ import (
 
 // misspelt returns the one name of which the word is plainly a misspelling, or nil.
 func (e *examiner) misspelt(u *unknown) *candidate {
-	meant := e.plausible(u.word, e.spellings()[lettersOf(u.word)])
+	meant := slices.DeleteFunc(slices.Clone(e.spellings()[lettersOf(u.word)]), func(name string) bool {
+		return !isCodeLike(name) || !sameStyle(u.word, name)
+	})
+	if len(meant) > 1 {
+		meant = e.plausible(u.word, meant)
+	}
 	if len(meant) == 0 && !e.hasOtherForm(u.word) && isCodeLike(u.word) {
 		meant = slices.DeleteFunc(e.plausible(u.word, e.oneEditAway(u.word)), func(name string) bool {
 			return !e.breaksWord(u.word, name)

@@ -200,8 +200,10 @@ func wordsIn(language syntax.Language, code string) iter.Seq2[use, int] {
 			switch tokens.text(i + 1) {
 			case "(":
 				u.called = true
-			case "=", ":":
+			case "=":
 				u.key = !u.member
+			case ":":
+				u.key = !u.member && language != syntax.Python // where it opens a block or a type
 			}
 			isOwnField := (u.receiver == "self" || u.receiver == "this") && tokens.text(i+1) == "="
 			u.bound = isOwnField || tokens.text(i-1) == "as" && !isCapitalised(u.Text)
