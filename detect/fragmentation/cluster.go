@@ -133,15 +133,14 @@ func (c *cluster) fit() {
 	c.leaveIfCrowded()
 }
 
-// leaveIfCrowded leaves all the satellites apart if fewer fit than do not: which ones fit is then chance.
+// leaveIfCrowded leaves all the satellites apart if the merged file runs out of room
+// before it holds most of those that size alone decides: which ones fit is then chance.
 func (c *cluster) leaveIfCrowded() {
-	crowdedOut := 0
+	kept := map[string]int{} // by reason
 	for _, s := range c.satellites {
-		if s.keep == noRoom {
-			crowdedOut++
-		}
+		kept[s.keep]++
 	}
-	if crowdedOut < len(c.merging()) {
+	if kept[noRoom] == 0 || kept[noRoom]+kept[substantial] < len(c.merging()) {
 		return
 	}
 	c.lines = summary.Of(c.host).Lines

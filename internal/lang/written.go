@@ -63,7 +63,7 @@ func bare(language syntax.Language, expr string) string {
 		case expr == "":
 		case language == syntax.Rust && expr[0] == '\'':
 			_, expr, _ = strings.Cut(expr, " ")
-		case language == syntax.Python && strings.Contains(`"'`, expr[:1]) && closer(expr, 0) == len(expr)-1,
+		case language == syntax.Python && strings.IndexAny(expr, `"'`) == 0 && closer(expr, 0) == len(expr)-1,
 			expr[0] == '(' && closer(expr, 0) == len(expr)-1:
 			expr = expr[1 : len(expr)-1]
 		}
@@ -123,7 +123,7 @@ func closer(expr string, open int) int {
 	for i := open; i < len(expr); i++ {
 		switch c := expr[i]; c {
 		case '"', '\'', '`':
-			isLifetime := c == '\'' && i > 0 && strings.Contains("<&", expr[i-1:i]) && strings.Count(expr, "'")%2 == 1
+			isLifetime := c == '\'' && i > 0 && (expr[i-1] == '<' || expr[i-1] == '&') && strings.Count(expr, "'")%2 == 1
 			if length := strings.IndexByte(expr[i+1:], c); length >= 0 && !isLifetime {
 				i += length + 1
 			}

@@ -96,7 +96,7 @@ func Pause(ms int) { if ms == 0 { ms = 50 } }
 `,
 	"src/main/java/pkg/Client.java": `package pkg;
 public class Client {
-  @JsonProperty("wait_for") int wait = Limits.WAIT * 2;
+  @JsonProperty("wait_for") int pause = Limits.WAIT * 2;
   int port;
   public Client() { this.port = 80; }
   public Client port(int value) { port = value; return this; }
@@ -160,17 +160,14 @@ func TestDefaults(t *testing.T) {
 			"Client.__init__(wait=30 Client.__init__(level=info",
 		syntax.TypeScript: "Options.wait=30 Options.port=80 Options.host=here Options.tries= Client.size=4 pause(ms=50 Config.depth=3",
 		syntax.Go:         "Config.Wait=2 Config.Port=80 Config.Inner.Depth= WithTries=3 Pause(ms=50",
-		syntax.Java:       "Client.wait=30 Client.port=80 Limits.most=7",
+		syntax.Java:       "Client.pause=30 Client.port=80 Limits.most=7",
 		syntax.Rust:       "Config.max_size=8 Config.port=80 Config.wait=0.5 Config.size=8",
 	} {
 		s := surfaceOf(t, language)
 		for pair := range strings.FieldsSeq(wanted) {
 			path, want, _ := strings.Cut(pair, "=")
 			path, param, isParam := strings.Cut(path, "(")
-			if language == syntax.Java && path == "Client.wait" {
-				members, _ := s.Members(s.at("Client")) // Object has a wait too
-				checkDefaults(t, pair, s.Defaults(members[0]), want)
-			} else if isParam {
+			if isParam {
 				checkDefaults(t, pair, s.ParamDefaults(s.at(path), param), want)
 			} else {
 				checkDefaults(t, pair, s.Defaults(s.at(path)), want)
