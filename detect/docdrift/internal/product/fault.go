@@ -6,7 +6,7 @@ import (
 
 	"audit/detect"
 	"audit/detect/docdrift/internal/claim"
-	"audit/detect/docdrift/internal/source"
+	"audit/detect/internal/source"
 )
 
 // Absence is a name that its owner lacks.

@@ -7,7 +7,7 @@ import (
 
 	"audit/detect"
 	"audit/detect/docdrift/internal/claim"
-	"audit/detect/docdrift/internal/source"
+	"audit/detect/internal/source"
 	"audit/internal/document"
 	"audit/internal/pattern"
 )

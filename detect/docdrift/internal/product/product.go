@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"audit/detect/docdrift/internal/source"
 	"audit/detect/index"
+	"audit/detect/internal/source"
 	"audit/internal/parallel"
 )
 

@@ -7,8 +7,8 @@ import (
 
 	"audit/detect/docdrift/internal/claim"
 	"audit/detect/docdrift/internal/product"
-	"audit/detect/docdrift/internal/source"
 	"audit/detect/index"
+	"audit/detect/internal/source"
 	"audit/internal/lang/cli"
 	"audit/internal/parallel"
 	"audit/internal/pattern"

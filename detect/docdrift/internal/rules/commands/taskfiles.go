@@ -10,8 +10,8 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"audit/detect/docdrift/internal/claim"
-	"audit/detect/docdrift/internal/source"
 	"audit/detect/index"
+	"audit/detect/internal/source"
 	"audit/internal/pattern"
 )
 

@@ -7,7 +7,7 @@ import (
 	"audit/detect"
 	"audit/detect/docdrift/internal/claim"
 	"audit/detect/docdrift/internal/rules/examples/checked"
-	"audit/detect/docdrift/internal/source"
+	"audit/detect/internal/source"
 )
 
 // basis is the ground for a guess. The later, the weaker.

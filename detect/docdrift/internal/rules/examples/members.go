@@ -8,7 +8,7 @@ import (
 	"audit/detect"
 	"audit/detect/docdrift/internal/claim"
 	"audit/detect/docdrift/internal/rules/examples/checked"
-	"audit/detect/docdrift/internal/source"
+	"audit/detect/internal/source"
 	"audit/internal/lang"
 	"audit/internal/lang/dynamic"
 	"audit/internal/lang/use"

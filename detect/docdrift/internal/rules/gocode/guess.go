@@ -5,7 +5,7 @@ import (
 
 	"audit/detect/docdrift/internal/claim"
 	"audit/detect/docdrift/internal/rules/examples/checked"
-	"audit/detect/docdrift/internal/source"
+	"audit/detect/internal/source"
 	"audit/internal/lang"
 	"audit/internal/syntax/decl"
 )

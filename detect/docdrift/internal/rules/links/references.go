@@ -8,8 +8,8 @@ import (
 
 	"audit/detect"
 	"audit/detect/docdrift/internal/claim"
-	"audit/detect/docdrift/internal/source"
 	"audit/detect/index"
+	"audit/detect/internal/source"
 	"audit/internal/document"
 	"audit/internal/document/site"
 	"audit/internal/syntax"

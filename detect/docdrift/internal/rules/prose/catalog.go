@@ -7,8 +7,8 @@ import (
 	"sync"
 
 	"audit/detect/docdrift/internal/claim"
-	"audit/detect/docdrift/internal/source"
 	"audit/detect/index"
+	"audit/detect/internal/source"
 	"audit/internal/lang"
 	"audit/internal/lang/languages"
 	"audit/internal/syntax"

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"audit/detect/docdrift/internal/claim"
-	"audit/detect/docdrift/internal/source"
+	"audit/detect/internal/source"
 	"audit/internal/syntax"
 	"audit/internal/syntax/decl"
 )

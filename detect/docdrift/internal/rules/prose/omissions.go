@@ -9,7 +9,7 @@ import (
 
 	"audit/detect/docdrift/internal/claim"
 	"audit/detect/docdrift/internal/rules/prose/ownerless"
-	"audit/detect/docdrift/internal/source"
+	"audit/detect/internal/source"
 	"audit/internal/document"
 	"audit/internal/pattern"
 	"audit/internal/syntax"

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"audit/detect/docdrift/internal/claim"
-	"audit/detect/docdrift/internal/source"
 	"audit/detect/index"
+	"audit/detect/internal/source"
 	"audit/internal/document"
 	"audit/internal/lang"
 )

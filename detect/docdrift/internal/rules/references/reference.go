@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"audit/detect/docdrift/internal/claim"
-	"audit/detect/docdrift/internal/source"
+	"audit/detect/internal/source"
 	"audit/internal/document"
 	"audit/internal/document/comment"
 	"audit/internal/lang"

@@ -10,8 +10,8 @@ import (
 
 	"audit/detect/docdrift/internal/claim"
 	"audit/detect/docdrift/internal/product"
-	"audit/detect/docdrift/internal/source"
 	"audit/detect/index"
+	"audit/detect/internal/source"
 	"audit/internal/lang"
 	"audit/internal/lang/languages"
 	"audit/internal/lang/literal"

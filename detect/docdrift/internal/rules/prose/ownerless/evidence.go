@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"audit/detect/docdrift/internal/claim"
-	"audit/detect/docdrift/internal/source"
+	"audit/detect/internal/source"
 )
 
 // The signs that a name fits the place of an unknown word, by weight. None is proof, as

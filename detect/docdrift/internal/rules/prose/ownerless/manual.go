@@ -3,7 +3,7 @@ package ownerless
 import (
 	"audit/detect/docdrift/internal/claim"
 	"audit/detect/docdrift/internal/rules/examples"
-	"audit/detect/docdrift/internal/source"
+	"audit/detect/internal/source"
 	"audit/internal/document"
 )
 

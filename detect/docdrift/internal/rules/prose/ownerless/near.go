@@ -9,8 +9,8 @@ import (
 	"sync"
 
 	"audit/detect/docdrift/internal/claim"
-	"audit/detect/docdrift/internal/source"
 	"audit/detect/index"
+	"audit/detect/internal/source"
 	"audit/internal/parallel"
 	"audit/internal/pattern"
 )
