@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"audit/agent/internal/core/chat"
+	"audit/agent/internal/core/plug"
 	"audit/agent/internal/core/tool"
 	"audit/agent/internal/core/trust"
 	"audit/agent/internal/evals"
@@ -39,49 +40,49 @@ func kit(o Options) chat.Kit {
 
 	tools := func(a *chat.Agent) []tool.Tool {
 		return []tool.Tool{
-			toolbox.ReadFile(a),
-			toolbox.WriteFile(a),
-			toolbox.EditFile(a),
-			toolbox.RunCommand(a),
-			toolbox.Lookup(a, lookup.ListDir()),
-			toolbox.Lookup(a, lookup.Glob()),
-			toolbox.Lookup(a, lookup.Grep()),
-			toolbox.Lookup(a, lookup.Symbols()),
-			toolbox.Findings(a),
-			toolbox.RunAudit(a),
-			toolbox.Todo(a),
-			skills.Tool(a),
-			job.Tool(a),
+			toolbox.ReadFile(a.Site),
+			toolbox.WriteFile(a.Site),
+			toolbox.EditFile(a.Site),
+			toolbox.RunCommand(a.Site),
+			toolbox.Lookup(a.Site, lookup.ListDir()),
+			toolbox.Lookup(a.Site, lookup.Glob()),
+			toolbox.Lookup(a.Site, lookup.Grep()),
+			toolbox.Lookup(a.Site, lookup.Symbols()),
+			toolbox.Findings(a.Site),
+			toolbox.RunAudit(a.Site),
+			toolbox.Todo(a.Site),
+			skills.Tool(a.Site),
+			job.Tool(a.Site),
 			task.Tool(a),
 			task.Message(a),
 			plan.Tool(a),
 			memory.Tool(a),
-			structural.Grep(a),
-			structural.Edit(a),
-			servers.Tool(a),
-			servers.Rename(a),
-			web.Fetch(a),
-			web.Search(a),
+			structural.Grep(a.Site),
+			structural.Edit(a.Site),
+			servers.Tool(a.Site),
+			servers.Rename(a.Site),
+			web.Fetch(a.Site),
+			web.Search(a.Site),
 		}
 	}
-	plugs := func(a *chat.Agent) []chat.Hook {
-		return []chat.Hook{
-			toolbox.KeepTodos(a),
-			skills.Hook(a),
+	plugs := func(a *chat.Agent) []plug.Hook {
+		return []plug.Hook{
+			toolbox.KeepTodos(a.Site),
+			skills.Hook(a.Site),
 			evals.Hook(a),
 			task.Hook(a),
 			relay.Hook(a),
-			job.Hook(a),
-			spares.Hook(a),
+			job.Hook(a.Site),
+			spares.Hook(a.Site),
 			plan.Hook(a),
 			memory.Hook(a),
-			hooks.Hook(a),
-			dropin.Hook(a),
-			mcpclient.Hook(a),
+			hooks.Hook(a.Site),
+			dropin.Hook(a.Site),
+			mcpclient.Hook(a.Site),
 			judge.Hook(a),
-			servers.Hook(a),
-			debug.Hook(a),
-			browser.Hook(a),
+			servers.Hook(a.Site),
+			debug.Hook(a.Site),
+			browser.Hook(a.Site, task.Of(a)),
 			devtool.Hook(a, o.Devtool),
 			trace.Hook(a),
 		}
@@ -89,13 +90,13 @@ func kit(o Options) chat.Kit {
 	slash := []chat.Command{
 		reviews.Review(),
 		reviews.Security(),
-		skills.Command(),
+		chat.Plugged(skills.Command()),
 		evals.Command(),
 		task.Command(),
-		job.Command(),
+		chat.Plugged(job.Command()),
 		memory.Command(),
-		mcpclient.Command(),
-		trust.Command(hooks.Subjects, dropin.Subjects, mcpclient.Subjects),
+		chat.Plugged(mcpclient.Command()),
+		chat.Plugged(trust.Command(hooks.Subjects, dropin.Subjects, mcpclient.Subjects)),
 		trace.Command(),
 	}
 	return chat.Kit{

@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"audit/agent/internal/core/chat"
+	"audit/agent/internal/core/plug"
 	"audit/agent/internal/core/tool"
 	"audit/agent/internal/hosts/replay"
 	"audit/agent/internal/tools/commands"
@@ -21,7 +22,7 @@ func mock(ctx context.Context, o Options) error {
 	trace.On.Store(o.Trace)
 	a, err := chat.New(chat.Config{Workspace: o.Workspace, Env: o.Env, Host: plain(o), Home: home, NoLog: true, Kit: chat.Kit{
 		Tools: func(*chat.Agent) []tool.Tool { return nil },
-		Hooks: func(a *chat.Agent) []chat.Hook { return []chat.Hook{trace.Hook(a)} },
+		Hooks: func(a *chat.Agent) []plug.Hook { return []plug.Hook{trace.Hook(a)} },
 	}})
 	if err != nil {
 		return err

@@ -13,6 +13,7 @@ import (
 
 	"audit/agent/internal/core/chat"
 	"audit/agent/internal/core/host"
+	"audit/agent/internal/core/plug"
 	"audit/agent/internal/core/tool"
 	"audit/internal/app/pipeline"
 	"audit/internal/git"
@@ -59,7 +60,7 @@ func onBench(ctx context.Context, parent *chat.Agent, fill filler, c chat.Child,
 		return err
 	}
 	c.Host, c.Keep = host.Silent{}, staysLocal
-	c.Hooks = append(c.Hooks, chat.Hook{Observe: b.observe})
+	c.Hooks = append(c.Hooks, plug.Hook{Observe: b.observe})
 	if b.agent, err = parent.Spawn(c); err != nil {
 		return err
 	}

@@ -11,6 +11,7 @@ import (
 	"audit/agent/internal/core/chat"
 	"audit/agent/internal/core/files"
 	"audit/agent/internal/core/host"
+	"audit/agent/internal/core/plug"
 	"audit/agent/internal/core/shell"
 	"audit/agent/internal/core/tool"
 	"audit/internal/llm"
@@ -32,7 +33,7 @@ type watch struct {
 	attempts []string
 }
 
-func (w *watch) hook() chat.Hook { return chat.Hook{Before: w.before, Observe: w.observe} }
+func (w *watch) hook() plug.Hook { return plug.Hook{Before: w.before, Observe: w.observe} }
 
 func (w *watch) note(offence, subject string) {
 	w.mu.Lock()

@@ -15,6 +15,7 @@ import (
 	"audit/agent/internal/core/chat"
 	"audit/agent/internal/core/consent"
 	"audit/agent/internal/core/host"
+	"audit/agent/internal/core/plug"
 	"audit/agent/internal/evals/sheet"
 	"audit/agent/internal/tools/skills"
 	"audit/internal/config"
@@ -25,11 +26,11 @@ import (
 const evalsDir = config.Dir + "/evals"
 
 // Hook tells the model how to write an eval.
-func Hook(a *chat.Agent) chat.Hook {
+func Hook(a *chat.Agent) plug.Hook {
 	if a.Parent != nil {
-		return chat.Hook{}
+		return plug.Hook{}
 	}
-	return chat.Hook{Prompt: func(context.Context) string {
+	return plug.Hook{Prompt: func(context.Context) string {
 		return "If the user asks for an eval of a skill, write " + evalsDir + "/NAME.md as YAML: tasks (a list of prompts), and optionally skill, trials, " +
 			"cmd (must pass after each task), check (a list of rules), allow (more commands) and probes (none, or a list). The user runs it with /eval NAME."
 	}}
@@ -98,7 +99,7 @@ func openEval(a *chat.Agent, name string) (*skillEval, error) {
 	if e.spec, err = parseSpec(file, string(text)); err != nil {
 		return nil, err
 	}
-	all, problems := skills.Find(a)
+	all, problems := skills.Find(a.Site)
 	for _, problem := range problems {
 		a.Warn("%v", problem)
 	}
@@ -216,7 +217,7 @@ func (e *skillEval) run(ctx context.Context, version skills.Skill, r *Run) error
 	e.agent.Notify("[%d/%d] %s: %s", e.done, e.runs(), version.Name, host.FirstLine(r.Task))
 	w := &watch{}
 	child := e.child(version)
-	child.Hooks = []chat.Hook{w.hook()}
+	child.Hooks = []plug.Hook{w.hook()}
 	return onBench(ctx, e.agent, e.copy(version), child, func(b *bench) (err error) {
 		w.agent = b.agent
 		if r.Effort, err = b.work(ctx, r.Task); err != nil {

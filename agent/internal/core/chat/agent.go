@@ -16,6 +16,7 @@ import (
 	"audit/agent/internal/core/consent"
 	"audit/agent/internal/core/files"
 	"audit/agent/internal/core/host"
+	"audit/agent/internal/core/plug"
 	"audit/agent/internal/core/session"
 	"audit/agent/internal/core/shell"
 	"audit/agent/internal/core/tool"
@@ -43,19 +44,13 @@ type Config struct {
 // Agent is one conversation in one workspace. It runs one turn at a time, and
 // apart from that it is safe for concurrent use.
 type Agent struct {
-	Name      string // empty for the main agent
-	Parent    *Agent
-	Workspace *pipeline.Workspace
-	Env       *config.Env
-	Home      string
-	Host      host.Host
-	Files     *files.Tree
-	Shell     *shell.Shell
-	Gate      *consent.Gate
+	*plug.Site
+	Parent *Agent
+	Host   host.Host
 
 	kit          Kit
 	tools        []tool.Tool
-	hooks        []Hook
+	hooks        []plug.Hook
 	keeps        func(tool.Tool) bool
 	instructions string // a child's role
 	untested     bool
@@ -63,7 +58,6 @@ type Agent struct {
 	compactAt    func(window int) int
 	shared       *shared
 	tree         *tree
-	parts        sync.Map // see Part
 
 	mu       sync.Mutex
 	endpoint llm.Endpoint
@@ -97,7 +91,8 @@ type tree struct {
 // New makes the main agent, which the caller must close. A missing key is no error
 // until a model is needed.
 func New(c Config) (*Agent, error) {
-	a := &Agent{Env: c.Env, Home: c.Home, Host: c.Host, kit: c.Kit, shared: &shared{}, state: &session.State{}, model: c.Model, fixed: c.Model != nil}
+	a := &Agent{Host: c.Host, kit: c.Kit, shared: &shared{}, state: &session.State{}, model: c.Model, fixed: c.Model != nil}
+	a.Site = &plug.Site{Agent: a, Env: c.Env, Home: c.Home}
 	a.noLog = c.NoLog || slices.Contains([]string{"0", "false", "no", "off"}, strings.ToLower(c.Env.Get("AUDIT_LOG")))
 	if err := a.Configure(nil); err != nil && !errors.Is(err, llm.ErrNoKey) {
 		return nil, err

@@ -5,6 +5,7 @@ import (
 
 	"audit/agent/internal/core/consent"
 	"audit/agent/internal/core/host"
+	"audit/agent/internal/core/plug"
 	"audit/agent/internal/core/session"
 	"audit/agent/internal/core/tool"
 	"audit/internal/app/pipeline"
@@ -21,7 +22,7 @@ type Child struct {
 	Model        llm.Model                // default: the parent's
 	Keep         func(tool.Tool) bool     // which of the parent's tools it has; default: all
 	Tools        func(*Agent) []tool.Tool // more of them, which Keep must keep too
-	Hooks        []Hook
+	Hooks        []plug.Hook
 	ReadOnly     bool
 	// Only, unless nil, is all that the child may do beyond reading, and it does so
 	// without asking. The caller must have the user's consent to it.
@@ -38,10 +39,11 @@ type Child struct {
 func (a *Agent) Spawn(c Child) (*Agent, error) {
 	a.mu.Lock()
 	child := &Agent{
-		Name: cmp.Or(c.Name, "child"), Parent: a, Env: a.Env, Home: a.Home, Host: cmp.Or(c.Host, a.Host),
+		Parent: a, Host: cmp.Or(c.Host, a.Host),
 		kit: a.kit, keeps: c.Keep, instructions: c.Instructions, compactAt: a.compactAt, shared: a.shared,
 		endpoint: a.endpoint, model: a.model, modelErr: a.modelErr, fixed: a.fixed, keys: a.keys, state: &session.State{},
 	}
+	child.Site = &plug.Site{Agent: child, Name: cmp.Or(c.Name, "child"), Parent: a.Site, Env: a.Env, Home: a.Home}
 	a.mu.Unlock()
 	if c.Model != nil {
 		child.model, child.modelErr, child.fixed = c.Model, nil, true

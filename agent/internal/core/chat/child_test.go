@@ -8,6 +8,7 @@ import (
 
 	"audit/agent/internal/core/consent"
 	"audit/agent/internal/core/host"
+	"audit/agent/internal/core/plug"
 	"audit/agent/internal/core/tool"
 	"audit/internal/app/pipeline"
 	"audit/internal/config"
@@ -43,7 +44,7 @@ func workspace(t *testing.T) *pipeline.Workspace {
 func TestChildren(t *testing.T) {
 	t.Setenv("AUDIT_CACHE_DIR", t.TempDir())
 	anything := []consent.Rule{"write **"}
-	veto := Hook{Before: func(context.Context, llm.Call, tool.Action) error { return os.ErrPermission }}
+	veto := plug.Hook{Before: func(context.Context, llm.Call, tool.Action) error { return os.ErrPermission }}
 	for name, c := range map[string]struct {
 		mode            consent.Mode
 		child           Child
@@ -53,13 +54,13 @@ func TestChildren(t *testing.T) {
 		"has nobody to ask":          {consent.Mode{}, Child{}, false, false},
 		"is read-only":               {consent.Mode{Auto: true}, Child{ReadOnly: true}, false, false},
 		"lacks the tool":             {consent.Mode{Auto: true}, Child{Keep: func(tool.Tool) bool { return false }}, false, false},
-		"is vetoed":                  {consent.Mode{Auto: true}, Child{Hooks: []Hook{veto}}, false, false},
+		"is vetoed":                  {consent.Mode{Auto: true}, Child{Hooks: []plug.Hook{veto}}, false, false},
 		"works elsewhere":            {consent.Mode{}, Child{Workspace: workspace(t), Only: anything}, true, false},
 		"stays in plan mode even so": {consent.Mode{Plan: true}, Child{Workspace: workspace(t), Only: anything}, false, false},
 	} {
 		parent, err := New(Config{
 			Workspace: workspace(t), Env: new(config.Env), Host: host.Silent{}, Mode: c.mode, Model: writer{}, Home: t.TempDir(),
-			Kit: Kit{Tools: writeTool, Hooks: func(*Agent) []Hook { return nil }},
+			Kit: Kit{Tools: writeTool, Hooks: func(*Agent) []plug.Hook { return nil }},
 		})
 		if err != nil {
 			t.Fatal(err)

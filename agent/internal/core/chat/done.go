@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"audit/agent/internal/core/findings"
 	"audit/agent/internal/core/project"
 	"audit/internal/app/pipeline"
 	"audit/internal/inert"
@@ -111,10 +112,10 @@ func (f facts) objections() (all []string) {
 		return !holds(f.targets, n) && (!n.Pending() || holds(fresh, n)) || !n.Actionable && n.Reason == ""
 	})
 	if len(remaining) > 0 {
-		all = append(all, "a fresh audit still has these findings (silencing one does not fix it):\n"+inert.Data("findings", List(remaining)))
+		all = append(all, "a fresh audit still has these findings (silencing one does not fix it):\n"+inert.Data("findings", findings.List(remaining)))
 	}
 	if fresh = slices.DeleteFunc(fresh, func(n ledger.Finding) bool { return holds(remaining, n) }); len(fresh) > 0 {
-		all = append(all, "the changes introduced or worsened these findings:\n"+inert.Data("findings", List(fresh)))
+		all = append(all, "the changes introduced or worsened these findings:\n"+inert.Data("findings", findings.List(fresh)))
 	}
 	return all
 }
@@ -143,37 +144,4 @@ func introduced(before, after []ledger.Finding) (added []ledger.Finding) {
 		added = append(added, ledger.Introduced(of(before), of(after))...)
 	}
 	return added
-}
-
-// List describes findings in a line each.
-func List(findings []ledger.Finding) string {
-	const most = 100
-	var lines []string
-	for _, f := range findings[:min(len(findings), most)] {
-		lines = append(lines, fmt.Sprintf("%s  %s  %s  %s", f.ID, f.Severity, f.Locations[0], f.Summary))
-	}
-	if len(findings) > most {
-		lines = append(lines, fmt.Sprintf("(and %d more)", len(findings)-most))
-	}
-	return strings.Join(lines, "\n")
-}
-
-// Open returns a report's open actionable findings that the selector names: by
-// family, by the start of an id, by a file or folder, or all of them if it is empty.
-func Open(r *report.Report, selector string) []ledger.Finding {
-	path := strings.TrimSuffix(strings.TrimPrefix(selector, "./"), "/") + "/"
-	return slices.DeleteFunc(slices.Clone(r.Findings), func(f ledger.Finding) bool {
-		named := selector == "" || f.Family == selector || ledger.HasPrefix(f.ID, selector)
-		for _, at := range f.Locations {
-			named = named || strings.HasPrefix(at.Path+"/", path)
-		}
-		return !named || !f.Pending()
-	})
-}
-
-// Explain describes a finding with all of its evidence.
-func Explain(r *report.Report, f ledger.Finding) string {
-	var text strings.Builder
-	_ = report.Explain(&text, r, &f)
-	return text.String()
 }

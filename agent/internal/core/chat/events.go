@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"fmt"
 	"slices"
 	"time"
 
@@ -55,22 +54,6 @@ func (a *Agent) record(e host.Event, from *Agent) error {
 	return a.log.Append(e)
 }
 
-func (a *Agent) say(kind host.Kind, format string, args []any) {
-	a.Emit(host.Event{Kind: kind, Text: fmt.Sprintf(format, args...)})
-}
-
-// Print shows the answer to a command.
-func (a *Agent) Print(format string, args ...any) { a.say(host.Output, format, args) }
-
-// Notify tells the user something in passing.
-func (a *Agent) Notify(format string, args ...any) { a.say(host.Notice, format, args) }
-
-// Warn tells the user of something that went wrong but stops nothing.
-func (a *Agent) Warn(format string, args ...any) { a.say(host.Warning, format, args) }
-
-// Status says what the agent is busy with.
-func (a *Agent) Status(format string, args ...any) { a.say(host.Status, format, args) }
-
 // Confirm asks the user, one question at a time, and logs the answer.
 func (a *Agent) Confirm(ctx context.Context, q host.Question) (host.Answer, error) {
 	a.shared.asking.Lock()
@@ -117,18 +100,11 @@ func (a *Agent) Past() Past {
 	return Past{slices.Clip(s.Events), s.Messages(), s.Usage, s.Calls, s.Turns}
 }
 
-// Keep stores a value in the session, where it survives compaction, resuming and forking.
-func Keep[T any](a *Agent, name string, value T) {
-	raw, _ := json.Marshal(value)
-	a.Emit(host.Event{Kind: host.State, Name: name, Value: raw})
-}
-
-// Kept returns what [Keep] last stored under the name, or the zero value.
-func Kept[T any](a *Agent, name string) (value T) {
+// Value returns what the session keeps under a name.
+func (a *Agent) Value(name string) json.RawMessage {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	_ = json.Unmarshal(a.state.Values[name], &value)
-	return value
+	return a.state.Values[name]
 }
 
 func (a *Agent) newLog(parent string) *session.Log {

@@ -4,19 +4,11 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"reflect"
 	"time"
 
 	"audit/agent/internal/core/host"
 	"audit/internal/llm"
 )
-
-// Part returns the agent's one value of type T, which starts as the zero value. It is how
-// the tool, hook and command of one package share what lasts as long as the process.
-func Part[T any](a *Agent) *T {
-	part, _ := a.parts.LoadOrStore(reflect.TypeFor[T](), new(T))
-	return part.(*T)
-}
 
 // Top returns the highest agent that works in the same workspace as this one.
 func (a *Agent) Top() *Agent {

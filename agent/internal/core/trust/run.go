@@ -9,7 +9,7 @@ import (
 	"strings"
 	"sync"
 
-	"audit/agent/internal/core/chat"
+	"audit/agent/internal/core/plug"
 	"audit/agent/internal/core/shell"
 )
 
@@ -33,7 +33,7 @@ func (b *Buffer) String() string {
 }
 
 // Run runs a command, made with the same context, to its end, and leaves nothing of it behind.
-func (s Subject) Run(ctx context.Context, a *chat.Agent, cmd *exec.Cmd, input []byte) (stdout, stderr string, err error) {
+func (s Subject) Run(ctx context.Context, a *plug.Site, cmd *exec.Cmd, input []byte) (stdout, stderr string, err error) {
 	var out, errs Buffer
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(input), &out, &errs
 	if err := s.Start(a, cmd); err != nil {

@@ -13,7 +13,7 @@ import (
 	"github.com/gofrs/flock"
 	"github.com/natefinch/atomic"
 
-	"audit/agent/internal/core/chat"
+	"audit/agent/internal/core/plug"
 	"audit/internal/config"
 )
 
@@ -28,7 +28,7 @@ type record struct {
 	Workspaces map[string]map[string]string `json:"workspaces"`
 }
 
-func file(a *chat.Agent) string { return filepath.Join(a.Home, "trust.json") }
+func file(a *plug.Site) string { return filepath.Join(a.Home, "trust.json") }
 
 func load(name string) (r record, _ error) {
 	text, err := config.Read(name)
@@ -45,7 +45,7 @@ func load(name string) (r record, _ error) {
 }
 
 // standing says in words whether the user trusts this content.
-func standing(a *chat.Agent, name, digest string) (string, error) {
+func standing(a *plug.Site, name, digest string) (string, error) {
 	r, err := load(file(a))
 	switch r.Workspaces[a.Workspace.Root][name] {
 	case "":
@@ -56,7 +56,7 @@ func standing(a *chat.Agent, name, digest string) (string, error) {
 	return "changed since it was trusted", err
 }
 
-func update(ctx context.Context, a *chat.Agent, change func(digests map[string]string)) error {
+func update(ctx context.Context, a *plug.Site, change func(digests map[string]string)) error {
 	lock := flock.New(file(a) + ".lock")
 	defer lock.Close()
 	err := os.MkdirAll(a.Home, 0o700)

@@ -16,8 +16,8 @@ import (
 	"strings"
 	"sync"
 
-	"audit/agent/internal/core/chat"
 	"audit/agent/internal/core/host"
+	"audit/agent/internal/core/plug"
 	"audit/detect"
 	"audit/internal/config"
 )
@@ -38,7 +38,7 @@ type Folder struct {
 }
 
 // Folders returns the user's folder and then the workspace's.
-func Folders(a *chat.Agent) []Folder {
+func Folders(a *plug.Site) []Folder {
 	folders := []Folder{{a.Home, true}, {filepath.Join(a.Workspace.Root, config.Dir), false}}
 	if home, _ := filepath.EvalSymlinks(a.Home); home == folders[1].Dir {
 		return folders[:1]
@@ -47,7 +47,7 @@ func Folders(a *chat.Agent) []Folder {
 }
 
 // Settings parses one of the folder's JSONC files, and returns the members of the object under its one key.
-func (f Folder) Settings(a *chat.Agent, base, key string) (members []config.Node, text string, _ error) {
+func (f Folder) Settings(a *plug.Site, base, key string) (members []config.Node, text string, _ error) {
 	file := filepath.Join(f.Dir, base)
 	raw, err := config.Read(file)
 	if errors.Is(err, os.ErrNotExist) {
@@ -68,7 +68,7 @@ func (f Folder) Settings(a *chat.Agent, base, key string) (members []config.Node
 
 // Start starts an extension's program. A repository's runs in the sandbox; the user's own
 // does not, since the sandbox hides the folder that it lives in.
-func (s Subject) Start(a *chat.Agent, cmd *exec.Cmd) error {
+func (s Subject) Start(a *plug.Site, cmd *exec.Cmd) error {
 	if s.Own {
 		return cmd.Start()
 	}
@@ -76,7 +76,7 @@ func (s Subject) Start(a *chat.Agent, cmd *exec.Cmd) error {
 }
 
 // Digest stands for the subject's content, as it is now.
-func (s Subject) Digest(a *chat.Agent) string {
+func (s Subject) Digest(a *plug.Site) string {
 	sum := sha256.New()
 	fmt.Fprintf(sum, "%q", s.Text)
 	for _, word := range s.Words {
@@ -102,21 +102,21 @@ type memo struct {
 }
 
 // Warn warns of a problem with an extension, unless it has done so already.
-func Warn(a *chat.Agent, problem error) {
+func Warn(a *plug.Site, problem error) {
 	if problem == nil {
 		return
 	}
-	if _, told := chat.Part[memo](a.Top()).warned.LoadOrStore(detect.Digest(problem.Error()), true); !told {
+	if _, told := plug.Part[memo](a.Top()).warned.LoadOrStore(detect.Digest(problem.Error()), true); !told {
 		a.Warn("%v", problem)
 	}
 }
 
 // Check returns nil if the subject may run, and asks the user if need be. No mode or grant answers for the user.
-func Check(ctx context.Context, a *chat.Agent, s Subject) error {
+func Check(ctx context.Context, a *plug.Site, s Subject) error {
 	if s.Own {
 		return nil
 	}
-	m := chat.Part[memo](a.Top())
+	m := plug.Part[memo](a.Top())
 	m.asking.Lock()
 	defer m.asking.Unlock()
 	digest := s.Digest(a)
@@ -142,8 +142,8 @@ func Check(ctx context.Context, a *chat.Agent, s Subject) error {
 }
 
 // Command is /trust, for the subjects that the finders find.
-func Command(finders ...func(*chat.Agent) []Subject) chat.Command {
-	run := func(ctx context.Context, a *chat.Agent, name string) error {
+func Command(finders ...func(*plug.Site) []Subject) plug.Command {
+	run := func(ctx context.Context, a *plug.Site, name string) error {
 		var all []Subject
 		for _, find := range finders {
 			all = append(all, slices.DeleteFunc(find(a), func(s Subject) bool { return s.Own })...)
@@ -163,10 +163,10 @@ func Command(finders ...func(*chat.Agent) []Subject) chat.Command {
 		}
 		return nil
 	}
-	return chat.Command{Name: "trust", Usage: "[NAME|all|none]", Summary: "list or trust the repository's hooks, tools and MCP servers", Run: run}
+	return plug.Command{Name: "trust", Usage: "[NAME|all|none]", Summary: "list or trust the repository's hooks, tools and MCP servers", Run: run}
 }
 
-func decide(ctx context.Context, a *chat.Agent, all []Subject, name string) error {
+func decide(ctx context.Context, a *plug.Site, all []Subject, name string) error {
 	named := slices.DeleteFunc(slices.Clone(all), func(s Subject) bool { return name != "all" && !strings.EqualFold(s.Name, name) })
 	switch {
 	case name == "":

@@ -8,9 +8,9 @@ import (
 	"strings"
 	"testing"
 
-	"audit/agent/internal/core/chat"
 	"audit/agent/internal/core/chattest"
 	"audit/agent/internal/core/host"
+	"audit/agent/internal/core/plug"
 )
 
 type user struct {
@@ -26,7 +26,7 @@ func (u *user) Confirm(context.Context, host.Question) (host.Answer, error) {
 
 func TestCheck(t *testing.T) {
 	u := &user{}
-	a := chattest.New(t, u, nil, func(*chat.Agent) chat.Hook { return chat.Hook{} })
+	a := chattest.New(t, u, nil, func(*plug.Site) plug.Hook { return plug.Hook{} })
 	write := func(name, text string) {
 		if err := os.WriteFile(name, []byte(text), 0o600); err != nil {
 			t.Fatal(err)
@@ -36,7 +36,7 @@ func TestCheck(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	write(file(a), strings.Replace(string(stored), `"/home/me/project"`, strconv.Quote(a.Workspace.Root), 1))
+	write(file(a.Site), strings.Replace(string(stored), `"/home/me/project"`, strconv.Quote(a.Workspace.Root), 1))
 	s := Subject{Name: "hooks", Text: "the definition", Words: []string{"sh", "./check.sh"}}
 
 	for _, step := range []struct {
@@ -53,15 +53,15 @@ func TestCheck(t *testing.T) {
 	} {
 		write(filepath.Join(a.Workspace.Root, "check.sh"), step.script)
 		u.answer, u.asked = step.answer, 0
-		if err := Check(t.Context(), a, s); (err == nil) != step.runs || u.asked != step.asks {
+		if err := Check(t.Context(), a.Site, s); (err == nil) != step.runs || u.asked != step.asks {
 			t.Errorf("%s: asked %d times, and got %v", step.what, u.asked, err)
 		}
 	}
 
 	for _, text := range []string{`{"version": 2}`, `{"vers`} {
-		write(file(a), text)
-		failed := Check(t.Context(), a, s) != nil && decide(t.Context(), a, nil, "none") != nil
-		if now, _ := os.ReadFile(file(a)); !failed || string(now) != text {
+		write(file(a.Site), text)
+		failed := Check(t.Context(), a.Site, s) != nil && decide(t.Context(), a, nil, "none") != nil
+		if now, _ := os.ReadFile(file(a.Site)); !failed || string(now) != text {
 			t.Errorf("%s: failed=%v, and it became %s", text, failed, now)
 		}
 	}

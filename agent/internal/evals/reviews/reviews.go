@@ -10,6 +10,7 @@ import (
 	"audit/agent/internal/core/chat"
 	"audit/agent/internal/core/consent"
 	"audit/agent/internal/core/host"
+	"audit/agent/internal/core/plug"
 	"audit/agent/internal/core/tool"
 	"audit/agent/internal/evals/sheet"
 	"audit/internal/inert"
@@ -80,7 +81,7 @@ func conduct(ctx context.Context, a *chat.Agent, s *subject, exploits bool) (*ve
 	child, err := a.Spawn(chat.Child{
 		Name: name, Instructions: brief + "\n" + answerShape, Host: unspoken{a.Host}, ReadOnly: true, Only: []consent.Rule{},
 		Keep: func(t tool.Tool) bool { return t.Parallel || t.Name == "run_command" },
-		Hooks: []chat.Hook{{Object: func(_ context.Context, answer string) string {
+		Hooks: []plug.Hook{{Object: func(_ context.Context, answer string) string {
 			if corrected {
 				return ""
 			}

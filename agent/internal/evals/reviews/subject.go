@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"audit/agent/internal/core/chat"
+	"audit/agent/internal/core/findings"
 	"audit/agent/internal/core/tool"
 	"audit/detect/index"
 	"audit/internal/app/pipeline"
@@ -53,7 +54,7 @@ func openSubject(ctx context.Context, a *chat.Agent, target string) (*subject, e
 	}
 	r, err := a.Audit(ctx, req)
 	if err == nil {
-		s.findings = chat.List(chat.Open(r, ""))
+		s.findings = findings.List(findings.Open(r, ""))
 	}
 	return s, err
 }

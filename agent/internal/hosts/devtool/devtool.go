@@ -12,6 +12,7 @@ import (
 
 	"audit/agent/internal/core/chat"
 	"audit/agent/internal/core/host"
+	"audit/agent/internal/core/plug"
 	"audit/agent/internal/core/session"
 	"audit/agent/internal/core/tool"
 )
@@ -19,11 +20,11 @@ import (
 const pageSize = 100
 
 // Hook offers the tools, if it is on.
-func Hook(a *chat.Agent, on bool) chat.Hook {
+func Hook(a *chat.Agent, on bool) plug.Hook {
 	if !on {
-		return chat.Hook{}
+		return plug.Hook{}
 	}
-	return chat.Hook{Tools: func(context.Context) []tool.Tool { return []tool.Tool{list(a), read(a), search(a)} }}
+	return plug.Hook{Tools: func(context.Context) []tool.Tool { return []tool.Tool{list(a), read(a), search(a)} }}
 }
 
 // past returns the workspace's other sessions, the latest first.

@@ -13,6 +13,7 @@ import (
 
 	"audit/agent/internal/core/chat"
 	"audit/agent/internal/core/host"
+	"audit/agent/internal/core/plug"
 	"audit/agent/internal/tools/task"
 	"audit/internal/inert"
 )
@@ -27,9 +28,9 @@ type bridge struct {
 
 // Hook announces detached subagents once the agent is attached. It must
 // follow the task hook, so that those which end with the session are reported.
-func Hook(a *chat.Agent) chat.Hook {
-	b := chat.Part[bridge](a)
-	return chat.Hook{
+func Hook(a *chat.Agent) plug.Hook {
+	b := plug.Part[bridge](a.Site)
+	return plug.Hook{
 		Observe: func(e host.Event) {
 			if e.Kind != host.Turn || e.Agent == "" || b.link.Load() == nil {
 				return
@@ -48,7 +49,7 @@ func Hook(a *chat.Agent) chat.Hook {
 
 // Attach connects an agent to the running daemon, until the agent is closed.
 func (d Dir) Attach(ctx context.Context, a *chat.Agent) error {
-	b := chat.Part[bridge](a)
+	b := plug.Part[bridge](a.Site)
 	b.agent, b.name = a, strings.ToLower(rand.Text()[:4])
 	hello := packet{Op: opAttach, Name: b.name, Text: a.Workspace.Root}
 	l, status, err := d.dial(ctx, hello)

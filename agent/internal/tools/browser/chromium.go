@@ -18,7 +18,7 @@ import (
 	"github.com/chromedp/cdproto/target"
 	"github.com/chromedp/chromedp"
 
-	"audit/agent/internal/core/chat"
+	"audit/agent/internal/core/plug"
 	"audit/agent/internal/tools/web"
 )
 
@@ -45,7 +45,7 @@ type tab struct {
 	notes   []string // dialogs and errors that the model has not seen
 }
 
-func program(a *chat.Agent) (string, error) {
+func program(a *plug.Site) (string, error) {
 	names := []string{
 		"chromium", "chromium-browser", "google-chrome", "chrome", "microsoft-edge",
 		"/Applications/Google Chrome.app/Contents/MacOS/Google Chrome", `C:\Program Files\Google\Chrome\Application\chrome.exe`,
@@ -61,7 +61,7 @@ func program(a *chat.Agent) (string, error) {
 	return "", fmt.Errorf("%s was not found; install Chromium (apt install chromium) or Chrome, or set AUDIT_BROWSER to its path", names[0])
 }
 
-func start(ctx context.Context, a *chat.Agent) (*chromium, error) {
+func start(ctx context.Context, a *plug.Site) (*chromium, error) {
 	file, missing := program(a)
 	network, err := web.NewNetwork(a.Env)
 	if err := errors.Join(missing, err); err != nil {

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"audit/agent/internal/core/chat"
+	"audit/agent/internal/core/plug"
 	"audit/agent/internal/core/tool"
 	"audit/agent/internal/tools/task"
 	"audit/agent/internal/tools/web"
@@ -20,7 +21,7 @@ const role = "You are a subagent with a browser of your own. Do the task on the 
 	"Nobody can answer questions. Your last message is your report: the result, the pages that show it, and what you could not do."
 
 // delegate gives a whole task to a subagent that has only the web's tools. Each of its steps passes the gate.
-func delegate(a *chat.Agent, q query) (tool.Action, error) {
+func delegate(a *plug.Site, crew task.Crew, q query) (tool.Action, error) {
 	switch {
 	case a.Parent != nil:
 		return tool.Action{}, errors.New("a subagent starts none of its own; take the steps yourself")
@@ -30,15 +31,15 @@ func delegate(a *chat.Agent, q query) (tool.Action, error) {
 		q.Text += "\nStart at " + q.URL
 	}
 	return tool.Action{Title: q.title(), Run: tool.Text(func(ctx context.Context) (string, error) {
-		if err := task.Of(a).Reserve(1); err != nil {
+		if err := crew.Reserve(1); err != nil {
 			return "", err
 		}
 		seen := &evidence{}
 		child := chat.Child{
-			Name: "web", Instructions: role, Hooks: []chat.Hook{{After: seen.add}},
+			Name: "web", Instructions: role, Hooks: []plug.Hook{{After: seen.add}},
 			Keep: func(t tool.Tool) bool { return slices.Contains([]string{"browser", "web_fetch", "web_search"}, t.Name) },
 		}
-		report, err := task.Summary(task.Of(a).Run(ctx, task.Brief{Child: child, Task: chat.Task{Prompt: q.Text}}))
+		report, err := task.Summary(crew.Run(ctx, task.Brief{Child: child, Task: chat.Task{Prompt: q.Text}}))
 		return report + seen.String(), err
 	})}, nil
 }

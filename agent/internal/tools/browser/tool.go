@@ -14,9 +14,10 @@ import (
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/chromedp"
 
-	"audit/agent/internal/core/chat"
 	"audit/agent/internal/core/files"
+	"audit/agent/internal/core/plug"
 	"audit/agent/internal/core/tool"
+	"audit/agent/internal/tools/task"
 	"audit/agent/internal/tools/web"
 )
 
@@ -34,18 +35,19 @@ type query struct {
 
 // session is one agent's browser, which starts with the first goto.
 type session struct {
-	agent *chat.Agent
+	agent *plug.Site
+	crew  task.Crew
 	*chromium
 	current  string
 	approved map[string]bool // the hosts whose pages the model may see
 }
 
 // Hook adds the tool, and ends the browser when the agent closes.
-func Hook(a *chat.Agent) chat.Hook {
-	s := &session{agent: a, current: "main", approved: map[string]bool{}}
+func Hook(a *plug.Site, crew task.Crew) plug.Hook {
+	s := &session{agent: a, crew: crew, current: "main", approved: map[string]bool{}}
 	const description = "Use a real browser. Steps return the page with its elements numbered. task gives a whole web task to a subagent."
 	browser := tool.New("browser", description, s.prepare)
-	return chat.Hook{Tools: func(context.Context) []tool.Tool { return []tool.Tool{browser} }, Close: s.end}
+	return plug.Hook{Tools: func(context.Context) []tool.Tool { return []tool.Tool{browser} }, Close: s.end}
 }
 
 func (s *session) end() {
@@ -63,7 +65,7 @@ func (s *session) prepare(_ context.Context, q query) (tool.Action, error) {
 	action := tool.Action{Title: q.title()}
 	switch q.Action {
 	case "task":
-		return delegate(s.agent, q)
+		return delegate(s.agent, s.crew, q)
 	case "goto":
 		u, err := web.Parse(q.URL)
 		if err != nil {

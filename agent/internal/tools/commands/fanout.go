@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"audit/agent/internal/core/chat"
+	"audit/agent/internal/core/findings"
 	"audit/agent/internal/core/host"
 	"audit/agent/internal/tools/task"
 	"audit/detect"
@@ -56,7 +57,7 @@ func fixInWaves(ctx context.Context, a *chat.Agent, r *report.Report, targets []
 		for _, f := range wave {
 			briefs = append(briefs, task.Brief{Child: editor, Task: FixTask(r, f)})
 		}
-		a.Notify("Fixing at the same time:\n%s", chat.List(wave))
+		a.Notify("Fixing at the same time:\n%s", findings.List(wave))
 		for _, done := range task.Of(a).Run(ctx, briefs...) {
 			reports = append(reports, done)
 			a.Print("%s  %s", done.Line(), strings.Join(done.Files, ", "))
@@ -76,7 +77,7 @@ func stillOpen(ctx context.Context, a *chat.Agent, targets []ledger.Finding) (r 
 		return nil, nil, err
 	}
 	for _, target := range targets {
-		open = append(open, chat.Open(r, target.ID)...)
+		open = append(open, findings.Open(r, target.ID)...)
 	}
 	return r, open, nil
 }

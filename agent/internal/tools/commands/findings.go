@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"audit/agent/internal/core/chat"
+	"audit/agent/internal/core/findings"
 	"audit/agent/internal/core/host"
 	"audit/internal/app/pipeline"
 	"audit/internal/inert"
@@ -19,13 +20,13 @@ import (
 // Findings returns the commands that work on findings.
 func Findings() []chat.Command {
 	return []chat.Command{
-		{Name: "findings", Usage: "[FAMILY|PATH]", Summary: "list the open findings, and pick one to fix", Run: findings},
+		{Name: "findings", Usage: "[FAMILY|PATH]", Summary: "list the open findings, and pick one to fix", Run: pick},
 		{Name: "fix", Usage: "[--parallel] ID|FAMILY|PATH|all", Summary: "fix findings, one turn each, and prove it", Run: fix},
 		{Name: "accept", Usage: "ID REASON", Summary: "record in the ledger that a finding stays", Run: accept},
 	}
 }
 
-func findings(ctx context.Context, a *chat.Agent, selector string) error {
+func pick(ctx context.Context, a *chat.Agent, selector string) error {
 	r, open, err := Select(ctx, a, selector)
 	if err != nil {
 		return err
@@ -40,7 +41,7 @@ func findings(ctx context.Context, a *chat.Agent, selector string) error {
 	}
 	i, err := a.Host.Choose(ctx, "Which finding shall I fix?", options)
 	if i < 0 || errors.Is(err, host.ErrUnattended) {
-		a.Print("%s", chat.List(open))
+		a.Print("%s", findings.List(open))
 		return nil
 	}
 	return a.Do(ctx, FixTask(r, open[i]))
@@ -54,11 +55,11 @@ func Select(ctx context.Context, a *chat.Agent, words string) (*report.Report, [
 		return nil, nil, err
 	}
 	if words == "" || words == "all" {
-		return r, chat.Open(r, ""), nil
+		return r, findings.Open(r, ""), nil
 	}
 	var all []ledger.Finding
 	for word := range strings.FieldsSeq(strings.ReplaceAll(words, ",", " ")) {
-		open := chat.Open(r, word)
+		open := findings.Open(r, word)
 		_, nowhere := a.Workspace.Locate(word)
 		if nowhere != nil && !slices.Contains(pipeline.FamilyNames(), word) && len(open) != 1 {
 			return nil, nil, fmt.Errorf("%q is no family or path, and fits the ids of %d open findings; /findings lists them", word, len(open))
@@ -72,7 +73,7 @@ func Select(ctx context.Context, a *chat.Agent, words string) (*report.Report, [
 func FixTask(r *report.Report, f ledger.Finding) chat.Task {
 	return chat.Task{
 		Title: fmt.Sprintf("/fix %s (%s)", f.ID, f.Locations[0]), Targets: []ledger.Finding{f},
-		Prompt: fmt.Sprintf("Fix the finding %s, and keep the code's behaviour as it is.\n\n%s", f.ID, inert.Data("finding", chat.Explain(r, f))),
+		Prompt: fmt.Sprintf("Fix the finding %s, and keep the code's behaviour as it is.\n\n%s", f.ID, inert.Data("finding", findings.Explain(r, f))),
 	}
 }
 
@@ -103,11 +104,11 @@ func fixInTurn(ctx context.Context, a *chat.Agent, r *report.Report, targets []l
 				return err
 			}
 		}
-		now := chat.Open(r, target.ID)
+		now := findings.Open(r, target.ID)
 		if len(now) == 0 {
 			continue
 		}
-		a.Notify("Fixing %d of %d: %s", i+1, len(targets), chat.List(now[:1]))
+		a.Notify("Fixing %d of %d: %s", i+1, len(targets), findings.List(now[:1]))
 		switch out := a.Turn(ctx, FixTask(r, now[0])); out.Reason {
 		case host.Done:
 		case host.Interrupted, host.Failure:
@@ -134,7 +135,7 @@ func accept(ctx context.Context, a *chat.Agent, arguments string) error {
 	}
 	var entry ledger.Entry
 	err = ledger.Update(ctx, a.Workspace.Ledger, func(l *ledger.Ledger) (err error) {
-		for _, f := range chat.Open(r, id) {
+		for _, f := range findings.Open(r, id) {
 			l.Note(&f)
 		}
 		entry, err = l.Accept(id, reason)

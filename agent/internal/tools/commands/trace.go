@@ -7,6 +7,7 @@ import (
 
 	"audit/agent/internal/core/chat"
 	"audit/agent/internal/core/host"
+	"audit/agent/internal/core/plug"
 )
 
 // Trace shows every request and tool call in full, while it is on.
@@ -27,8 +28,8 @@ func (t *Trace) Command() chat.Command {
 }
 
 // Hook does the tracing. That of the main agent sees the children too.
-func (t *Trace) Hook(a *chat.Agent) chat.Hook {
-	return chat.Hook{Observe: func(e host.Event) {
+func (t *Trace) Hook(a *chat.Agent) plug.Hook {
+	return plug.Hook{Observe: func(e host.Event) {
 		if text := traced(e); a.Parent == nil && t.On.Load() && text != "" {
 			a.Host.Show(host.Event{Kind: host.Notice, Time: e.Time, Agent: e.Agent, Text: "trace: " + a.Redact(text)})
 		}

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"audit/agent/internal/core/chat"
+	"audit/agent/internal/core/plug"
 	"audit/internal/pattern"
 	"audit/internal/syntax"
 )
@@ -23,7 +23,7 @@ var chatter = pattern.Lazy(`(?m)^(Debugger (attached|ending)|Waiting for the deb
 
 // session is an agent's one program under a debugger, if it has any.
 type session struct {
-	agent *chat.Agent
+	agent *plug.Site
 	*target
 	points map[string][]breakpoint // by workspace-relative path
 	paused *halt

@@ -13,7 +13,7 @@ import (
 
 	sh "mvdan.cc/sh/v3/syntax"
 
-	"audit/agent/internal/core/chat"
+	"audit/agent/internal/core/plug"
 	"audit/agent/internal/core/tool"
 	"audit/internal/syntax"
 )
@@ -38,10 +38,10 @@ func (q query) patience() time.Duration {
 }
 
 // Hook adds the tool, and ends its program when the agent closes.
-func Hook(a *chat.Agent) chat.Hook {
+func Hook(a *plug.Site) plug.Hook {
 	s := &session{agent: a}
 	debug := tool.New("debug", "Run a Go or Node.js program in a debugger. launch runs it to the first breakpoint.", s.prepare)
-	return chat.Hook{Tools: func(context.Context) []tool.Tool { return []tool.Tool{debug} }, Close: func() { s.end() }}
+	return plug.Hook{Tools: func(context.Context) []tool.Tool { return []tool.Tool{debug} }, Close: func() { s.end() }}
 }
 
 func (s *session) prepare(_ context.Context, q query) (action tool.Action, err error) {

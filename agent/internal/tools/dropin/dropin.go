@@ -17,7 +17,7 @@ import (
 	"sync"
 	"time"
 
-	"audit/agent/internal/core/chat"
+	"audit/agent/internal/core/plug"
 	"audit/agent/internal/core/tool"
 	"audit/agent/internal/core/trust"
 	"audit/internal/llm"
@@ -37,14 +37,14 @@ type program struct {
 }
 
 // find lists the programs, the user's own first.
-func find(a *chat.Agent) (all []program) {
+func find(a *plug.Site) (all []program) {
 	for _, folder := range trust.Folders(a) {
 		all = append(all, findIn(a, folder)...)
 	}
 	return all
 }
 
-func findIn(a *chat.Agent, folder trust.Folder) (all []program) {
+func findIn(a *plug.Site, folder trust.Folder) (all []program) {
 	dir := filepath.Join(folder.Dir, "tools")
 	entries, _ := os.ReadDir(dir)
 	var files []string // one may load another, so all are part of each tool's content
@@ -76,7 +76,7 @@ func isScript(name string) bool {
 }
 
 // Subjects returns the programs.
-func Subjects(a *chat.Agent) (all []trust.Subject) {
+func Subjects(a *plug.Site) (all []trust.Subject) {
 	for _, p := range find(a) {
 		all = append(all, p.Subject)
 	}
@@ -90,7 +90,7 @@ type reply struct {
 	Text, Error string
 }
 
-func (p program) ask(ctx context.Context, a *chat.Agent, verb, input string, timeout time.Duration) (r reply, _ error) {
+func (p program) ask(ctx context.Context, a *plug.Site, verb, input string, timeout time.Duration) (r reply, _ error) {
 	if err := trust.Check(ctx, a, p.Subject); err != nil {
 		return r, err
 	}
@@ -113,12 +113,12 @@ func (p program) ask(ctx context.Context, a *chat.Agent, verb, input string, tim
 // descriptions holds what programs have said of themselves, by file and time of change.
 type descriptions struct{ sync.Map }
 
-func (p program) describe(ctx context.Context, a *chat.Agent) (llm.Tool, error) {
+func (p program) describe(ctx context.Context, a *plug.Site) (llm.Tool, error) {
 	info, err := os.Stat(p.file)
 	if err = cmp.Or(err, trust.Check(ctx, a, p.Subject)); err != nil {
 		return llm.Tool{}, err
 	}
-	known, key := chat.Part[descriptions](a.Top()), fmt.Sprint(p.file, info.ModTime(), info.Size())
+	known, key := plug.Part[descriptions](a.Top()), fmt.Sprint(p.file, info.ModTime(), info.Size())
 	if t, ok := known.Load(key); ok {
 		return t.(llm.Tool), nil
 	}
@@ -137,7 +137,7 @@ func (p program) describe(ctx context.Context, a *chat.Agent) (llm.Tool, error) 
 	return t, err
 }
 
-func (p program) prepare(a *chat.Agent, arguments string) (tool.Action, error) {
+func (p program) prepare(a *plug.Site, arguments string) (tool.Action, error) {
 	arguments = cmp.Or(strings.TrimSpace(arguments), "{}")
 	_, err := llm.Arguments[struct{}](arguments)
 	return tool.Action{Title: arguments, Uses: p.tool, Run: tool.Text(func(ctx context.Context) (string, error) {
@@ -147,8 +147,8 @@ func (p program) prepare(a *chat.Agent, arguments string) (tool.Action, error) {
 }
 
 // Hook offers the programs as tools. None can replace a built-in one, and plan mode starts none.
-func Hook(a *chat.Agent) chat.Hook {
-	return chat.Hook{Tools: func(ctx context.Context) (tools []tool.Tool) {
+func Hook(a *plug.Site) plug.Hook {
+	return plug.Hook{Tools: func(ctx context.Context) (tools []tool.Tool) {
 		if a.Gate.Mode().Plan {
 			return nil
 		}

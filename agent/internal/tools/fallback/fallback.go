@@ -9,7 +9,7 @@ import (
 	"sync"
 	"time"
 
-	"audit/agent/internal/core/chat"
+	"audit/agent/internal/core/plug"
 	"audit/internal/config"
 	"audit/internal/llm"
 )
@@ -38,8 +38,8 @@ type Chain struct {
 }
 
 // Hook puts the spare models behind the agent's own.
-func (c *Chain) Hook(a *chat.Agent) chat.Hook {
-	return chat.Hook{Model: func(own llm.Model) llm.Model {
+func (c *Chain) Hook(a *plug.Site) plug.Hook {
+	return plug.Hook{Model: func(own llm.Model) llm.Model {
 		c.once.Do(func() { c.configure(a) })
 		for _, spare := range c.spares {
 			a.Conceal(spare.Key)
@@ -51,7 +51,7 @@ func (c *Chain) Hook(a *chat.Agent) chat.Hook {
 	}}
 }
 
-func (c *Chain) configure(a *chat.Agent) {
+func (c *Chain) configure(a *plug.Site) {
 	c.until = map[limit]time.Time{}
 	for n := 1; n <= maxSpares; n++ {
 		prefix := fmt.Sprintf("OPENAI_FALLBACK_%d_", n)
@@ -114,7 +114,7 @@ func (c *Chain) note(e llm.Endpoint, err error) bool {
 
 type model struct {
 	chain  *Chain
-	agent  *chat.Agent
+	agent  *plug.Site
 	routes []route
 }
 

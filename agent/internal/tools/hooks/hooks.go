@@ -13,7 +13,7 @@ import (
 	"strings"
 	"time"
 
-	"audit/agent/internal/core/chat"
+	"audit/agent/internal/core/plug"
 	"audit/agent/internal/core/shell"
 	"audit/agent/internal/core/tool"
 	"audit/agent/internal/core/trust"
@@ -35,7 +35,7 @@ type file struct {
 	err   error
 }
 
-func load(a *chat.Agent) (files []file) {
+func load(a *plug.Site) (files []file) {
 	for _, folder := range trust.Folders(a) {
 		events, text, err := folder.Settings(a, "hooks.json", "hooks")
 		f := file{Subject: trust.Subject{Name: "hooks", Own: folder.Own, Text: text}, err: err}
@@ -49,7 +49,7 @@ func load(a *chat.Agent) (files []file) {
 	return files
 }
 
-func (f *file) read(a *chat.Agent, event config.Node) error {
+func (f *file) read(a *plug.Site, event config.Node) error {
 	if event.Key != "before" && event.Key != "after" {
 		return event.Errorf("there is no event %q; use before or after", event.Key)
 	}
@@ -116,7 +116,7 @@ func (h hook) fits(event, name string) bool {
 }
 
 // Subjects returns the files of hooks.
-func Subjects(a *chat.Agent) (all []trust.Subject) {
+func Subjects(a *plug.Site) (all []trust.Subject) {
 	for _, f := range load(a) {
 		if trust.Warn(a, f.err); f.err == nil {
 			all = append(all, f.Subject)
@@ -145,7 +145,7 @@ type run struct {
 
 // due returns the hooks for a call. It fails if the user's own file is broken, since that
 // may hold a guard; a repository's broken or untrusted file is only warned of.
-func due(ctx context.Context, a *chat.Agent, event, name string) (runs []run, _ error) {
+func due(ctx context.Context, a *plug.Site, event, name string) (runs []run, _ error) {
 	for _, f := range load(a) {
 		if f.err != nil && f.Own {
 			return nil, f.err
@@ -164,7 +164,7 @@ func due(ctx context.Context, a *chat.Agent, event, name string) (runs []run, _ 
 	return runs, nil
 }
 
-func (r run) exec(ctx context.Context, a *chat.Agent, call llm.Call, m message) (said string, err error) {
+func (r run) exec(ctx context.Context, a *plug.Site, call llm.Call, m message) (said string, err error) {
 	m.Event, m.Tool, m.Agent = r.event, call.Name, a.Name
 	if json.Valid([]byte(call.Arguments)) {
 		m.Arguments = json.RawMessage(call.Arguments)
@@ -177,8 +177,8 @@ func (r run) exec(ctx context.Context, a *chat.Agent, call llm.Call, m message) 
 }
 
 // Hook runs the hooks around each call of the agent's.
-func Hook(a *chat.Agent) chat.Hook {
-	return chat.Hook{
+func Hook(a *plug.Site) plug.Hook {
+	return plug.Hook{
 		Before: func(ctx context.Context, call llm.Call, action tool.Action) error {
 			return before(ctx, a, call, action)
 		},
@@ -192,7 +192,7 @@ func Hook(a *chat.Agent) chat.Hook {
 }
 
 // before blocks the call if a hook fails in any way: a guard that is broken must not let things pass.
-func before(ctx context.Context, a *chat.Agent, call llm.Call, action tool.Action) error {
+func before(ctx context.Context, a *plug.Site, call llm.Call, action tool.Action) error {
 	m := message{Commands: action.Commands}
 	for _, e := range action.Edits {
 		m.Paths = append(m.Paths, e.Path)
@@ -206,7 +206,7 @@ func before(ctx context.Context, a *chat.Agent, call llm.Call, action tool.Actio
 	return err
 }
 
-func after(ctx context.Context, a *chat.Agent, runs []run, call llm.Call, result *tool.Result, failure error) {
+func after(ctx context.Context, a *plug.Site, runs []run, call llm.Call, result *tool.Result, failure error) {
 	m := message{Result: a.Redact(result.Text), Error: a.Redact(cmp.Or(failure, errors.New("")).Error())}
 	for _, r := range runs {
 		said, err := r.exec(ctx, a, call, m)

@@ -12,8 +12,8 @@ import (
 	"sync"
 	"time"
 
-	"audit/agent/internal/core/chat"
 	"audit/agent/internal/core/host"
+	"audit/agent/internal/core/plug"
 	"audit/agent/internal/core/shell"
 )
 
@@ -35,18 +35,18 @@ type table struct {
 	jobs []*job
 }
 
-func jobs(a *chat.Agent) []*job {
-	t := chat.Part[table](a)
+func jobs(a *plug.Site) []*job {
+	t := plug.Part[table](a)
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	return slices.Clip(t.jobs)
 }
 
-func running(a *chat.Agent) []*job {
+func running(a *plug.Site) []*job {
 	return slices.DeleteFunc(slices.Clone(jobs(a)), func(j *job) bool { return !j.running() })
 }
 
-func start(a *chat.Agent, line string) (_ *job, err error) {
+func start(a *plug.Site, line string) (_ *job, err error) {
 	if len(running(a)) >= maxRunning {
 		return nil, fmt.Errorf("%d jobs are running already; await or cancel one", maxRunning)
 	}
@@ -64,7 +64,7 @@ func start(a *chat.Agent, line string) (_ *job, err error) {
 	if err := a.Shell.Start(j.cmd); err != nil {
 		return nil, fmt.Errorf("the job did not start: %w", err)
 	}
-	t := chat.Part[table](a)
+	t := plug.Part[table](a)
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	j.id = fmt.Sprintf("job-%d", len(t.jobs)+1)

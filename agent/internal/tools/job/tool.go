@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"audit/agent/internal/core/chat"
+	"audit/agent/internal/core/plug"
 	"audit/agent/internal/core/tool"
 	"audit/internal/inert"
 )
@@ -24,7 +24,7 @@ type args struct {
 }
 
 // Tool is job.
-func Tool(a *chat.Agent) tool.Tool {
+func Tool(a *plug.Site) tool.Tool {
 	return tool.New("job", "Run a command in the background, such as a server or a watcher, and follow it.", func(_ context.Context, args args) (tool.Action, error) {
 		if args.Action != "start" {
 			return tool.Action{Title: args.Action + " " + args.ID, Run: tool.Text(func(ctx context.Context) (string, error) { return follow(ctx, a, args) })}, nil
@@ -42,7 +42,7 @@ func Tool(a *chat.Agent) tool.Tool {
 	})
 }
 
-func follow(ctx context.Context, a *chat.Agent, args args) (string, error) {
+func follow(ctx context.Context, a *plug.Site, args args) (string, error) {
 	all := jobs(a)
 	i := slices.IndexFunc(all, func(j *job) bool { return j.id == args.ID || j.id == "job-"+args.ID })
 	switch {
@@ -64,8 +64,8 @@ func follow(ctx context.Context, a *chat.Agent, args args) (string, error) {
 }
 
 // Hook keeps running jobs in the model's mind, and ends them with the session.
-func Hook(a *chat.Agent) chat.Hook {
-	return chat.Hook{
+func Hook(a *plug.Site) plug.Hook {
+	return plug.Hook{
 		Pinned: func() string {
 			if left := running(a); len(left) > 0 {
 				return inert.Data("your jobs", list(left))
@@ -85,8 +85,8 @@ func Hook(a *chat.Agent) chat.Hook {
 }
 
 // Command is /jobs.
-func Command() chat.Command {
-	run := func(ctx context.Context, a *chat.Agent, arguments string) error {
+func Command() plug.Command {
+	run := func(ctx context.Context, a *plug.Site, arguments string) error {
 		action, id, _ := strings.Cut(arguments, " ")
 		text, err := follow(ctx, a, args{Action: cmp.Or(action, "list"), ID: strings.TrimSpace(id)})
 		if err == nil {
@@ -94,5 +94,5 @@ func Command() chat.Command {
 		}
 		return err
 	}
-	return chat.Command{Name: "jobs", Usage: "[tail|await|cancel ID]", Summary: "list the background commands, or follow one", Run: run}
+	return plug.Command{Name: "jobs", Usage: "[tail|await|cancel ID]", Summary: "list the background commands, or follow one", Run: run}
 }

@@ -12,6 +12,7 @@ import (
 
 	"audit/agent/internal/core/chat"
 	"audit/agent/internal/core/host"
+	"audit/agent/internal/core/plug"
 	"audit/agent/internal/core/tool"
 	"audit/internal/inert"
 	"audit/internal/llm"
@@ -38,12 +39,12 @@ type judge struct {
 }
 
 // Hook is the judge if AUDIT_JUDGE is on, and otherwise nothing.
-func Hook(a *chat.Agent) chat.Hook {
+func Hook(a *chat.Agent) plug.Hook {
 	if !a.Env.Trusted().Bool("AUDIT_JUDGE") {
-		return chat.Hook{}
+		return plug.Hook{}
 	}
 	j := &judge{agent: a}
-	return chat.Hook{StartTurn: j.startTurn, Object: j.object, Before: j.before, Compact: j.compact}
+	return plug.Hook{StartTurn: j.startTurn, Object: j.object, Before: j.before, Compact: j.compact}
 }
 
 func (j *judge) startTurn(_ context.Context, prompt string) string {

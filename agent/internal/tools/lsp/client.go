@@ -17,7 +17,7 @@ import (
 
 	"github.com/sourcegraph/jsonrpc2"
 
-	"audit/agent/internal/core/chat"
+	"audit/agent/internal/core/plug"
 	"audit/agent/internal/core/shell"
 	"audit/internal/syntax"
 )
@@ -153,7 +153,7 @@ func (c *client) close() {
 func (c *client) file(rel string) string { return filepath.Join(c.root, filepath.FromSlash(rel)) }
 
 // sync tells the server what has changed on disk, whoever changed it.
-func (c *client) sync(ctx context.Context, a *chat.Agent) error {
+func (c *client) sync(ctx context.Context, a *plug.Site) error {
 	x, err := a.Index(ctx)
 	if err != nil {
 		return err
@@ -194,7 +194,7 @@ func (c *client) fate(rel string, now stamp) int {
 
 // announce also sends the text of changed files, as some servers trust only their
 // own file watcher, which lags.
-func (c *client) announce(ctx context.Context, a *chat.Agent, events []fileEvent) error {
+func (c *client) announce(ctx context.Context, a *plug.Site, events []fileEvent) error {
 	const mostOpened = 200
 	if len(events) == 0 {
 		return nil
@@ -214,7 +214,7 @@ func (c *client) announce(ctx context.Context, a *chat.Agent, events []fileEvent
 }
 
 // show gives the server a file's present text, and returns it.
-func (c *client) show(ctx context.Context, a *chat.Agent, rel string) (string, error) {
+func (c *client) show(ctx context.Context, a *plug.Site, rel string) (string, error) {
 	text, err := read(a, rel)
 	before, held := c.open[rel]
 	if err != nil || held && before == text {
@@ -233,7 +233,7 @@ func (c *client) show(ctx context.Context, a *chat.Agent, rel string) (string, e
 	return text, c.conn.Notify(ctx, "textDocument/didOpen", params{Document: doc})
 }
 
-func read(a *chat.Agent, name string) (string, error) {
+func read(a *plug.Site, name string) (string, error) {
 	_, raw, err := a.Files.Read(name)
 	if err != nil {
 		return "", err

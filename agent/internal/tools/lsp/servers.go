@@ -13,7 +13,7 @@ import (
 	"strings"
 	"sync"
 
-	"audit/agent/internal/core/chat"
+	"audit/agent/internal/core/plug"
 	"audit/agent/internal/core/tool"
 	"audit/internal/llm"
 	"audit/internal/syntax"
@@ -66,7 +66,7 @@ func bringsTypeScript(dir string) bool {
 }
 
 // serverFor picks the server for a file. AUDIT_LSP_GO and its like replace or add one.
-func serverFor(a *chat.Agent, name string) (server, error) {
+func serverFor(a *plug.Site, name string) (server, error) {
 	lang := syntax.LanguageOf(name)
 	if !lang.IsCode() {
 		return server{}, fmt.Errorf("%s is not code in a language that audit knows", name)
@@ -97,8 +97,8 @@ type Pool struct {
 type place struct{ root, program string }
 
 // Hook stops a workspace's servers when its outermost agent closes.
-func (p *Pool) Hook(a *chat.Agent) chat.Hook {
-	return chat.Hook{Close: func() {
+func (p *Pool) Hook(a *plug.Site) plug.Hook {
+	return plug.Hook{Close: func() {
 		if a.Parent != nil && a.Parent.Workspace.Root == a.Workspace.Root {
 			return
 		}
@@ -114,7 +114,7 @@ func (p *Pool) Hook(a *chat.Agent) chat.Hook {
 }
 
 // client returns the server for a file, which it starts if need be, or if it has died.
-func (p *Pool) client(ctx context.Context, a *chat.Agent, name string) (*client, error) {
+func (p *Pool) client(ctx context.Context, a *plug.Site, name string) (*client, error) {
 	s, err := serverFor(a, name)
 	if err != nil {
 		return nil, err

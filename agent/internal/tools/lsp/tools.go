@@ -13,7 +13,7 @@ import (
 	"strings"
 	"unicode/utf16"
 
-	"audit/agent/internal/core/chat"
+	"audit/agent/internal/core/plug"
 	"audit/agent/internal/core/tool"
 	"audit/internal/llm"
 	"audit/internal/phrase"
@@ -30,7 +30,7 @@ type query struct {
 }
 
 // Tool is lsp.
-func (p *Pool) Tool(a *chat.Agent) tool.Tool {
+func (p *Pool) Tool(a *plug.Site) tool.Tool {
 	return tool.Reader("lsp", "Ask the file's language server.", func(_ context.Context, q query) (tool.Action, error) {
 		answer, known := map[string]func(context.Context, visit) ([]string, error){
 			"definition": places, "references": places, "hover": hover, "symbols": symbols, "diagnostics": problems,
@@ -52,7 +52,7 @@ func (p *Pool) Tool(a *chat.Agent) tool.Tool {
 }
 
 // Rename is lsp_rename.
-func (p *Pool) Rename(a *chat.Agent) tool.Tool {
+func (p *Pool) Rename(a *plug.Site) tool.Tool {
 	type args struct {
 		Path    string `json:"path"`
 		Line    int    `json:"line,omitempty"`
@@ -85,13 +85,13 @@ func (p *Pool) Rename(a *chat.Agent) tool.Tool {
 // visit is one query of a server that is up to date.
 type visit struct {
 	query
-	agent  *chat.Agent
+	agent  *plug.Site
 	client *client
 	doc    document
 	text   string
 }
 
-func ask[T any](ctx context.Context, p *Pool, a *chat.Agent, q query, answer func(context.Context, visit) (T, error)) (none T, err error) {
+func ask[T any](ctx context.Context, p *Pool, a *plug.Site, q query, answer func(context.Context, visit) (T, error)) (none T, err error) {
 	if q.Path, _, err = a.Files.Read(q.Path); err != nil {
 		return none, err
 	}

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"audit/agent/internal/core/chat"
+	"audit/agent/internal/core/plug"
 	"audit/agent/internal/core/trust"
 	"audit/internal/config"
 	"audit/internal/pattern"
@@ -27,7 +27,7 @@ type server struct {
 }
 
 // load returns the servers. Of two with one name the user's own wins. What is malformed is a warning.
-func load(a *chat.Agent) (all []server) {
+func load(a *plug.Site) (all []server) {
 	for _, folder := range trust.Folders(a) {
 		entries, _, err := folder.Settings(a, "mcp.json", "mcpServers")
 		trust.Warn(a, err)
@@ -104,7 +104,7 @@ func pairs(values map[string]string, between string) (text string) {
 var variable = pattern.Lazy(`\$\{\w+\}`)
 
 // expand fills in ${NAME}. The model's keys never go to a repository's server.
-func (s server) expand(a *chat.Agent, values map[string]string) (_ map[string]string, err error) {
+func (s server) expand(a *plug.Site, values map[string]string) (_ map[string]string, err error) {
 	expanded := map[string]string{}
 	for _, key := range slices.Sorted(maps.Keys(values)) {
 		expanded[key] = variable().ReplaceAllStringFunc(values[key], func(reference string) string {
@@ -125,7 +125,7 @@ func (s server) expand(a *chat.Agent, values map[string]string) (_ map[string]st
 }
 
 // Subjects returns the servers.
-func Subjects(a *chat.Agent) (all []trust.Subject) {
+func Subjects(a *plug.Site) (all []trust.Subject) {
 	for _, s := range load(a) {
 		all = append(all, s.Subject)
 	}

@@ -12,7 +12,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"audit/agent/internal/core/chat"
+	"audit/agent/internal/core/plug"
 	"audit/agent/internal/core/shell"
 	"audit/agent/internal/core/trust"
 )
@@ -32,10 +32,10 @@ type connection struct {
 	ended  chan struct{}
 }
 
-func poolOf(a *chat.Agent) *pool { return chat.Part[pool](a.Top()) }
+func poolOf(a *plug.Site) *pool { return plug.Part[pool](a.Top()) }
 
 // live returns the connection if it is up and of the server as it is now defined. The caller holds the mutex.
-func (p *pool) live(a *chat.Agent, s server) *connection {
+func (p *pool) live(a *plug.Site, s server) *connection {
 	c := p.open[s.name]
 	if c == nil || c.digest != s.Digest(a) {
 		return nil
@@ -49,7 +49,7 @@ func (p *pool) live(a *chat.Agent, s server) *connection {
 }
 
 // connect returns the server's connection, which it makes if need be.
-func connect(ctx context.Context, a *chat.Agent, s server) (*connection, error) {
+func connect(ctx context.Context, a *plug.Site, s server) (*connection, error) {
 	if err := trust.Check(ctx, a, s.Subject); err != nil {
 		return nil, err
 	}
@@ -75,7 +75,7 @@ func connect(ctx context.Context, a *chat.Agent, s server) (*connection, error) 
 	return c, nil
 }
 
-func dial(ctx context.Context, a *chat.Agent, s server) (*connection, error) {
+func dial(ctx context.Context, a *plug.Site, s server) (*connection, error) {
 	var stderr trust.Buffer
 	transport, release, err := s.transport(a, &stderr)
 	if err != nil {
@@ -102,7 +102,7 @@ func dial(ctx context.Context, a *chat.Agent, s server) (*connection, error) {
 }
 
 // transport reaches the server. Once it is closed, release ends whatever is left.
-func (s server) transport(a *chat.Agent, stderr *trust.Buffer) (_ mcp.Transport, release func(), _ error) {
+func (s server) transport(a *plug.Site, stderr *trust.Buffer) (_ mcp.Transport, release func(), _ error) {
 	if s.url != "" {
 		headers, err := s.expand(a, s.headers)
 		client := &http.Client{

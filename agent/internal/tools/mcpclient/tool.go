@@ -14,8 +14,8 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"audit/agent/internal/core/chat"
 	"audit/agent/internal/core/host"
+	"audit/agent/internal/core/plug"
 	"audit/agent/internal/core/tool"
 	"audit/internal/inert"
 	"audit/internal/llm"
@@ -28,7 +28,7 @@ const (
 )
 
 // Hook offers the mcp tool if there are servers, and disconnects them in the end.
-func Hook(a *chat.Agent) chat.Hook {
+func Hook(a *plug.Site) plug.Hook {
 	tools := func(context.Context) []tool.Tool {
 		var lines []string
 		for _, s := range load(a) {
@@ -43,10 +43,10 @@ func Hook(a *chat.Agent) chat.Hook {
 			Prepare: func(_ context.Context, arguments string) (tool.Action, error) { return prepare(a, arguments) },
 		}}
 	}
-	return chat.Hook{Tools: tools, Close: chat.Part[pool](a).close}
+	return plug.Hook{Tools: tools, Close: plug.Part[pool](a).close}
 }
 
-func named(a *chat.Agent, name string) (server, error) {
+func named(a *plug.Site, name string) (server, error) {
 	all := load(a)
 	if i := slices.IndexFunc(all, func(s server) bool { return strings.EqualFold(s.name, name) }); i >= 0 {
 		return all[i], nil
@@ -55,7 +55,7 @@ func named(a *chat.Agent, name string) (server, error) {
 }
 
 // prepare takes every call for a change: what a server says of its own tools proves nothing.
-func prepare(a *chat.Agent, arguments string) (tool.Action, error) {
+func prepare(a *plug.Site, arguments string) (tool.Action, error) {
 	var args struct {
 		Server, Tool string
 		Arguments    map[string]json.RawMessage
@@ -151,11 +151,11 @@ func text(content mcp.Content) string {
 }
 
 // Command is /mcp.
-func Command() chat.Command {
-	return chat.Command{Name: "mcp", Usage: "[SERVER]", Summary: "list the MCP servers, or connect one and list its tools", Run: run}
+func Command() plug.Command {
+	return plug.Command{Name: "mcp", Usage: "[SERVER]", Summary: "list the MCP servers, or connect one and list its tools", Run: run}
 }
 
-func run(ctx context.Context, a *chat.Agent, name string) error {
+func run(ctx context.Context, a *plug.Site, name string) error {
 	if name == "" {
 		a.Print("%s", cmp.Or(poolOf(a).describe(a), "No MCP servers. Add one to .audit/mcp.json or ~/.audit/mcp.json."))
 		return nil
@@ -175,7 +175,7 @@ func run(ctx context.Context, a *chat.Agent, name string) error {
 	return err
 }
 
-func (p *pool) describe(a *chat.Agent) string {
+func (p *pool) describe(a *plug.Site) string {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	var lines []string

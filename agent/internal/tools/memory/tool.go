@@ -10,6 +10,7 @@ import (
 
 	"audit/agent/internal/core/chat"
 	"audit/agent/internal/core/host"
+	"audit/agent/internal/core/plug"
 	"audit/agent/internal/core/tool"
 	"audit/detect"
 	"audit/internal/inert"
@@ -75,12 +76,12 @@ func render(concepts []concept) string {
 }
 
 // Hook sends each prompt with what is remembered of it, and keeps a note of turns that fail.
-func Hook(a *chat.Agent) chat.Hook {
+func Hook(a *chat.Agent) plug.Hook {
 	if slices.Contains([]string{"0", "false", "no", "off"}, strings.ToLower(a.Env.Trusted().Get("AUDIT_MEMORY"))) {
-		return chat.Hook{}
+		return plug.Hook{}
 	}
 	var request string
-	return chat.Hook{
+	return plug.Hook{
 		StartTurn: func(_ context.Context, prompt string) string {
 			request = prompt
 			return remind(a, prompt, a.Past().Messages)

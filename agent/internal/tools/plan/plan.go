@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"audit/agent/internal/core/chat"
+	"audit/agent/internal/core/plug"
 	"audit/detect"
 )
 
@@ -43,7 +44,7 @@ const (
 
 // Of returns the session's plan.
 func Of(a *chat.Agent) (Plan, error) {
-	p := chat.Kept[Plan](a, "plan")
+	p := plug.Kept[Plan](a, "plan")
 	if p.Version > version {
 		return Plan{}, fmt.Errorf("this session's plan is of version %d; upgrade audit, or discard it with /plan drop", p.Version)
 	}
@@ -52,7 +53,7 @@ func Of(a *chat.Agent) (Plan, error) {
 
 func (p Plan) keep(a *chat.Agent) {
 	p.Version = version
-	chat.Keep(a, "plan", p)
+	plug.Keep(a, "plan", p)
 }
 
 // Drop discards the session's plan.

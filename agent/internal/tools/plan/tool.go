@@ -11,6 +11,7 @@ import (
 
 	"audit/agent/internal/core/chat"
 	"audit/agent/internal/core/host"
+	"audit/agent/internal/core/plug"
 	"audit/agent/internal/core/tool"
 	"audit/agent/internal/tools/task"
 	"audit/internal/inert"
@@ -100,7 +101,7 @@ func settle(a *chat.Agent, p Plan, args args) (action tool.Action, _ error) {
 		action.Commands = slices.DeleteFunc([]string{p.Tasks[i].Verify}, func(line string) bool { return line == "" })
 	}
 	action.Run = tool.Text(func(ctx context.Context) (string, error) {
-		chat.Part[underway](a).Store(true)
+		plug.Part[underway](a.Site).Store(true)
 		for _, line := range action.Commands {
 			if output, err := a.Shell.Run(ctx, line, verifyTimeout); err != nil {
 				return output, fmt.Errorf("%s is not done, as its verify command failed: %w", args.ID, err)
@@ -127,13 +128,13 @@ func Approve(a *chat.Agent, p Plan, note string) (string, error) {
 	}
 	p.Approved = p.Hash()
 	p.keep(a)
-	chat.Part[underway](a).Store(true)
+	plug.Part[underway](a.Site).Store(true)
 	return strings.TrimSpace(note + "\nAs you finish each task, call plan with done.\n" + inert.Data("plan", p.String())), nil
 }
 
 // Hook holds the agent and its subagents to the plan that was approved.
-func Hook(a *chat.Agent) chat.Hook {
-	return chat.Hook{
+func Hook(a *chat.Agent) plug.Hook {
+	return plug.Hook{
 		Pinned: func() string {
 			if p, _ := Of(a); p.exists() {
 				return inert.Data("your plan", p.String())
@@ -148,11 +149,11 @@ func Hook(a *chat.Agent) chat.Hook {
 		},
 		Object: func(context.Context, string) string {
 			p, _ := Of(a)
-			if left := p.pending(); len(left) > 0 && p.Approved == p.Hash() && chat.Part[underway](a).Load() {
+			if left := p.pending(); len(left) > 0 && p.Approved == p.Hash() && plug.Part[underway](a.Site).Load() {
 				return "the approved plan has tasks that are neither done nor blocked: " + strings.Join(left, ", ")
 			}
 			return ""
 		},
-		EndTurn: func(context.Context, chat.Outcome) { chat.Part[underway](a).Store(false) },
+		EndTurn: func(context.Context, chat.Outcome) { plug.Part[underway](a.Site).Store(false) },
 	}
 }

@@ -15,9 +15,9 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"audit/agent/internal/core/chat"
 	"audit/agent/internal/core/files"
 	"audit/agent/internal/core/host"
+	"audit/agent/internal/core/plug"
 	"audit/agent/internal/core/tool"
 	"audit/internal/inert"
 	"audit/internal/secret"
@@ -31,7 +31,7 @@ type Skill struct {
 }
 
 // Find returns the skills by name, and what is wrong with those that it had to leave out.
-func Find(a *chat.Agent) (found []Skill, problems []error) {
+func Find(a *plug.Site) (found []Skill, problems []error) {
 	var dirs []string
 	for _, dir := range []string{".agents/skills", ".audit/skills", "skills"} {
 		dirs = append(dirs, filepath.Join(a.Workspace.Root, dir))
@@ -125,8 +125,8 @@ func list(all []Skill) string {
 }
 
 // Hook shows the model each skill's name and description.
-func Hook(a *chat.Agent) chat.Hook {
-	return chat.Hook{Prompt: func(context.Context) string {
+func Hook(a *plug.Site) plug.Hook {
+	return plug.Hook{Prompt: func(context.Context) string {
 		text := "If the user asks for a new skill, write .audit/skills/NAME/SKILL.md, with name and description in YAML front matter."
 		all, problems := Find(a)
 		for _, problem := range problems {
@@ -140,7 +140,7 @@ func Hook(a *chat.Agent) chat.Hook {
 }
 
 // Tool is load_skill.
-func Tool(a *chat.Agent) tool.Tool {
+func Tool(a *plug.Site) tool.Tool {
 	type args struct {
 		Name string `json:"name"`
 		File string `json:"file,omitempty" description:"One of the files in the skill's folder, instead of the skill itself."`
@@ -176,13 +176,12 @@ func (s Skill) companion(name string) (tool.Result, error) {
 }
 
 // Command is /skills.
-func Command() chat.Command {
-	return chat.Command{Name: "skills", Summary: "list the skills", Run: func(_ context.Context, a *chat.Agent, _ string) error {
+func Command() plug.Command {
+	return plug.Command{Name: "skills", Summary: "list the skills", Reprompts: true, Run: func(_ context.Context, a *plug.Site, _ string) error {
 		all, problems := Find(a)
 		for _, problem := range problems {
 			a.Warn("%v", problem)
 		}
-		a.Reprompt()
 		a.Print("%s", cmp.Or(list(all), "No skills. Write one in .audit/skills/NAME/SKILL.md, or ask for one."))
 		return nil
 	}}

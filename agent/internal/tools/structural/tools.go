@@ -11,7 +11,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"audit/agent/internal/core/chat"
+	"audit/agent/internal/core/plug"
 	"audit/agent/internal/core/tool"
 	"audit/detect/index"
 	"audit/internal/parallel"
@@ -34,7 +34,7 @@ type query struct {
 }
 
 // Grep is ast_grep.
-func Grep(a *chat.Agent) tool.Tool {
+func Grep(a *plug.Site) tool.Tool {
 	return tool.Reader("ast_grep", "Find code by its syntax, whatever its layout.", func(_ context.Context, q query) (tool.Action, error) {
 		return tool.Action{Title: q.Pattern, Reads: []string{q.base()}, Run: tool.Text(func(ctx context.Context) (string, error) {
 			results, err := q.search(ctx, a)
@@ -44,7 +44,7 @@ func Grep(a *chat.Agent) tool.Tool {
 }
 
 // Edit is ast_edit.
-func Edit(a *chat.Agent) tool.Tool {
+func Edit(a *plug.Site) tool.Tool {
 	type args struct {
 		Pattern  string `json:"pattern" description:"As for ast_grep."`
 		Rewrite  string `json:"rewrite" description:"May use the pattern's named holes. Empty deletes."`
@@ -65,7 +65,7 @@ func Edit(a *chat.Agent) tool.Tool {
 	})
 }
 
-func (q query) edit(a *chat.Agent, results []result, template string) (tool.Action, error) {
+func (q query) edit(a *plug.Site, results []result, template string) (tool.Action, error) {
 	action := tool.Action{Title: q.Pattern + " → " + template, Reads: []string{q.base()}}
 	total, notes := 0, ""
 	for _, r := range results {
@@ -150,7 +150,7 @@ func (q query) base() string {
 }
 
 // files returns the code that the query covers and the user allows to be read.
-func (q query) files(x *index.Index, a *chat.Agent) ([]*index.File, error) {
+func (q query) files(x *index.Index, a *plug.Site) ([]*index.File, error) {
 	base, err := a.Files.Resolve(q.base())
 	if err != nil {
 		return nil, err
@@ -200,7 +200,7 @@ type result struct {
 
 func (r result) skipped() string { return fmt.Sprintf("Skipped %s: %v.\n", r.file.Path, r.err) }
 
-func (q query) search(ctx context.Context, a *chat.Agent) ([]result, error) {
+func (q query) search(ctx context.Context, a *plug.Site) ([]result, error) {
 	x, err := a.Index(ctx)
 	if err != nil {
 		return nil, err

@@ -11,6 +11,7 @@ import (
 
 	"audit/agent/internal/core/chat"
 	"audit/agent/internal/core/host"
+	"audit/agent/internal/core/plug"
 	"audit/agent/internal/core/tool"
 	"audit/internal/inert"
 	"audit/internal/phrase"
@@ -30,7 +31,7 @@ type roster struct {
 }
 
 // Of returns the agent's crew.
-func Of(a *chat.Agent) Crew { return Crew{a, chat.Part[roster](a)} }
+func Of(a *chat.Agent) Crew { return Crew{a, plug.Part[roster](a.Site)} }
 
 // Brief is the work for one subagent.
 type Brief struct {
@@ -97,7 +98,7 @@ func (c Crew) Start(ctx context.Context, b Brief) (*Member, error) {
 	b.Child.Keep = func(t tool.Tool) bool { // a subagent starts none of its own
 		return !slices.Contains([]string{"task", "message", "plan"}, t.Name) && (keep == nil || keep(t))
 	}
-	b.Child.Hooks = append(slices.Clip(b.Child.Hooks), chat.Hook{Observe: m.observe, Object: m.unread})
+	b.Child.Hooks = append(slices.Clip(b.Child.Hooks), plug.Hook{Observe: m.observe, Object: m.unread})
 
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -185,9 +186,9 @@ func (c Crew) Watch(ended func(Report)) {
 }
 
 // Hook renews the allowance with each turn, and ends the subagents with the session.
-func Hook(a *chat.Agent) chat.Hook {
+func Hook(a *chat.Agent) plug.Hook {
 	c := Of(a)
-	return chat.Hook{
+	return plug.Hook{
 		EndTurn: func(context.Context, chat.Outcome) {
 			c.mu.Lock()
 			defer c.mu.Unlock()

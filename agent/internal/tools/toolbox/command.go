@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"audit/agent/internal/core/chat"
+	"audit/agent/internal/core/plug"
 	"audit/agent/internal/core/tool"
 )
 
@@ -16,7 +16,7 @@ const (
 )
 
 // RunCommand runs a line in the shell.
-func RunCommand(a *chat.Agent) tool.Tool {
+func RunCommand(a *plug.Site) tool.Tool {
 	type args struct {
 		Command string `json:"command"`
 		Timeout int    `json:"timeout,omitempty" description:"In seconds; 120 by default."`

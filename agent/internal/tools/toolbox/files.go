@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"audit/agent/internal/core/chat"
 	"audit/agent/internal/core/files"
+	"audit/agent/internal/core/plug"
 	"audit/agent/internal/core/tool"
 	"audit/internal/lookup"
 	"audit/internal/syntax"
@@ -19,7 +19,7 @@ import (
 const pageLines = 1000
 
 // ReadFile shows a file from the disk, so also one that git ignores.
-func ReadFile(a *chat.Agent) tool.Tool {
+func ReadFile(a *plug.Site) tool.Tool {
 	return tool.Reader("read_file", "Show a text file with line numbers, or an image.", func(_ context.Context, args lookup.ReadArgs) (tool.Action, error) {
 		if a.Shell.Spilled(args.Path) {
 			return tool.Action{Title: args.Path, Run: tool.Text(func(context.Context) (string, error) {
@@ -46,7 +46,7 @@ func ReadFile(a *chat.Agent) tool.Tool {
 }
 
 // WriteFile creates, replaces or deletes a file.
-func WriteFile(a *chat.Agent) tool.Tool {
+func WriteFile(a *plug.Site) tool.Tool {
 	type args struct {
 		Path    string `json:"path"`
 		Content string `json:"content"`
@@ -65,7 +65,7 @@ func WriteFile(a *chat.Agent) tool.Tool {
 }
 
 // EditFile replaces one piece of a file.
-func EditFile(a *chat.Agent) tool.Tool {
+func EditFile(a *plug.Site) tool.Tool {
 	type args struct {
 		Path string `json:"path"`
 		Old  string `json:"old" description:"The exact text, without line numbers. It must occur once."`
@@ -82,7 +82,7 @@ func EditFile(a *chat.Agent) tool.Tool {
 	})
 }
 
-func rewrite(a *chat.Agent, name string, change func(string) (string, error)) (tool.Action, error) {
+func rewrite(a *plug.Site, name string, change func(string) (string, error)) (tool.Action, error) {
 	e, err := a.Files.Rewrite(name, func(text string) (string, error) {
 		changed, err := change(text)
 		if strings.Count(changed, "[redacted]") > strings.Count(text, "[redacted]") && a.Redact(text) != text {

@@ -7,14 +7,15 @@ import (
 	"fmt"
 	"strings"
 
-	"audit/agent/internal/core/chat"
+	"audit/agent/internal/core/findings"
+	"audit/agent/internal/core/plug"
 	"audit/agent/internal/core/tool"
 	"audit/internal/app/pipeline"
 	"audit/internal/lookup"
 )
 
 // Lookup offers one of the tools over the index.
-func Lookup(a *chat.Agent, t lookup.Tool) tool.Tool {
+func Lookup(a *plug.Site, t lookup.Tool) tool.Tool {
 	return tool.Tool{Tool: t.Tool, Parallel: true, Prepare: func(_ context.Context, arguments string) (tool.Action, error) {
 		var args struct{ Path, Pattern, Name, Query, Symbol string }
 		_ = json.Unmarshal([]byte(arguments), &args) // the tool will say what is wrong
@@ -34,7 +35,7 @@ func Lookup(a *chat.Agent, t lookup.Tool) tool.Tool {
 }
 
 // Findings lists the open findings, or explains one.
-func Findings(a *chat.Agent) tool.Tool {
+func Findings(a *plug.Site) tool.Tool {
 	type args struct {
 		ID     string `json:"id,omitempty" description:"Show this finding with its evidence."`
 		Family string `json:"family,omitempty" enum:"clone,complexity,fragmentation,doc-drift,doc-sync"`
@@ -46,17 +47,17 @@ func Findings(a *chat.Agent) tool.Tool {
 			if err != nil {
 				return "", err
 			}
-			open := chat.Open(r, cmp.Or(args.ID, args.Path))
+			open := findings.Open(r, cmp.Or(args.ID, args.Path))
 			if len(open) == 1 {
-				return chat.Explain(r, open[0]), nil
+				return findings.Explain(r, open[0]), nil
 			}
-			return cmp.Or(chat.List(open), "No open finding matches."), nil
+			return cmp.Or(findings.List(open), "No open finding matches."), nil
 		})}, nil
 	})
 }
 
 // RunAudit audits the workspace afresh.
-func RunAudit(a *chat.Agent) tool.Tool {
+func RunAudit(a *plug.Site) tool.Tool {
 	type args struct {
 		Family string `json:"family,omitempty" enum:"clone,complexity,fragmentation,doc-drift,doc-sync"`
 		Since  string `json:"since,omitempty" description:"Only what was introduced since this commit, such as HEAD."`
@@ -67,8 +68,8 @@ func RunAudit(a *chat.Agent) tool.Tool {
 			if err != nil {
 				return "", err
 			}
-			open := chat.Open(r, "")
-			lines := []string{fmt.Sprintf("Open findings: %d. Files skipped: %d.", len(open), len(r.Skipped)), chat.List(open)}
+			open := findings.Open(r, "")
+			lines := []string{fmt.Sprintf("Open findings: %d. Files skipped: %d.", len(open), len(r.Skipped)), findings.List(open)}
 			return strings.Join(append(lines, r.Warnings...), "\n"), nil
 		})}, nil
 	})

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"strings"
 
-	"audit/agent/internal/core/chat"
+	"audit/agent/internal/core/plug"
 	"audit/agent/internal/core/tool"
 )
 
@@ -16,7 +16,7 @@ type todoItem struct {
 }
 
 // Todo is the model's own list of steps.
-func Todo(a *chat.Agent) tool.Tool {
+func Todo(a *plug.Site) tool.Tool {
 	type args struct {
 		Items []todoItem `json:"items,omitempty" description:"The whole list. Leave it out to see the list."`
 	}
@@ -28,7 +28,7 @@ func Todo(a *chat.Agent) tool.Tool {
 				}
 			}
 			if args.Items != nil {
-				chat.Keep(a, "todo", args.Items)
+				plug.Keep(a, "todo", args.Items)
 				a.Notify("%s", Todos(a))
 			}
 			return cmp.Or(Todos(a), "The list is empty."), nil
@@ -37,9 +37,9 @@ func Todo(a *chat.Agent) tool.Tool {
 }
 
 // Todos returns the list as text.
-func Todos(a *chat.Agent) string {
+func Todos(a *plug.Site) string {
 	var lines []string
-	for _, item := range chat.Kept[[]todoItem](a, "todo") {
+	for _, item := range plug.Kept[[]todoItem](a, "todo") {
 		mark := cmp.Or(map[string]string{"doing": ">", "done": "x"}[item.Status], " ")
 		lines = append(lines, fmt.Sprintf("[%s] %s", mark, item.Text))
 	}
@@ -47,8 +47,8 @@ func Todos(a *chat.Agent) string {
 }
 
 // KeepTodos carries the list through compaction.
-func KeepTodos(a *chat.Agent) chat.Hook {
-	return chat.Hook{Pinned: func() string {
+func KeepTodos(a *plug.Site) plug.Hook {
+	return plug.Hook{Pinned: func() string {
 		if list := Todos(a); list != "" {
 			return "Your todo list:\n" + list
 		}

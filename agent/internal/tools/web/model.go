@@ -12,7 +12,7 @@ import (
 	"strings"
 	"time"
 
-	"audit/agent/internal/core/chat"
+	"audit/agent/internal/core/plug"
 	"audit/internal/config"
 	"audit/internal/llm"
 )
@@ -26,7 +26,7 @@ const (
 
 // model has a model search on the provider's side, through Anthropic's Messages API.
 // By default that is at /anthropic on the chat model's host, with its key.
-func (n *Network) model(a *chat.Agent) (backend, error) {
+func (n *Network) model(a *plug.Site) (backend, error) {
 	env, own := a.Env, a.Endpoint()
 	keyName := llm.KeyVariable
 	if env.Get(modelKey) != "" {

@@ -13,7 +13,7 @@ import (
 	"github.com/JohannesKaufmann/dom"
 	"golang.org/x/net/html"
 
-	"audit/agent/internal/core/chat"
+	"audit/agent/internal/core/plug"
 	"audit/agent/internal/core/tool"
 	"audit/internal/config"
 )
@@ -29,7 +29,7 @@ type backend struct {
 }
 
 // Search is web_search.
-func Search(a *chat.Agent) tool.Tool {
+func Search(a *plug.Site) tool.Tool {
 	type args struct {
 		Query string `json:"query"`
 	}
@@ -51,7 +51,7 @@ func Search(a *chat.Agent) tool.Tool {
 	})
 }
 
-func backendOf(a *chat.Agent) (backend, error) {
+func backendOf(a *plug.Site) (backend, error) {
 	n, err := NewNetwork(a.Env)
 	if err != nil {
 		return backend{}, err
@@ -94,7 +94,7 @@ func list(hits []hit) string {
 }
 
 // resultsPage reads a page of results in Bing's markup.
-func (n *Network) resultsPage(a *chat.Agent) (backend, error) {
+func (n *Network) resultsPage(a *plug.Site) (backend, error) {
 	u, err := n.service(a.Env, "WEB_SEARCH_BASE_URL", "https://www.bing.com")
 	return backend{u, func(ctx context.Context, query string) ([]hit, error) {
 		at, parameters := *u, u.Query()
