@@ -74,7 +74,7 @@ func (k Fact[T]) load(f *File) stored[T] {
 		return result
 	}
 	result := k.compute(f)
-	if f.Readable() {
+	if f.Readable() && f.opts.Cache.Saves() {
 		remember(f.opts.Cache, k.Name, key, result)
 	}
 	return result

@@ -27,14 +27,22 @@ type File struct {
 	Path     string // workspace-relative, with forward slashes
 	Language syntax.Language
 
+	*content
+}
+
+// content is one version of a file with all that is known of it. Snapshots share it.
+type content struct {
 	entry Entry
 	src   Source
 	opts  *Options
 
 	read    sync.Once
+	loaded  atomic.Bool // read is done
 	text    []byte
-	id      string
+	id      atomic.Pointer[string] // set once it is known
 	skipped atomic.Pointer[string]
+	// committed says that a working file was found equal to a blob, and so could be read.
+	committed atomic.Bool
 
 	split sync.Once
 	lines []int32 // the offset at which each line starts
@@ -55,7 +63,13 @@ func (f *File) Text() []byte {
 // Peek is Text for a search through everything: it keeps nothing in memory, and
 // an image or other file that is not text does not count as skipped.
 func (f *File) Peek() []byte {
-	text, _ := f.decode()
+	if f.loaded.Load() {
+		return f.text
+	}
+	text, err := f.decode()
+	if err == nil && f.opts.Cache != nil && f.knownID() == "" {
+		f.id.CompareAndSwap(nil, new(git.BlobID(text, "")))
+	}
 	return text
 }
 
@@ -73,7 +87,7 @@ func (f *File) Raw() ([]byte, error) {
 // Readable reports whether the file has text. For a blob of git's it goes by what
 // has been seen so far, so that cached facts never cost a read.
 func (f *File) Readable() bool {
-	if f.entry.ID == "" {
+	if f.entry.ID == "" && !f.committed.Load() {
 		f.read.Do(f.load)
 	}
 	return f.skipped.Load() == nil
@@ -85,16 +99,21 @@ func (f *File) Opaque() bool { return f.entry.Opaque }
 
 // ID names the content, as git names a blob.
 func (f *File) ID() string {
-	if f.entry.ID != "" {
-		return f.entry.ID
+	if id := f.knownID(); id != "" {
+		return id
 	}
-	f.read.Do(f.load)
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	if f.id == "" && f.text != nil {
-		f.id = git.BlobID(f.text, "")
+	if f.read.Do(f.load); f.text != nil {
+		f.id.CompareAndSwap(nil, new(git.BlobID(f.text, "")))
 	}
-	return f.id
+	return f.knownID()
+}
+
+// knownID is [File.ID] if that takes no reading, and otherwise empty.
+func (c *content) knownID() string {
+	if id := c.id.Load(); id != nil {
+		return *id
+	}
+	return c.entry.ID
 }
 
 func (f *File) load() {
@@ -102,6 +121,7 @@ func (f *File) load() {
 	if f.opts.Touched != nil {
 		f.opts.Touched.Add(1)
 	}
+	defer f.loaded.Store(true)
 	if err == nil {
 		if f.text = text; text == nil {
 			f.text = []byte{} // empty, unlike an unreadable file

@@ -47,16 +47,18 @@ func Open(ctx context.Context, root string, src Source, opts Options) (*Index, e
 	entries = slices.CompactFunc(entries, func(a, b Entry) bool { return a.Path == b.Path })
 
 	x := &Index{root: root, opts: opts, files: make([]*File, len(entries)), byPath: make(map[string]*File, len(entries))}
-	files := make([]File, len(entries))
+	// The files get options of their own, as a later snapshot that shares them must not keep this one alive.
 	for i, entry := range entries {
-		f := &files[i]
-		f.Path, f.Language, f.entry, f.src, f.opts = entry.Path, syntax.LanguageOf(entry.Path), entry, src, &x.opts
+		f := &File{Path: entry.Path, Language: syntax.LanguageOf(entry.Path), content: &content{entry: entry, src: src, opts: &opts}}
 		x.files[i], x.byPath[f.Path] = f, f
 	}
 	x.excluded = glob.NewSet(opts.Exclude...).Covers
 	x.dirs = sync.OnceValue(x.listDirs)
 	x.attributes = sync.OnceValue(x.readAttributes)
 	x.adoptSphinxText()
+	if live, ok := src.(liveSource); ok {
+		return x, live.tree.carryOver(ctx, x)
+	}
 	return x, nil
 }
 
@@ -65,7 +67,7 @@ func Open(ctx context.Context, root string, src Source, opts Options) (*Index, e
 func (x *Index) Root() string { return x.root }
 
 // Caches reports whether facts outlive the run, so that computing one ahead can pay.
-func (x *Index) Caches() bool { return x.opts.Cache != nil }
+func (x *Index) Caches() bool { return x.opts.Cache.Saves() }
 
 // Files returns every file, sorted by path. The caller must not modify the slice.
 func (x *Index) Files() []*File { return x.files }

@@ -117,7 +117,8 @@ func OpenPair(ctx context.Context, root string, before, after Source, opts Optio
 			continue
 		}
 		f := p.After.byPath[old.Path]
-		f.entry.ID = old.entry.ID
+		f.id.CompareAndSwap(nil, &old.entry.ID)
+		f.committed.Store(true)
 		p.Before.files[i], p.Before.byPath[f.Path] = f, f
 	}
 	for _, f := range p.After.files {
@@ -142,6 +143,9 @@ func (f *File) matches(blob Entry) bool {
 	}
 	if f.entry.ID != "" {
 		return f.entry.ID == blob.ID
+	}
+	if f.knownID() == blob.ID {
+		return true
 	}
 	raw, err := f.src.Read(f.entry, maxSourceBytes)
 	return err == nil && (git.BlobID(raw, blob.ID) == blob.ID ||

@@ -6,6 +6,7 @@
 package cache
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
@@ -26,6 +27,8 @@ type Cache struct {
 
 	mu    sync.Mutex
 	packs map[string]*pack
+
+	recent *recent // if set, it takes what is put, and the disk is only read
 }
 
 // Open returns the cache of a workspace, under AUDIT_CACHE_DIR or the user's
@@ -42,6 +45,17 @@ func Open(workspace string) *Cache {
 	sum := sha256.Sum256([]byte(workspace))
 	return &Cache{dir: dir, prefix: hex.EncodeToString(sum[:8]), build: buildStamp(), packs: map[string]*pack{}}
 }
+
+// OpenReadOnly returns a cache for a process that lives long. It reads what runs
+// have saved, and keeps the latest of what it is given in memory.
+func OpenReadOnly(workspace string) *Cache {
+	c := cmp.Or(Open(workspace), new(Cache))
+	c.recent = new(recent)
+	return c
+}
+
+// Saves reports whether what is put outlives the process.
+func (c *Cache) Saves() bool { return c != nil && c.recent == nil }
 
 // buildStamp changes whenever the code that computes facts may have.
 func buildStamp() string {
@@ -64,13 +78,21 @@ func (c *Cache) Get(kind, key string) ([]byte, bool) {
 	if c == nil {
 		return nil, false
 	}
+	if c.recent != nil {
+		if value, ok := c.recent.get(kind + "/" + key); ok || c.dir == "" {
+			return value, ok
+		}
+	}
 	return c.pack(kind).get(key)
 }
 
 // Put stores a value, which reaches the disk on [Cache.Flush].
 func (c *Cache) Put(kind, key string, value []byte) {
-	if c != nil {
+	switch {
+	case c.Saves():
 		c.pack(kind).put(key, value)
+	case c != nil:
+		c.recent.put(kind+"/"+key, value)
 	}
 }
 

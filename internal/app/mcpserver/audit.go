@@ -19,8 +19,8 @@ import (
 // pageSize keeps an answer within what clients let into a prompt.
 const pageSize = 25
 
-func define[A any](name, description string, run func(context.Context, *pipeline.Workspace, A) (string, error)) tool {
-	return tool{llm.NewTool[A](name, description), func(ctx context.Context, w *pipeline.Workspace, arguments string) (text string, err error) {
+func define[A any](name, description string, run func(context.Context, workspace, A) (string, error)) tool {
+	return tool{llm.NewTool[A](name, description), func(ctx context.Context, w workspace, arguments string) (text string, err error) {
 		args, err := llm.Arguments[A](arguments)
 		if err == nil {
 			text, err = run(ctx, w, args)
@@ -38,7 +38,7 @@ func runAudit() tool {
 		Offset int    `json:"offset,omitempty" description:"How many findings to pass over."`
 	}
 	const description = "Audit the workspace as it is now. Returns JSON: the open findings, worst first, with totals, warnings and skipped files."
-	return define("run_audit", description, func(ctx context.Context, w *pipeline.Workspace, a args) (string, error) {
+	return define("run_audit", description, func(ctx context.Context, w workspace, a args) (string, error) {
 		if a.Staged && a.Since != "" {
 			return "", errors.New("give staged or since, not both")
 		}
@@ -63,7 +63,7 @@ func findings() tool {
 		Status string `json:"status,omitempty" enum:"open,accepted,suppressed" description:"open by default."`
 		Offset int    `json:"offset,omitempty" description:"How many findings to pass over."`
 	}
-	return define("findings", "List the current findings in a line each, or explain one.", func(ctx context.Context, w *pipeline.Workspace, a args) (string, error) {
+	return define("findings", "List the current findings in a line each, or explain one.", func(ctx context.Context, w workspace, a args) (string, error) {
 		if a.ID != "" {
 			return explain(ctx, w, a.ID)
 		}
@@ -81,7 +81,7 @@ func findings() tool {
 	})
 }
 
-func audit(ctx context.Context, w *pipeline.Workspace, path string, req pipeline.Request) (*report.Report, error) {
+func audit(ctx context.Context, w workspace, path string, req pipeline.Request) (*report.Report, error) {
 	if path != "" {
 		rel, err := w.Locate(path)
 		if err != nil {
@@ -89,7 +89,7 @@ func audit(ctx context.Context, w *pipeline.Workspace, path string, req pipeline
 		}
 		req.Paths = []string{rel}
 	}
-	r, err := w.Run(ctx, req)
+	r, err := w.session.Run(ctx, w.Workspace, req)
 	if r == nil {
 		return nil, err
 	}
@@ -112,7 +112,7 @@ func page(all []ledger.Finding, offset int, notes []string) ([]ledger.Finding, [
 	return all[start:end], notes
 }
 
-func explain(ctx context.Context, w *pipeline.Workspace, id string) (string, error) {
+func explain(ctx context.Context, w workspace, id string) (string, error) {
 	found, err := w.Find(ctx, "", id)
 	if err != nil {
 		return "", err

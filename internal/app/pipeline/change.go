@@ -33,7 +33,7 @@ func (a *audit) openChange(ctx context.Context, base string, opts index.Options)
 	commit := func(ref string) index.Source {
 		return index.Stored(t.blobs, func(ctx context.Context) ([]git.File, error) { return a.Repo.Committed(ctx, ref) })
 	}
-	after := index.Working(a.Root, a.Repo)
+	after := a.files
 	switch {
 	case a.req.Staged:
 		after = index.Stored(t.blobs, a.Repo.Staged)

@@ -62,6 +62,7 @@ func (r *Request) comparing() bool { return r.Staged || r.Since != "" }
 // audit is one run in progress.
 type audit struct {
 	*Workspace
+	files  index.Source // the working tree
 	req    Request
 	book   *ledger.Ledger
 	trees  trees
@@ -81,11 +82,19 @@ type outcome struct {
 // Run audits the workspace. If it returns a report with its error, the report is
 // sound but lacks something that was asked for.
 func (w *Workspace) Run(ctx context.Context, req Request) (*report.Report, error) {
+	var facts *cache.Cache
+	if !req.NoCache {
+		facts = cache.Open(w.Root)
+	}
+	return w.run(ctx, req, index.Working(w.Root, w.Repo), facts)
+}
+
+func (w *Workspace) run(ctx context.Context, req Request, files index.Source, facts *cache.Cache) (*report.Report, error) {
 	families, err := w.families(req)
 	if err != nil {
 		return nil, err
 	}
-	a := &audit{Workspace: w, req: req}
+	a := &audit{Workspace: w, files: files, req: req}
 	a.req.Concurrency = cmp.Or(req.Concurrency, w.Settings.Concurrency)
 	a.req.Progress = cmp.Or(req.Progress, new(Progress))
 	a.req.Progress.Stage.Store(new("files read"))
@@ -93,10 +102,6 @@ func (w *Workspace) Run(ctx context.Context, req Request) (*report.Report, error
 		return nil, err
 	}
 
-	var facts *cache.Cache
-	if !req.NoCache {
-		facts = cache.Open(w.Root)
-	}
 	_, span := trace.Start(ctx, "index")
 	defer a.closeTrees()
 	err = a.openTrees(ctx, facts)

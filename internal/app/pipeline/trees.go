@@ -72,7 +72,7 @@ func (a *audit) openTrees(ctx context.Context, facts *cache.Cache) error {
 		Cache: facts, Touched: &a.req.Progress.Count,
 	}
 	if !a.req.comparing() {
-		if a.trees.after.index, err = index.Open(ctx, a.Root, index.Working(a.Root, a.Repo), opts); err != nil {
+		if a.trees.after.index, err = index.Open(ctx, a.Root, a.files, opts); err != nil {
 			return err
 		}
 		return a.trees.resolve(mapping)
