@@ -11,6 +11,7 @@ import (
 	"audit/detect/clone/internal/match"
 	"audit/detect/clone/internal/stmt"
 	"audit/detect/index"
+	"audit/detect/internal/origin"
 	"audit/internal/syntax"
 	"audit/internal/syntax/waiver"
 )
@@ -18,11 +19,11 @@ import (
 // apart says why two copies are not meant to be one, if they are not.
 func (s *survey) apart(a, b match.Span, d *match.Diff) dismissal {
 	switch f, g := s.files[a.Source], s.files[b.Source]; {
-	case isExample(f.Path) || isExample(g.Path):
+	case origin.IsExample(f.Path) || origin.IsExample(g.Path):
 		return examples
 	case f != g && twins(f, g):
 		return platformTwins
-	case version(f.Path) != version(g.Path), isJVM(f.Language) && siblingModules(f.Path, g.Path):
+	case version(f.Path) != version(g.Path), isJVM(f.Language) && siblingModules(f.Path, g.Path), swapsVersion(d.Swaps, f, g):
 		return versions
 	case len(d.Edits) > 0 && s.isAsync(a) != s.isAsync(b), swapsAsync(d.Swaps, f, g):
 		return awaited
@@ -32,8 +33,55 @@ func (s *survey) apart(a, b match.Span, d *match.Diff) dismissal {
 		return retyped
 	case s.isWaived(a) || s.isWaived(b):
 		return waived
+	case s.isBorrowed(a) || s.isBorrowed(b):
+		return borrowed
+	case s.areShortSiblings(a, b, d):
+		return siblings
 	}
 	return ""
+}
+
+// areShortSiblings reports whether the copies are short methods that were written to mirror
+// each other: side by side in one file, or as the same method of two types. Each reads better
+// whole than as a call with a flag or a callback.
+func (s *survey) areShortSiblings(a, b match.Span, d *match.Diff) bool {
+	const shortTokens, shortLines = 100, 20
+	if d.Tokens >= shortTokens || d.Lines >= shortLines {
+		return false
+	}
+	k := knobsOf(d)
+	differ := k.edits > 0 || k.values() > 1
+	if s.swapsReceiver(a, d) {
+		return differ || d.Lines < longFunction
+	}
+	return differ && a.Source == b.Source && s.isFunction(a) && s.usesReceiver(a)
+}
+
+// swapsReceiver reports whether the copies are Go methods of different types.
+func (s *survey) swapsReceiver(at match.Span, d *match.Diff) bool {
+	_, start, _ := s.function(at)
+	line := int(s.Corpus[at.Source].Stmts[start].Line)
+	rest, isMethod := strings.CutPrefix(s.files[at.Source].Lines(line, line), "func (")
+	receiver, _, _ := strings.Cut(rest, ")")
+	return isMethod && slices.ContainsFunc(s.swappedTypes(at, d), func(name string) bool { return strings.Contains(receiver, name) })
+}
+
+func (s *survey) isBorrowed(at match.Span) bool {
+	_, start, _ := s.function(at)
+	return origin.IsBorrowed(s.index, s.files[at.Source], int(s.Corpus[at.Source].Stmts[start].Line))
+}
+
+// swapsVersion reports whether two files, and the names that they use, differ only by a
+// number, as Kryo5Decoder and KryoDecoder do when each is built against its own release.
+func swapsVersion(swaps []match.Swap, f, g *index.File) bool {
+	differByNumber := func(a, b string) bool { return a != b && withoutDigits(a) == withoutDigits(b) }
+	return differByNumber(f.Path, g.Path) && slices.ContainsFunc(swaps, func(s match.Swap) bool {
+		return !s.Local && s.A.Role() != stmt.Literal && differByNumber(string(s.A.Text(f.Text())), string(s.B.Text(g.Text())))
+	})
+}
+
+func withoutDigits(text string) string {
+	return strings.Join(strings.FieldsFunc(text, unicode.IsDigit), "")
 }
 
 // swappedTypes returns the types in which one signature differs from the other, in the
@@ -85,7 +133,8 @@ func (s *survey) isAsync(at match.Span) bool {
 // version returns the folder that marks the path as one version among several, if any.
 func version(name string) string {
 	for folder := range strings.SplitSeq(path.Dir(name), "/") {
-		if len(folder) > 1 && folder[0] == 'v' && '0' <= folder[1] && folder[1] <= '9' || folder == "legacy" || folder == "deprecated" {
+		isNumbered := len(folder) > 1 && folder[0] == 'v' && '0' <= folder[1] && folder[1] <= '9'
+		if isNumbered || slices.Contains([]string{"legacy", "deprecated", "experimental", "unstable"}, strings.Trim(folder, "_")) {
 			return folder
 		}
 	}
@@ -103,21 +152,6 @@ func siblingModules(a, b string) bool {
 	left, _, inLeft := strings.Cut(a, "/src/")
 	right, _, inRight := strings.Cut(b, "/src/")
 	return inLeft && inRight && left != right && stem(left) == stem(right)
-}
-
-func isExample(name string) bool {
-	// In these languages "example" is also a package name, as in com/example.
-	if isJVM(syntax.LanguageOf(name)) {
-		name, _, _ = strings.Cut("/"+name, "/src/")
-		name += "/"
-	}
-	for folder := range strings.SplitSeq(name[:strings.LastIndexByte(name, '/')+1], "/") {
-		switch strings.ToLower(strings.TrimPrefix(folder, "_")) {
-		case "examples", "example", "samples", "demos", "demo", "doctests", "docs_src", "tutorial", "tutorials":
-			return true
-		}
-	}
-	return false
 }
 
 // twins reports whether the files are never built together.

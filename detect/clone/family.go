@@ -35,9 +35,10 @@ type survey struct {
 	files []*index.File
 	match.Corpus
 
-	index   *index.Index
-	change  *detect.Change
-	written written.Lines
+	index    *index.Index
+	change   *detect.Change
+	written  written.Lines
+	definers definers
 }
 
 func find(ctx context.Context, in *detect.Input) (detect.Result, error) {
@@ -51,6 +52,7 @@ func find(ctx context.Context, in *detect.Input) (detect.Result, error) {
 	for _, f := range s.files {
 		result.Examined = append(result.Examined, f.Path)
 	}
+	s.definers = s.definersIn(s.files)
 	if in.Change != nil {
 		s.written = written.By(in.Change)
 		if s.files, err = s.affected(ctx, s.files, in.Change); err != nil {

@@ -17,12 +17,16 @@ func (c *clone) remedy() string {
 	if len(c.parts) > 1 {
 		return fmt.Sprintf("Move %s into one place%s, and use them from each.", c.pieces(), c.home())
 	}
-	parameters, first := c.parameters(p), c.locate(p.sorted[0])
-	differing := c.differingLines(p)
-	if p.function && len(parameters)+len(differing)+len(c.swappedTypes(p.Copies[0], p.best)) == 0 && len(p.worthy) == len(p.Diffs) {
+	parameters, differing := c.parameters(p), c.differingLines(p)
+	types := c.swappedTypes(p.Copies[0], p.best)
+	if len(types) == 1 && c.swapsReceiver(p.Copies[0], p.best) {
+		types = nil // a helper is given the fields, whoever has them
+	}
+	if p.function && len(parameters)+len(differing)+len(types) == 0 && len(p.worthy) == len(p.Diffs) {
 		return c.unite(p)
 	}
-	remedy := fmt.Sprintf("Extract the shared statements, lines %d-%d of the first copy, into one helper", first.StartLine, first.EndLine)
+	shared := c.locate(c.sharedRun(p))
+	remedy := fmt.Sprintf("Extract the shared statements, lines %d-%d of %s, into one helper", shared.StartLine, shared.EndLine, path.Base(shared.Path))
 	if len(parameters) > 0 {
 		remedy = fmt.Sprintf("Extract one helper that takes %s for %s", noun(len(parameters), "parameter"), phrase.List(capped(parameters)))
 	}
@@ -30,7 +34,7 @@ func (c *clone) remedy() string {
 		remedy += ", put it" + home
 	}
 	remedy += ", and call it from " + c.callers(p) + "."
-	if types := c.swappedTypes(p.Copies[0], p.best); len(types) > 0 {
+	if len(types) > 0 {
 		remedy += " Make it generic over " + phrase.List(capped(types)) + ", or pass just the fields that it uses."
 	}
 	if len(differing) > 0 {
@@ -38,6 +42,55 @@ func (c *clone) remedy() string {
 			phrase.List(capped(differing)))
 	}
 	return remedy
+}
+
+// sharedRun returns the longest run of whole statements in the first copy that no edit
+// interrupts, if that is most of the copy, and otherwise all of it.
+func (c *clone) sharedRun(p *part) match.Span {
+	whole := p.Copies[0]
+	if _, start, end := c.function(whole); p.function {
+		whole.Start, whole.End = max(whole.Start, int32(start)+1), min(whole.End, int32(end))
+	}
+	interrupted := func(run match.Span) bool {
+		return slices.ContainsFunc(p.best.Edits, func(e match.Edit) bool { return e.A.Start < run.End && run.Start < e.A.End })
+	}
+	var best, run match.Span
+	starts := c.outerStatements(whole)
+	for i := 1; i < len(starts); i++ {
+		if run.End != starts[i-1] || run.Start == run.End {
+			run = match.Span{Source: whole.Source, Start: starts[i-1]}
+		}
+		run.End = starts[i]
+		if interrupted(run) {
+			run.Start = run.End
+		} else if run.End-run.Start > best.End-best.Start {
+			best = run
+		}
+	}
+	if 2*(best.End-best.Start) <= whole.End-whole.Start {
+		return p.Copies[0]
+	}
+	return best
+}
+
+// outerStatements returns where each outermost statement of a span starts, and where the last ends.
+func (s *survey) outerStatements(at match.Span) []int32 {
+	starts, depth := []int32{at.Start}, 0
+	for i, st := range s.Stmts(at) {
+		if st.Has(stmt.Closes) {
+			depth--
+		}
+		if st.Has(stmt.Opens) {
+			depth++
+		}
+		if depth < 0 {
+			break // the end of the function
+		}
+		if depth == 0 {
+			starts = append(starts, at.Start+int32(i)+1)
+		}
+	}
+	return starts
 }
 
 // callers names the copies that the helper can replace, if it cannot replace all.

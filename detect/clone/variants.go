@@ -4,6 +4,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"audit/detect/clone/internal/match"
 	"audit/detect/clone/internal/stmt"
@@ -16,6 +17,9 @@ const pluginFolders = 4
 // areVariants reports whether the copies are the same part of two implementations of
 // one thing, as in postgres/store.go and sqlite/store.go.
 func (s *survey) areVariants(a, b match.Span, d *match.Diff) bool {
+	if knobsOf(d).cost() > 0 && s.areEntryPoints(a, b) {
+		return true
+	}
 	slot, ok := slotOf(s.files[a.Source].Path, s.files[b.Source].Path)
 	if !ok {
 		return false
@@ -25,6 +29,47 @@ func (s *survey) areVariants(a, b match.Span, d *match.Diff) bool {
 		return false
 	}
 	return s.shareInterface(a, b) || knobsOf(d).cost() > 0 && slot.count(s.index) >= pluginFolders
+}
+
+// pluginFiles is how many files in one folder must define a function for each of them to be a plug-in.
+const pluginFiles = 8
+
+// areEntryPoints reports whether the copies lie in the function that each of a folder's
+// plug-ins defines, as in modules/dart.rs and modules/zig.rs.
+func (s *survey) areEntryPoints(a, b match.Span) bool {
+	left, _, _ := s.function(a)
+	right, _, _ := s.function(b)
+	group := groupOf(s.files[a.Source])
+	if left == 0 || left.Hash() != right.Hash() || a.Source == b.Source || group != groupOf(s.files[b.Source]) {
+		return false
+	}
+	return s.definers[group]()[left.Hash()] >= pluginFiles
+}
+
+// groupOf names the files of f's kind in its folder, as in modules/*.rs.
+func groupOf(f *index.File) string { return path.Dir(f.Path) + "/*" + path.Ext(f.Path) }
+
+// definers counts, for each group and when first asked, the files that define each function.
+type definers map[string]func() map[uint32]int
+
+func (k facts) definersIn(files []*index.File) definers {
+	groups := map[string][]*index.File{}
+	for _, f := range files {
+		groups[groupOf(f)] = append(groups[groupOf(f)], f)
+	}
+	all := make(definers, len(groups))
+	for group, members := range groups {
+		all[group] = sync.OnceValue(func() map[uint32]int {
+			counts := map[uint32]int{}
+			for _, f := range members {
+				for name := range hashSet(k.sourceOf(f).Functions(), stmt.Name.Hash) {
+					counts[name]++
+				}
+			}
+			return counts
+		})
+	}
+	return all
 }
 
 // slot is a path with one folder left open, as in integrations/*/views.py.
@@ -87,19 +132,21 @@ func (s *survey) shareInterface(a, b match.Span) bool {
 
 // overlap counts the distinct hashes that both lists have, and those of the list with fewer.
 func overlap[T any](left, right []T, hash func(T) uint32) (shared, smaller int) {
-	var sets [2]map[uint32]bool
-	for side, items := range [2][]T{left, right} {
-		sets[side] = make(map[uint32]bool, len(items))
-		for _, item := range items {
-			sets[side][hash(item)] = true
-		}
-	}
-	for h := range sets[0] {
-		if sets[1][h] {
+	a, b := hashSet(left, hash), hashSet(right, hash)
+	for h := range a {
+		if b[h] {
 			shared++
 		}
 	}
-	return shared, min(len(sets[0]), len(sets[1]))
+	return shared, min(len(a), len(b))
+}
+
+func hashSet[T any](items []T, hash func(T) uint32) map[uint32]bool {
+	set := make(map[uint32]bool, len(items))
+	for _, item := range items {
+		set[hash(item)] = true
+	}
+	return set
 }
 
 // usesReceiver reports whether a copy is, or lies in, a method that uses its object.

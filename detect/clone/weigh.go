@@ -24,6 +24,8 @@ const (
 	guarding      dismissal = "The copies are mostly checks that leave their function. A helper could not leave for its caller, so it would save little."
 	pinned        dismissal = "The copies hold a yield or a retry, which cannot move to another function."
 	waived        dismissal = "The project has told another linter to allow these copies."
+	borrowed      dismissal = "A copy was taken from another project, and is easier to keep in step as it stands."
+	siblings      dismissal = "The copies are short methods that mirror each other, so each reads better whole than through a helper."
 	slight        dismissal = "The copies share so little logic that a helper would save next to nothing."
 )
 
@@ -36,7 +38,8 @@ const (
 	mediumLogic      = 15
 	highLogic        = 100 // in all copies after the first
 
-	handyParameters = 5 // past which each must earn its place with three lines of logic
+	handyParameters = 5 // past which each must earn its place with logicPerValue lines of logic
+	logicPerValue   = 6
 	logicPerEdit    = 9 // where there are several, as each becomes a flag or a callback
 	maxParameters   = 12
 	minShapes       = 3 // different statements, below which code is a list
@@ -112,6 +115,8 @@ func weigh(d *match.Diff, function bool) dismissal {
 	switch {
 	case 2*d.HeaderLines > d.Lines && d.LogicLines < ampleLogic:
 		return declarative
+	case d.Shapes < minShapes && k.edits > 0:
+		return declarative // two lists of one statement, of different lengths
 	case function && isCopiedFunction(d, k):
 		return ""
 	case !function && isThin(d):
@@ -120,7 +125,7 @@ func weigh(d *match.Diff, function bool) dismissal {
 		return declarative
 	case k.edits > 1 && d.LogicLines < logicPerEdit*k.edits:
 		return tangled
-	case k.values() > handyParameters && 3*k.values() > d.LogicLines:
+	case k.values() > handyParameters && logicPerValue*k.values() > d.LogicLines:
 		return tangled
 	case k.cost()-k.variables > 4+d.LogicLines/2, k.names+k.variables > maxParameters, k.names > 2 && 3*d.SwappedAnchors > d.Anchors:
 		return tangled
@@ -137,6 +142,8 @@ func isCopiedFunction(d *match.Diff, k knobs) bool {
 	switch {
 	case k.edits == 1 && k.names+k.literals == 0 && k.variables <= 1 && d.Logic >= minLogic-2 && d.Shapes > minShapes:
 		return true
+	case k.values() > handyParameters && k.names+k.variables > 0:
+		return false
 	case d.Lines < longFunction-2 || k.names > 1 || k.edits > 1+d.Lines/longFunction:
 		return false
 	case k.names+k.literals == 0:

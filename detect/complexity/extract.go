@@ -1,6 +1,7 @@
 package complexity
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 	"strings"
@@ -43,6 +44,8 @@ func (t trial) movable(b *funcs.Block) []*funcs.Block {
 		case isExpression && !t.holdsMarkup(inner):
 		case t.isPinned(inner), len(t.outputs(inner)) > mostOutputs:
 			found = append(found, t.movable(inner)...)
+		case t.isSideline(inner):
+			found = append(found, inner)
 		case isMost(inner, t.Cognitive), inner.Cost >= highCost, inner.Kind == funcs.Switch && 2*inner.Cost > t.limits.Cognitive:
 			found = append(found, t.innerOrWhole(inner)...)
 		default:
@@ -50,6 +53,13 @@ func (t trial) movable(b *funcs.Block) []*funcs.Block {
 		}
 	}
 	return found
+}
+
+// isSideline reports whether the block is a job of its own: a branch that would pass as a
+// function, beside much other work.
+func (t trial) isSideline(b *funcs.Block) bool {
+	isBranch := b.Kind == funcs.If || b.Kind == funcs.ElseIf || b.Kind == funcs.Else
+	return isBranch && b.Cost < mediumCost && 4*size(b) <= 3*size(t.Body)
 }
 
 // innerOrWhole divides a large block, unless its cost is spread over trifles.
@@ -73,7 +83,11 @@ func (t trial) sufficient(cuts []*funcs.Block) bool { return 3*totalCost(cuts) >
 
 func (t trial) extract(cuts []*funcs.Block) advice {
 	const rationale = "It does several jobs in one body, and each level of nesting is one more thing to remember."
-	if !t.sufficient(cuts) {
+	if t.isSeries(cuts) {
+		return advice{extractHelpers, rationale, t.split()}
+	}
+	// A loop that is too much for one function gains nothing by moving, so even small cuts are better.
+	if !t.sufficient(cuts) && (len(cuts) == 0 || t.Cognitive < highCost) {
 		return advice{extractHelpers, rationale, t.withoutCuts()}
 	}
 	into := "function"
@@ -86,8 +100,36 @@ func (t trial) extract(cuts []*funcs.Block) advice {
 		into += "s of their own"
 	}
 	proposal := fmt.Sprintf("Extract %s into %s, which leaves a cognitive complexity of about %d.",
-		describeAll(cuts), into, t.Cognitive-totalCost(cuts))
+		describeAll(cuts), into, t.remainder(cuts))
 	return advice{extractHelpers, rationale, strings.Join(append([]string{proposal}, t.caveats(cuts)...), " ")}
+}
+
+// isSeries reports whether the cuts are many small steps of the body, which are better
+// gathered into a few phases than given a function each.
+func (t trial) isSeries(cuts []*funcs.Block) bool {
+	const fewest = 6
+	steps := 0
+	for _, b := range cuts {
+		if (b.Kind == funcs.If || b.Kind == funcs.Loop) && b.Cost <= t.limits.Cognitive && slices.Contains(t.Body.Inner, b) {
+			steps++
+		}
+	}
+	return len(cuts) >= fewest && 3*steps >= 2*len(cuts)
+}
+
+// remainder estimates the cognitive complexity after the cuts. A branch keeps its
+// condition, and a block that leaves early leaves a check behind.
+func (t trial) remainder(cuts []*funcs.Block) int {
+	rest := t.Cognitive - totalCost(cuts)
+	for _, b := range cuts {
+		if b.Kind != funcs.Loop && b.Kind != funcs.Switch {
+			rest += b.Own
+		}
+		if t.leavesEarly(b) && !t.endsInReturn(b) {
+			rest++
+		}
+	}
+	return rest
 }
 
 // caveats says what the new functions must hand back, and which of them can be one.
@@ -139,7 +181,7 @@ func (t trial) withoutCuts() string {
 }
 
 // split proposes where to cut a function that is a long series of steps: at the blocks
-// that divide its cost into shares within the limit.
+// that divide it into even shares.
 func (t trial) split() string {
 	body := t.Body
 	for slices.ContainsFunc(body.Inner, func(b *funcs.Block) bool { return isMost(b, t.Cognitive) && len(b.Inner) > 1 }) {
@@ -147,14 +189,16 @@ func (t trial) split() string {
 	}
 	steps := min(max(2, (t.Cognitive+t.limits.Cognitive-1)/t.limits.Cognitive), mostNamed+1)
 	var ranges []string
-	start, cost := 0, 0
+	start, cost, floor := 0, 0, max(body.Line, t.BodyLine)
 	for i, b := range body.Inner {
 		cost += b.Cost
 		last := i+1 == len(body.Inner)
 		chained := !last && (body.Inner[i+1].Kind == funcs.ElseIf || body.Inner[i+1].Kind == funcs.Else)
-		if last || !chained && cost*steps >= body.Cost*(len(ranges)+1) {
-			ranges = append(ranges, fmt.Sprintf("%d-%d", body.Inner[start].Line, b.EndLine))
-			start = i + 1
+		// How far the body has come, by cost and by length alike.
+		progress := (float64(cost)/float64(max(1, body.Cost)) + float64(b.EndLine-body.Line)/float64(size(body))) / 2
+		if last || !chained && progress*float64(steps) >= float64(len(ranges)+1) {
+			ranges = append(ranges, fmt.Sprintf("%d-%d", t.paragraphStart(body.Inner[start].Line, floor), b.EndLine))
+			start, floor = i+1, b.EndLine
 		}
 	}
 	switch {
@@ -166,6 +210,15 @@ func (t trial) split() string {
 		return fmt.Sprintf("Replace the chain of branches at lines %s with a table, or with one function for each outcome.", ranges[0])
 	}
 	return "Split it into steps with names of their own."
+}
+
+// paragraphStart returns the first of the lines that lead up to this one without a
+// blank between, below the line floor. They prepare what a block works on.
+func (t trial) paragraphStart(line, floor int) int {
+	for line-1 > floor && len(bytes.TrimSpace(t.file.lines()[line-2])) > 0 {
+		line--
+	}
+	return line
 }
 
 // describeAll names blocks that are in the order of the source.

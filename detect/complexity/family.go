@@ -9,6 +9,7 @@ import (
 
 	"audit/detect"
 	"audit/detect/index"
+	"audit/detect/internal/origin"
 	"audit/detect/internal/written"
 	"audit/internal/parallel"
 	"audit/internal/syntax/funcs"
@@ -57,7 +58,7 @@ func run(ctx context.Context, in *detect.Input) (detect.Result, error) {
 		for j := range found[i] {
 			if s := &found[i][j]; !s.Test || in.Index.Includes(index.Test) {
 				allowed, _ := in.NumberAt(tolerance, f.Path)
-				result.Seeds = append(result.Seeds, function{s, f, allowed, lines}.seed())
+				result.Seeds = append(result.Seeds, function{s, in.Index, f, allowed, lines}.seed())
 			}
 		}
 	}
@@ -87,9 +88,9 @@ type policy struct {
 // The margins of the default limits.
 const (
 	cognitiveMargin = 14
-	nestingMargin   = 1
+	nestingMargin   = 2
 	linesMargin     = 50
-	paramsMargin    = 2
+	paramsMargin    = 3
 )
 
 func policyAt(in *detect.Input, name string) policy {
@@ -172,6 +173,7 @@ func (p policy) examine(f *index.File) ([]suspect, error) {
 // function is a suspect in its place.
 type function struct {
 	*suspect
+	index     *index.Index
 	file      *index.File
 	tolerance int
 	written   written.Lines
@@ -232,6 +234,21 @@ func (fn function) Judge() detect.Verdict {
 	for i, text := range fn.Verdict.Evidence {
 		v.Evidence[i] = fn.file.Path + ":" + text
 	}
+	switch {
+	case !v.Actionable:
+		return v
+	case origin.IsExample(fn.file.Path):
+		return dismissed(v, "It is in an example, which is meant to be read in one piece.")
+	case origin.IsBorrowed(fn.index, fn.file, fn.Line):
+		return dismissed(v, "It was taken from another project, and is easier to keep in step as it stands.")
+	}
+	return v
+}
+
+func dismissed(v detect.Verdict, rationale string) detect.Verdict {
+	a := leave(rationale)
+	v.Actionable, v.Severity = false, detect.Low
+	v.Category, v.Rationale, v.Proposal = a.category, a.rationale, a.proposal
 	return v
 }
 

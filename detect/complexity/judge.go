@@ -135,7 +135,17 @@ func (t trial) isTangled() bool {
 
 // isMild reports whether the control flow is within the margins of its limits.
 func (t trial) isMild() bool {
-	return t.burden() <= t.limits.Cognitive+t.margin.Cognitive && t.Nesting <= t.limits.Nesting+t.margin.Nesting
+	if t.Nesting > t.limits.Nesting+t.margin.Nesting {
+		return false
+	}
+	return t.burden() <= t.limits.Cognitive+t.margin.Cognitive || t.margin.Cognitive > 0 && t.isCompact()
+}
+
+// isCompact reports whether the function is short enough to be taken in at once, which
+// makes up for some branching: 89 lines at a burden of 30, and 32 lines at 49.
+func (t trial) isCompact() bool {
+	const linesPerPoint, mostPoints = 3, 60
+	return t.burden() < highCost && t.burden()+t.Lines/linesPerPoint < mostPoints
 }
 
 // isOneOfSeries recognises Zip7 beside Zip6, Zip5 and Zip4: what a language
@@ -176,6 +186,8 @@ func (t trial) acquit() advice {
 	switch {
 	case table != nil:
 		return leave("It is mostly a flat switch, which reads like a table: one case at a time.")
+	case t.isTangled() && t.Cognitive >= mediumCost:
+		return leave("It is short enough to be taken in at once, so splitting it would gain little.")
 	case t.isTangled():
 		return leave("It is only a little over the limit, so splitting it would gain little.")
 	case t.Cognitive > t.limits.Cognitive || t.Body.Paths >= t.limits.Cyclomatic:
@@ -191,7 +203,7 @@ func (t trial) acquit() advice {
 	case t.Imposed:
 		return leave("It is a constructor or has an inherited signature, so its parameters are not its own choice.")
 	case t.Params-t.Optional > t.limits.Params:
-		return leave("It has only a parameter or two over the limit.")
+		return leave("It has only a few parameters over the limit.")
 	}
 	return leave("Callers can leave out most of its parameters, or must name them.")
 }
