@@ -32,6 +32,10 @@ func (m *Map) Page(page *index.File, role, target string) Destination {
 		to = m.fromHosts(page, target, "", ".adoc")
 	default:
 		to = m.locateSphinxPage(page, s, target)
+		// Intersphinx may supply a page too, and that is likely if the manual has no such folder.
+		if to.Status == Missing && role == "doc" && s.Mentions("intersphinx") && !m.index.IsDir(path.Dir(to.Path)) {
+			to.Status = Unseen
+		}
 	}
 	if to.Status == Missing && m.isMentioned(s, to.Path) {
 		to.Status = Configured

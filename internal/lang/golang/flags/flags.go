@@ -79,6 +79,9 @@ func (r *reader) noteImport(spec *ast.ImportSpec) bool {
 	switch {
 	case has("urfave/cli", "codegangsta/cli"):
 		r.Habits |= cli.OneDash
+		if !has("/v3") {
+			r.Habits |= cli.Trailing
+		}
 		return true
 	case has("alecthomas/kingpin"):
 		r.kingpin = true

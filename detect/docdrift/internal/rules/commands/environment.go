@@ -161,8 +161,15 @@ func (e *environment) prefixOf(name string, projects map[string]bool) (prefix st
 	}
 	if ok && prefix == "" { // the library's prefix is then most likely the program's name
 		prefix = projectPrefix(name, projects)
+		ok = prefix == "" || !e.spellsOut(prefix)
 	}
 	return prefix, at, ok
+}
+
+// spellsOut reports whether the code has so many whole names with the prefix that it hardly builds others.
+func (e *environment) spellsOut(prefix string) bool {
+	const many = 15
+	return len(slices.DeleteFunc(sortedKeys(e.names), func(name string) bool { return !strings.HasPrefix(name, prefix) })) >= many
 }
 
 // projectPrefix returns the start of a variable's name that is the name of one of the projects, or "".

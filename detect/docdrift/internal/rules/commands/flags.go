@@ -9,6 +9,7 @@ import (
 	"audit/detect/docdrift/internal/product"
 	"audit/internal/lang"
 	"audit/internal/lang/cli"
+	"audit/internal/pattern"
 	"audit/internal/phrase"
 )
 
@@ -112,7 +113,12 @@ func (c call) flags() []givenFlag {
 	return flags
 }
 
-func takesValue(f flag) bool { return f.Default.Kind != lang.Bool && f.Default.Kind != lang.Null }
+// valueType finds, in a declaration, the type or the name of the flag's value.
+var valueType = pattern.Lazy(`String|Int(?:\d|\b|[A-Z])|Duration|Float|PathBuf| <\w|metavar|type=`)
+
+func takesValue(f flag) bool {
+	return f.Default.Kind != lang.Bool && (f.Default.Kind != lang.Null || valueType().MatchString(f.Text))
+}
 
 func judgeGivenFlag(page *claim.Page, f givenFlag) claim.Ruling {
 	p := f.call.program
@@ -125,10 +131,11 @@ func judgeGivenFlag(page *claim.Page, f givenFlag) claim.Ruling {
 	}
 	// What is handed on is still taken for the program's own flag if it is a misspelling of one.
 	_, misspelt := product.Misspelt(f.Text, p.flagsLike(f.Text))
-	if f.passedOn && (!misspelt || usageOf(page.Repository).givesToOthers(page, f.Text)) {
+	removed := wasFlag(page, p, f.call.name, f.Text)
+	if f.passedOn && (!misspelt && !removed || usageOf(page.Repository).givesToOthers(page, f.Text)) {
 		return claim.Abstain(passedOn)
 	}
-	if f.passedOn {
+	if f.passedOn && !removed {
 		return claim.False(product.Likely(page, *ruling.Fault))
 	}
 	if !f.call.typed && len(f.Text) == len("-x") {
@@ -149,12 +156,16 @@ func judgeFlag(page *claim.Page, p *program, name string, flag claim.Claim) clai
 	switch {
 	case slices.Contains([]string{"h", "help", "v", "V", "version"}, bare(flag.Text)):
 		return claim.NotOne() // libraries add these
+	case wasFlag(page, p, name, flag.Text):
+		return claim.False(fault)
 	case isStandIn(flag.Text):
 		return claim.Abstain(claim.StandIn)
 	case p.quotes(flag.Text), open && p.mentions(flag.Text):
 		return claim.Abstain(claim.StillSpelled)
 	case product.SpeaksOfEdition(page, flag.Line, catalogOf(page.Index).isOurs):
 		return claim.Abstain(product.OtherEdition)
+	case p.declaresRespelt(flag.Text) && p.mixesSeparators(usageOf(page.Repository).given[name]):
+		return claim.Abstain(claim.OpenOwner)
 	case !open:
 		return claim.False(fault)
 	case !isLong(flag.Text) && (!misspelt || !p.has(cli.OneDash)):
@@ -167,6 +178,16 @@ func judgeFlag(page *claim.Page, p *program, name string, flag claim.Claim) clai
 	return claim.False(product.Likely(page, fault))
 }
 
+// wasFlag reports whether the change takes the flag from the program. If the source
+// still has its name, it may have moved to a form of declaration that we cannot read.
+func wasFlag(page *claim.Page, p *program, name, flag string) bool {
+	before := programBefore(page, name)
+	if before == nil || !before.declares(flag) || p.quotes(flag) {
+		return false
+	}
+	return !p.has(cli.OpenFlags|cli.Lenient) || !p.quotes(bare(flag))
+}
+
 // mayBeUndeclared reports whether a program that is open to other flags may well take this one.
 func (p *program) mayBeUndeclared(page *claim.Page, flag string, resemblesOne bool) bool {
 	name := strings.TrimPrefix(bare(flag), "no-")
@@ -174,7 +195,7 @@ func (p *program) mayBeUndeclared(page *claim.Page, flag string, resemblesOne bo
 		return !p.nearlyClosed || !resemblesOne || product.WordsOf(page.Index).Has(name)
 	}
 	// The code must read the flag by its name. A single word is in any large source, though.
-	if len(claim.Words(name)) == 1 && resemblesOne && p.spelled {
+	if len(claim.Words(flag)) == 1 && resemblesOne && p.spelled {
 		return false
 	}
 	return p.lends || product.WordsOf(page.Index).HasInAnyCase(name)
@@ -212,11 +233,7 @@ func judgePlacement(f givenFlag) claim.Ruling {
 		}
 		names = append(names, owner.Names[0])
 	}
-	path := []string{c.name}
-	for _, word := range c.words[1 : last+1] {
-		path = append(path, word.Text)
-	}
-	subcommand := strings.Join(path, " ")
+	subcommand := c.path(last)
 	return claim.False(claim.Fault{
 		Category: claim.MissingSymbol, Subject: subcommand + " " + f.Text,
 		Summary:  subcommand + " has no flag " + f.Text,

@@ -9,7 +9,6 @@ import (
 	"audit/detect/docdrift/internal/claim"
 	"audit/detect/docdrift/internal/product"
 	"audit/detect/internal/source"
-	"audit/internal/document"
 )
 
 func undocumentedFlagRule() *claim.Rule {
@@ -80,8 +79,7 @@ func omittedFrom(page *claim.Page, entries []mention, flags []flag) []omittedFla
 	if !product.NearlyAll(listed, len(lacking)) || entries[0].list != inItems && !most(2*listed, len(entries)) {
 		return nil
 	}
-	doc := page.Document()
-	isHelpText := doc.Blocks[doc.At(entries[last].Line)].Kind == document.Code
+	isHelpText := isInExample(page, entries[last].Line)
 	var omitted []omittedFlag
 	for _, f := range lacking {
 		if !pageNames(page, f) && (isHelpText || !usageOf(page.Repository).listed[f.longName()]) {
@@ -105,7 +103,7 @@ func pageNames(page *claim.Page, f flag) bool {
 
 func judgeOmission(page *claim.Page, o omittedFlag) claim.Ruling {
 	s := subjectOf(page)
-	before := call{entry: s.entry}.before(page)
+	before := programBefore(page, s.name)
 	added := before != nil && !before.declares(o.Text)
 	owner := s.name
 	if takers := s.program.takers[setAt(o.flag.Set, o.flag.path)]; len(takers) == 1 && !takers[0].Root && len(takers[0].Names) > 0 {

@@ -162,7 +162,7 @@ func programOf(page *claim.Page, e *entry) *program {
 // account for them, and failing that whether some files spell them out.
 func complete(e *entry, u *usage) *program {
 	const (
-		minDocumented = 20 // flags, for their share to say something
+		minDocumented = 10 // flags, for their share to say something
 		knownPerOther = 9
 		minGiven      = 8 // flags, for their absence to show that the declarations are some other program's
 	)
@@ -170,12 +170,20 @@ func complete(e *entry, u *usage) *program {
 	p := *e.declared()
 	documented := maps.Clone(given)
 	maps.Copy(documented, u.listed)
-	if len(p.flags) > 0 && (p.knowsHalf(given) || len(given) < minGiven) {
+	isDeclared := len(p.flags) > 0 && (p.knowsHalf(given) || len(given) < minGiven)
+	p.flags = maps.Clone(p.flags)
+	if isDeclared {
+		if p.has(cli.OpenFlags) { // a loop may declare them from a table
+			undeclared := p.undeclared(documented)
+			for _, f := range p.files {
+				p.addSpelled(f, undeclared)
+			}
+		}
 		known := p.countKnown(documented)
 		p.nearlyClosed = !p.lends && known >= minDocumented && known >= knownPerOther*(len(documented)-known)
 		return &p
 	}
-	p.flags, p.spelled = maps.Clone(p.flags), true
+	p.spelled = true
 	p.habits = cli.Lenient | cli.Negates | cli.OpenCommands
 	for _, f := range p.files {
 		p.addSpelled(f, documented)
@@ -192,14 +200,24 @@ func complete(e *entry, u *usage) *program {
 // knowsHalf is the test of whether we have found the parser at all. Its callers ask more of each page.
 func (p *program) knowsHalf(flags map[string]bool) bool { return 2*p.countKnown(flags) >= len(flags) }
 
-func (p *program) countKnown(flags map[string]bool) int {
-	known := 0
-	for name := range flags {
-		if len(p.parse(name)) > 0 {
-			known++
-		}
-	}
-	return known
+func (p *program) countKnown(flags map[string]bool) int { return len(flags) - len(p.undeclared(flags)) }
+
+func (p *program) undeclared(flags map[string]bool) map[string]bool {
+	flags = maps.Clone(flags)
+	maps.DeleteFunc(flags, func(name string, _ bool) bool { return len(p.parse(name)) > 0 })
+	return flags
+}
+
+// mixesSeparators reports whether the docs so often write dashes for the underscores
+// of the program's flags, or the reverse, that its parser must take both.
+func (p *program) mixesSeparators(given map[string]bool) bool {
+	const often = 3
+	others := slices.DeleteFunc(sortedKeys(p.undeclared(given)), func(name string) bool { return !p.declaresRespelt(name) })
+	return len(others) >= often
+}
+
+func (p *program) declaresRespelt(flag string) bool {
+	return p.declares("--"+strings.ReplaceAll(bare(flag), "-", "_")) || p.declares(strings.ReplaceAll(flag, "_", "-"))
 }
 
 // addSpelled takes a file's flags for the program's, if enough of them are documented.

@@ -36,6 +36,15 @@ func (c call) subcommands() int {
 	return n
 }
 
+// path returns the program's name with the first n words after it.
+func (c call) path(n int) string {
+	path := c.name
+	for _, word := range c.words[1 : n+1] {
+		path += " " + word.Text
+	}
+	return path
+}
+
 // hasUnknownSubcommand reports whether some other word stands where a subcommand must.
 func (c call) hasUnknownSubcommand() bool {
 	last := c.subcommands()
@@ -109,12 +118,12 @@ func removedInProse(page *claim.Page) []namedSubcommand {
 	return named
 }
 
-// before returns the called program as it was before the change, or nil.
-func (c call) before(page *claim.Page) *program {
+// programBefore returns the named program as it was before the change, or nil.
+func programBefore(page *claim.Page, name string) *program {
 	if page.Change == nil {
 		return nil
 	}
-	if e := catalogOf(page.Change.Before).named(c.entry.names[0]); e != nil {
+	if e := catalogOf(page.Change.Before).named(name); e != nil {
 		return e.declared()
 	}
 	return nil
@@ -126,7 +135,7 @@ func wasSubcommand(page *claim.Page, c call, word string) bool {
 	if word == "" || c.program.commands[word] != nil || len(c.program.commands) == 0 {
 		return false
 	}
-	before := c.before(page)
+	before := programBefore(page, c.entry.names[0])
 	if before == nil || before.commands[word] == nil {
 		return false
 	}
@@ -144,11 +153,14 @@ func judgeSubcommand(page *claim.Page, s namedSubcommand) claim.Ruling {
 	known := slices.DeleteFunc(sortedKeys(p.commands), func(name string) bool { return name == s.call.name })
 	fault := product.Absence{Owner: s.call.name, Noun: "subcommand", Name: s.Text, Known: known, Cite: cite}.Fault()
 	if wasSubcommand(page, s.call, s.Text) {
-		if name, ok := successor(s.Text, s.call.before(page).places(), p.places()); ok {
+		if name, ok := successor(s.Text, programBefore(page, s.call.entry.names[0]).places(), p.places()); ok {
 			fault.New, fault.Sure, fault.Renamed = name, true, true
 			fault.Proof, fault.Proposal = []claim.Proof{cite(name)}, ""
 		}
 		return claim.False(fault)
+	}
+	if last := s.call.subcommands(); last > 0 {
+		fault.Summary = s.call.path(last) + " has no subcommand " + s.Text
 	}
 	_, misspelt := product.Misspelt(s.Text, known)
 	abbreviates := slices.ContainsFunc(known, func(name string) bool { return strings.HasPrefix(name, s.Text) })

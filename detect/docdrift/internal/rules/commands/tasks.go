@@ -25,7 +25,9 @@ func taskRule() *claim.Rule {
 		Summary: "A contributor is told to run a make target, package script, just recipe or Task task that no file declares.",
 		Doc: "`make tests` in CONTRIBUTING.md, where the Makefile has `test`. A page is about work on this repository " +
 			"if it is a guide for contributors or coding agents, if its section clones the repository, or if it is the " +
-			"README beside the task file and runs others of its tasks. If a change renames the task, the new name is the fix.",
+			"README beside the task file. There a package script, or a task in running text, must stand beside others of ours. " +
+			"" +
+			"If a change renames the task, the new name is the fix.",
 		Abstains: []*detect.Reason{readersProject, claim.OpenOwner, claim.ReadersOwn, claim.StandIn},
 	}, namedTasks, judgeTask)
 }
@@ -116,10 +118,18 @@ func judgeTask(page *claim.Page, task namedTask) claim.Ruling {
 		return claim.False(fault)
 	case !isReadme(page.Path), catalogOf(page.Index).isOurs(invocationsOf(page)[task.index].arg(0)): // a runner's own manual
 		return claim.Abstain(readersProject)
-	case misspelt, t.folders[path.Dir(page.Path)] && (removed || runsOwnTasks(page, task)):
+	case misspelt:
+		return claim.False(fault)
+	case !t.folders[path.Dir(page.Path)]:
+	case removed, runsOwnTasks(page, task), task.runner != packageJSON && isInExample(page, task.Line):
 		return claim.False(fault)
 	}
 	return claim.Abstain(readersProject)
+}
+
+func isInExample(page *claim.Page, line int) bool {
+	doc := page.Document()
+	return doc.Blocks[doc.At(line)].Kind == document.Code
 }
 
 func isReadme(name string) bool { return strings.EqualFold(stem(name), "readme") }

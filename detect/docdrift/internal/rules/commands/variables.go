@@ -163,10 +163,19 @@ func judgeAbsentVariable(page *claim.Page, v namedVariable, env *environment) cl
 	// In a list of the project's variables, one may have lost its prefix or a word.
 	absence.Known = sortedKeys(env.names)
 	fault := absence.Fault()
-	if fault.New != "" && isAmongOurs(page, v, env) && !product.PageHas(page, fault.New) {
+	if differsByAddedWords(v.Text, fault.New) && isAmongOurs(page, v, env) && !product.PageHas(page, fault.New) {
 		return claim.False(product.Likely(page, fault))
 	}
 	return claim.Abstain(claim.UnknownOwner)
+}
+
+// differsByAddedWords reports whether one name has all the words of the other.
+func differsByAddedWords(a, b string) bool {
+	few, many := claim.Words(a), claim.Words(b)
+	if len(few) > len(many) {
+		few, many = many, few
+	}
+	return len(few) > 0 && !slices.ContainsFunc(few, func(word string) bool { return !slices.Contains(many, word) })
 }
 
 // capitals are the names of a variable's shape in all of the source.
@@ -198,7 +207,7 @@ func misspeltVariable(page *claim.Page, name string, known []string) (string, bo
 	}
 	isStrange := !product.WordsOf(page.Index).HasInAnyCase(given)
 	if likeness == claim.Typo {
-		return meant, len(words) > 2 && given != words[0] || isStrange && min(len(given), len(right)) > minWord
+		return meant, given != words[0] && (len(words) > 2 || isStrange) || isStrange && min(len(given), len(right)) > minWord
 	}
 	return meant, isStrange && given != words[0] && differsInOneLetter(given, right)
 }
@@ -237,6 +246,7 @@ func judgeBuiltVariable(page *claim.Page, v namedVariable, prefix string, built 
 	nested := strings.LastIndex(v.Text, "__")
 	endsInSetting := nested >= len(prefix) && settings.spell(wordsAfter(v.Text[:nested], v.Text))
 	inCompany := spelled >= minSiblings && most(spelled, len(siblings)) && listOf(page, v) != nil
+	misspelt = misspelt && (spelled > 0 || !strings.HasPrefix(meant, strings.ToLower(words[len(words)-1])))
 	if !misspelt && (!inCompany || endsInSetting) {
 		return claim.Abstain(claim.OpenOwner)
 	}

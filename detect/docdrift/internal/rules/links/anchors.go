@@ -29,7 +29,7 @@ func (v *visit) anchor(written document.Link, file *index.File, to target) (stri
 	}
 	there := v.findAnchor(file, to)
 	guess := v.anchorGuess(file, to.fragment)
-	if there.Status == site.Found && guess != "" && v.sites.IsAssembled(file) {
+	if there.Status == site.Found && guess != "" && v.sites.IsAssembled(file) && v.sites.SiteOf(file).Generator != site.GitHub {
 		return siteAnchor.Name, claim.Holds(there.Path, there.Line).Guessing(guess)
 	}
 	if there.Status == site.Found {
@@ -86,7 +86,7 @@ func (v *visit) anchorGuess(file *index.File, id string) string {
 	}
 	switch {
 	case len(s.Config) == 0 && file.Document().Meta == nil && (isReadme(file.Path) || !strings.Contains(file.Path, "/")):
-		return "" // it is read on GitHub
+		return "links to the headings of " + file.Path // it is read on GitHub, but may be a mere outline
 	case s.Generator == site.GitHub:
 		dir = path.Dir(file.Path)
 	case s.Generator != site.Unknown && shape == "headings":

@@ -33,11 +33,16 @@ func (v *visit) brokenByChange(fault *claim.Fault, there site.Destination, to ta
 		return false
 	}
 	fault.New = escape(fault.New)
-	if fault.New == "" || was.File == nil || !was.File.Language.IsDocument() || isBuiltIn(to.fragment) {
+	if was.File == nil || !was.File.Language.IsDocument() || isBuiltIn(to.fragment) {
+		return true
+	}
+	// If the anchor was dead already, the whole target names that older fault, which the change did not bring.
+	if site.Of(v.Change.Before).Anchor(was.File, to.fragment, v.dialect(v.File)).Status != site.Found {
+		fault.Subject = to.rawPath
 		return true
 	}
 	// The heading may have been renamed along with its file.
-	if file := v.Index.File(movesOf(v.Repository).now(was.Path)); file != nil {
+	if file := v.Index.File(movesOf(v.Repository).now(was.Path)); file != nil && fault.New != "" {
 		if heading, ok := v.renamedHeading(was.File, file, to.fragment); ok {
 			fault.Old, fault.New = fault.Old+to.mark+to.rawFragment, fault.New+to.mark+heading.Slug
 		}

@@ -1,6 +1,7 @@
 package links
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"slices"
@@ -71,7 +72,7 @@ func followLinks(page *claim.Page) []link {
 		}
 		rule, ruling := visitOf(page).follow(written, to)
 		if ruling.Fault != nil {
-			ruling.Fault.Category, ruling.Fault.Subject = claim.BrokenLink, written.Target
+			ruling.Fault.Category, ruling.Fault.Subject = claim.BrokenLink, cmp.Or(ruling.Fault.Subject, written.Target)
 		}
 		links = append(links, link{claim.Claim{Line: written.Line, Column: written.Column, Text: written.Target}, rule, ruling})
 	}

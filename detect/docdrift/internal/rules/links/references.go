@@ -42,7 +42,7 @@ func judgeReference(page *claim.Page, r reference) claim.Ruling {
 	switch {
 	case r.kind == document.ToLabel && !namesIDs:
 		ruling = v.label(r.Text)
-	case namesIDs && !hasFragment && !site.IsPage(name) && !strings.ContainsAny(name, "$/"):
+	case namesIDs && !hasFragment && !site.IsPage(name) && (!strings.ContainsAny(name, "$/") || strings.Contains(name, " ")):
 		ruling = v.referredAnchor(page.File, target{fragment: name, rawFragment: name})
 	default:
 		ruling = v.referredPage(r.role, target{name, fragment, name, fragment, "#"})

@@ -97,7 +97,7 @@ var undefinedLabel = detect.Rule{
 }
 
 var deadReference = detect.Rule{
-	Name: "dead-reference", Severity: detect.Medium,
+	Name: "dead-page-reference", Severity: detect.Medium,
 	Summary: "A cross-reference or a navigation entry names a page or a label that does not exist.",
 	Doc: "It covers `:ref:`, `:doc:` and `toctree` in Sphinx and MyST, `xref` and `<<id>>` in AsciiDoc and Antora, " +
 		"Hugo's `ref` and `relref`, and `nav` in `mkdocs.yml`. With intersphinx, a label is reported, as low, " +

@@ -81,7 +81,7 @@ func judgeConfigKey(page *claim.Page, k configKey) claim.Ruling {
 		return claim.Holds(m.lookup(meant).file.Path, m.lookup(meant).field.Line)
 	}
 	switch {
-	case misspelt && !words.Has(k.Text):
+	case misspelt && !words.Has(k.Text) && (product.Fold(meant) == product.Fold(k.Text) || !words.HasInAnyCase(k.Text)):
 		return claim.False(fault)
 	case words.HasInAnyCase(k.Text):
 		return claim.Abstain(claim.StillSpelled)

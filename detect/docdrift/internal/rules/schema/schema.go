@@ -19,8 +19,23 @@ func schemaKeyRule() *claim.Rule {
 		Doc: "`max_conns` in a JSON, YAML, TOML or INI example, where the schema forbids other keys and lists `maxConns`.\n\n" +
 			"A page is checked against the schemas among its artifacts in the doc-map, and then its tables are too. " +
 			"Otherwise an example is checked against a file with `schema` in its name that lists most of its keys.",
-		Abstains: []*detect.Reason{claim.OpenOwner, claim.StandIn},
-	}, schemaKeys, judgeSchemaKey)
+		Abstains: []*detect.Reason{claim.OpenOwner, claim.StandIn, claim.StillSpelled},
+	}, schemaKeys, func(page *claim.Page, k schemaKey) claim.Ruling {
+		ruling := judgeSchemaKey(k)
+		// If the code decodes the key, it is the schema that lags.
+		if ruling.Outcome == detect.False && !k.mapped && !ruling.Fault.Sure && isDecoded(page, k) {
+			return claim.Abstain(claim.StillSpelled)
+		}
+		return ruling
+	})
+}
+
+// isDecoded reports whether the type that the key's object fills has the key.
+func isDecoded(page *claim.Page, k schemaKey) bool {
+	return slices.ContainsFunc(objectsOf(page), func(o *object) bool {
+		holdsKey := slices.ContainsFunc(o.keys, func(own key) bool { return own.Claim == k.Claim })
+		return holdsKey && o.model != nil && o.model.lookup(k.Text) != nil
+	})
 }
 
 // schemasFor returns the schemas among the page's artifacts, or else those that the repository's file names announce.
@@ -112,7 +127,7 @@ func (f *fit) count(k schemaKey) {
 		f.known++
 		return
 	}
-	ruling := judgeSchemaKey(nil, k)
+	ruling := judgeSchemaKey(k)
 	if ruling.Outcome != detect.False {
 		return
 	}
@@ -145,7 +160,7 @@ func (f fit) convinces() bool {
 	return f.known >= fewKeys
 }
 
-func judgeSchemaKey(_ *claim.Page, k schemaKey) claim.Ruling {
+func judgeSchemaKey(k schemaKey) claim.Ruling {
 	s := k.schema
 	parent, _, listed := s.walk(k.path)
 	if listed {

@@ -54,7 +54,7 @@ func readChange(repo *claim.Repository) *change {
 		}
 	}
 	for name, s := range c.dropped {
-		if !kept[name] && isDistinctive(name) {
+		if !kept[name] && (isDistinctive(name) || s.sort == spelled && len(name) >= shortest) {
 			c.suspects[name] = s
 		}
 	}
@@ -64,9 +64,11 @@ func readChange(repo *claim.Repository) *change {
 	return c
 }
 
+// shortest is the length below which too many things share a name.
+const shortest = 5
+
 // isDistinctive reports whether a name could hardly be a plain word, or any library's.
 func isDistinctive(name string) bool {
-	const shortest = 5
 	return len(name) >= shortest && len(claim.Words(name)) > 1
 }
 

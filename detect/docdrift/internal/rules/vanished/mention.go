@@ -102,6 +102,8 @@ func (r *reader) meant() []mention {
 		switch was := r.suspects[m.Text]; {
 		case m.Line == 0, m.isInAddress(), m.isPartOfDashedWord():
 			return true
+		case !isDistinctive(m.Text):
+			return !m.isSpelledOut()
 		case m.inExample && was.sort == parameter:
 			return !m.isKey() && !m.isMember() // elsewhere it is one of the example's variables
 		case m.inExample:
@@ -113,6 +115,12 @@ func (r *reader) meant() []mention {
 		isEnglish := isCapitalised(m.Text) && !strings.Contains(m.Text, "_") || strings.Contains(m.Text, "-") && !strings.HasSuffix(m.lead, "--")
 		return isEnglish && (!asCode[m.Text] || strings.Contains(m.Text, "-"))
 	})
+}
+
+// isSpelledOut reports whether a plain word stands as a flag, key or task does: after two dashes, or alone in a span.
+func (m mention) isSpelledOut() bool {
+	isFlag := strings.HasSuffix(m.lead, "--") && !strings.HasPrefix(m.tail, "-")
+	return isFlag || m.inCode && !m.inExample && m.lead == "" && m.tail == ""
 }
 
 func (m mention) isKey() bool {

@@ -22,8 +22,8 @@ func Rules() []*claim.Rule {
 		Name: "removed-name", Severity: detect.High,
 		Summary: "A page mentions a name whose last trace the change removes from the source.",
 		Doc: "It runs with `--staged` and `--since`. The name may be a symbol or parameter in any of the twelve languages, or a flag, " +
-			"subcommand, environment variable, configuration key or task. It must have two words or more, and the tree before the " +
-			"change must declare it outside tests and examples. A private name is low.\n\n" +
+			"subcommand, environment variable, configuration key or task. The tree before the change must declare it outside " +
+			"tests and examples. A symbol must have two words or more, and a private one is low.\n\n" +
 			"If the change renames `send_file` to `stream_file`, every span, example, heading, table and link label that still has " +
 			"`send_file` is a finding, and `--fix` rewrites it.",
 		Abstains: []*detect.Reason{claim.ReadersOwn, claim.OtherPackage},
