@@ -21,6 +21,8 @@ func (s *survey) apart(a, b match.Span, d *match.Diff) dismissal {
 	switch f, g := s.files[a.Source], s.files[b.Source]; {
 	case origin.IsExample(f.Path) || origin.IsExample(g.Path):
 		return examples
+	case s.isMigration(a) || s.isMigration(b):
+		return migrations
 	case f != g && twins(f, g):
 		return platformTwins
 	case version(f.Path) != version(g.Path), isJVM(f.Language) && siblingModules(f.Path, g.Path), swapsVersion(d.Swaps, f, g):
@@ -64,6 +66,11 @@ func (s *survey) swapsReceiver(at match.Span, d *match.Diff) bool {
 	rest, isMethod := strings.CutPrefix(s.files[at.Source].Lines(line, line), "func (")
 	receiver, _, _ := strings.Cut(rest, ")")
 	return isMethod && slices.ContainsFunc(s.swappedTypes(at, d), func(name string) bool { return strings.Contains(receiver, name) })
+}
+
+func (s *survey) isMigration(at match.Span) bool {
+	l := s.locate(at)
+	return origin.IsMigration(l.Path, l.Symbol)
 }
 
 func (s *survey) isBorrowed(at match.Span) bool {
@@ -156,12 +163,23 @@ func siblingModules(a, b string) bool {
 
 // twins reports whether the files are never built together.
 func twins(f, g *index.File) bool {
+	if standsIn(f.Path, g.Path) || standsIn(g.Path, f.Path) {
+		return true
+	}
 	left, leftPlatform := portable(f.Path)
 	right, rightPlatform := portable(g.Path)
 	if leftPlatform != rightPlatform && (left == right || leftPlatform != "" && rightPlatform != "") {
 		return true
 	}
 	return f.Language == syntax.Go && path.Dir(f.Path) == path.Dir(g.Path) && exclusive(leftPlatform+constraint(f.Text()), rightPlatform+constraint(g.Text()))
+}
+
+// standsIn reports whether a bundler takes the variant in place of the plain file for
+// some target, as with button.native.tsx and button.tsx.
+func standsIn(variant, plain string) bool {
+	stem := strings.TrimSuffix(variant, path.Ext(variant))
+	target := path.Ext(stem)
+	return target != "" && strings.TrimSuffix(stem, target)+path.Ext(variant) == plain
 }
 
 func exclusive(a, b string) bool { return a != "" && b != "" && a != b }

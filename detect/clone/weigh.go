@@ -24,6 +24,7 @@ const (
 	guarding      dismissal = "The copies are mostly checks that leave their function. A helper could not leave for its caller, so it would save little."
 	pinned        dismissal = "The copies hold a yield or a retry, which cannot move to another function."
 	waived        dismissal = "The project has told another linter to allow these copies."
+	migrations    dismissal = "A copy is in a migration, which is not touched once it has run."
 	borrowed      dismissal = "A copy was taken from another project, and is easier to keep in step as it stands."
 	siblings      dismissal = "The copies are short methods that mirror each other, so each reads better whole than through a helper."
 	slight        dismissal = "The copies share so little logic that a helper would save next to nothing."

@@ -239,6 +239,8 @@ func (fn function) Judge() detect.Verdict {
 		return v
 	case origin.IsExample(fn.file.Path):
 		return dismissed(v, "It is in an example, which is meant to be read in one piece.")
+	case origin.IsMigration(fn.file.Path, fn.Name):
+		return dismissed(v, "It is a migration, which is not touched once it has run.")
 	case origin.IsBorrowed(fn.index, fn.file, fn.Line):
 		return dismissed(v, "It was taken from another project, and is easier to keep in step as it stands.")
 	}

@@ -23,12 +23,20 @@ func IsExample(name string) bool {
 	return exampleFolder().MatchString(name)
 }
 
+// IsMigration reports whether the function upgrades stored data by one version. Such code
+// records history, and is not touched once it has run.
+func IsMigration(name, function string) bool {
+	return migrationFile().MatchString(name) || migrationFunction().MatchString(function)
+}
+
 var (
-	exampleFolder = pattern.Lazy(`(?i)(?:^|/)_?(?:(?:[\w.-]+[-_])?(?:examples?|samples|demos?)|` +
+	migrationFile     = pattern.Lazy(`(?i)(?:^|/)(?:migrations?|migrate|alembic)/(?:.*/)?[a-z]?_*\d[^/]*$`)
+	migrationFunction = pattern.Lazy(`(?i)(?:migrat|upgrade)\w*\d\w*$`)
+	exampleFolder     = pattern.Lazy(`(?i)(?:^|/)_?(?:(?:[\w.-]+[-_])?(?:examples?|samples|demos?)|` +
 		`(?:examples?|playgrounds?)-[\w.-]+|playgrounds|doctests|docs_src|tutorials?)/`)
 	// provenance matches a note that the code is another project's, with that project's address.
 	provenance = pattern.Lazy(`(?i)\b(?:(?:adapted|copied|fork(?:ed)?|ported|vendored|taken|borrowed|lifted)\b[^.]{0,60}\bfrom|` +
-		`(?:fork|port|copy|modified [\w ]{1,30}) of)\b[^.]{0,80}(?:https?://|github\.com/|golang\.org/)`)
+		`(?:fork|port|modified [\w ]{1,30}) of)\b[^.]{0,80}(?:https?://|github\.com/|golang\.org/)`)
 	// holder matches the first name in a copyright line that has a year.
 	holder = pattern.Lazy(`(?im)^\W*copyright\W+(?:c\W+)?\d{4}(?:\W+(?:\d{4}|present))*\W+(?:by |the )?(\pL{2,})`)
 	// head matches the comments with which a file opens.
