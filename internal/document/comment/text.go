@@ -145,6 +145,8 @@ func (n *note) inline(text document.Inline) document.Inline {
 			group++
 		}
 		switch content := text.Slice(at[2*group], at[2*group+1]); {
+		case group != linkGroup && strings.HasPrefix(text.Text[done:], "](http"):
+			w.Code(unescape(content), document.Span{Linked: true})
 		case group != linkGroup:
 			code := unescape(content)
 			w.Code(code, n.codeSpan(code))

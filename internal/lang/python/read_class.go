@@ -115,10 +115,18 @@ func (r *reader) warnsOfDeprecation(s statement) bool {
 
 func (r *reader) params(open int) []decl.Param {
 	var params []decl.Param
-	keywordOnly := false
+	keywordOnly, inLambda := false, false
 	for written := range r.Split(r.Inside(open), ",") {
+		// The commas between a lambda and its colon part the lambda's own parameters.
+		if inLambda {
+			inLambda = r.Find(written, ":") == written.End
+			continue
+		}
+		lambda := span{Start: r.Find(written, "lambda"), End: written.End}
+		inLambda = lambda.Start < written.End && r.Find(lambda, ":") == written.End
+
 		name := r.Skip(written.Start, "*", "**")
-		if !r.IsIdent(name) { // a separator, or the rest of a lambda's parameters
+		if !r.IsIdent(name) { // a separator
 			keywordOnly = keywordOnly || r.Is(written.Start, "*")
 			continue
 		}

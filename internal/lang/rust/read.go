@@ -85,7 +85,7 @@ func (m *Module) add(n tree.Node) {
 		if d, ok := readItem(n); ok {
 			m.Items = append(m.Items, d)
 			// A procedural macro may add items beside this one, such as a builder.
-			m.Open = m.Open || d.Dynamic && !n.Is("type_item")
+			m.Open = m.Open || d.Dynamic && !n.Is("type_item", "function_item")
 		}
 	}
 }
@@ -225,6 +225,14 @@ func readFunction(n tree.Node) decl.Decl {
 			d.Kind = decl.Method
 		case p.Is("parameter", "variadic_parameter"):
 			d.Params = append(d.Params, decl.Param{Name: name, Type: p.Field("type").Text(), Variadic: p.Is("variadic_parameter")})
+		case p.Is("attribute_item") && strings.Contains(p.Text(), "cfg"):
+			d.Dynamic = true // what it takes depends on the build
+		}
+	}
+	// A crate exports a derive macro under the name that its attribute gives.
+	for _, attribute := range attributesOf(n) {
+		if arguments, ok := strings.CutPrefix(attribute, "proc_macro_derive("); ok {
+			d.Name, d.Dynamic = arguments[:strings.IndexAny(arguments+")", ",)")], true
 		}
 	}
 	if result := n.Field("return_type"); result.Exists() {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"audit/internal/lang/golang"
+	"audit/internal/pattern"
 	"audit/internal/syntax"
 	"audit/internal/syntax/decl"
 	"audit/internal/syntax/lex"
@@ -21,7 +22,7 @@ type Outline struct {
 	Variables []Variable
 	Accesses  []Access
 	// IsOutput says that most lines have a number beside a name or number, as printed tables
-	// do and code cannot. A parser would take very long to find that out.
+	// do and code cannot, or that a line names a folder. A parser would take very long to find that out.
 	IsOutput bool
 }
 
@@ -45,6 +46,8 @@ type Access struct {
 // maxReach is how many tokens an import, a header or a qualified name is searched through.
 const maxReach = 400
 
+var folderLine = pattern.Lazy(`(?m)^[ \t│├└─|+-]*[\w.-]+/[ \t]*(?:$|#)`)
+
 // OutlineOf reads an example.
 func OutlineOf(language syntax.Language, code string) Outline {
 	o := outliner{tokens: tokenize(language, code), language: language, seen: map[string]bool{}}
@@ -57,7 +60,7 @@ func OutlineOf(language syntax.Language, code string) Outline {
 		o.declaration(at)
 		o.track(at)
 	}
-	o.IsOutput = o.isTable()
+	o.IsOutput = o.isTable() || folderLine().MatchString(code)
 	return o.Outline
 }
 

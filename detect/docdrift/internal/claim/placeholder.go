@@ -5,7 +5,7 @@ import "slices"
 // Placeholder reports whether the name stands for one of the reader's choosing.
 func Placeholder(name string) bool {
 	words := Words(name)
-	if len(words) == 0 || slices.Contains([]string{"my", "your", "some"}, words[0]) {
+	if len(words) == 0 || slices.Contains([]string{"my", "your", "some", "an"}, words[0]) {
 		return true
 	}
 	// A bar may be a progress bar, unless it is all of the name.

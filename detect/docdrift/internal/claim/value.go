@@ -30,10 +30,12 @@ var (
 	chineseDefault   = pattern.Lazy(`(?:默认|缺省)值?(?:\s*[:：]|为|是)\s*` + valueWords + `\s*(?:$|[。，；）)])`)
 	// A line that gives a default and nothing else but a remark in brackets.
 	labelledDefault = pattern.Lazy(`(?m)^[ \t]*(?:(?i:default(?: value)?)[ \t]*[:=]|@default(?:Value)?|默认值?[:：])[ \t]*` +
-		`(` + valueWords + `|[a-z][\w-]*)(?: \([^()\n]*\))?[.。]?[ \t\\]*$`)
+		`(` + valueWords + `|[a-z][\w-]*)(?: \([^()\n\x60]*\))?[.。]?[ \t\\]*$`)
 	valueThenDefault = pattern.Lazy(`(?:\bis(?: set to)? |\()` + valueWords + ` by default\b`)
 	// What follows a value and makes it conditional, or only part of the value.
 	qualifier = pattern.Lazy(`^\s*(?:[,(]\s*)?(?:(?i:if|when|unless|on|in|for|or|and|but|except|otherwise|with|plus|times|per|since|until|as of)\b|[*+/×x-]\s*[\d` + "`" + `])|^[\w:/]|^\.\w`)
+	// A second value: more digits, as in "10 000", or one in brackets, as in "`1` (fallback: `8`)".
+	otherValue = pattern.Lazy(`^ \d|^\s*\([^()]*\x60(?i:[\d"']|true|false)`)
 	// A value that directly follows the word is a statement only if its clause ends there.
 	clauseEnd = pattern.Lazy(`^\s*(?:$|[.,;)\]])`)
 	quantity  = pattern.Lazy(`^(-?\d[\d,_]*(?:\.\d+)?)\s?(` + unitWords + `|%)?$`)
@@ -64,7 +66,8 @@ func Default(text string) (Stated, bool) {
 	}
 	at := matches[0]
 	lead, rest := strings.ToLower(text[at[0]:at[2]]), text[at[1]:]
-	if qualifier().MatchString(rest) || strings.TrimSpace(lead) == "default" && !clauseEnd().MatchString(rest) {
+	isUnfinished := strings.TrimSpace(lead) == "default" && !clauseEnd().MatchString(rest)
+	if isUnfinished || qualifier().MatchString(rest) || otherValue().MatchString(rest) {
 		return Stated{}, false
 	}
 	stated := statedAt(text, at)
@@ -160,7 +163,8 @@ func (s Stated) isString() bool {
 
 func sameString(a, b string) bool {
 	normal := func(s string) string {
-		return strings.TrimSuffix(strings.TrimPrefix(strings.ToLower(strings.Join(strings.Fields(s), "")), "./"), "/")
+		s = strings.ToLower(strings.Join(strings.Fields(s), ""))
+		return strings.TrimRight(strings.TrimPrefix(s, "./"), "/.:!…")
 	}
 	words := func(s string) []string { return slices.Sorted(strings.FieldsSeq(s)) }
 	return normal(a) == normal(b) || slices.Equal(words(a), words(b))

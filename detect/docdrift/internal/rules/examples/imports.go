@@ -164,6 +164,19 @@ func (j *judge) pluginMayAdd(module *symbol, name string) bool {
 	})
 }
 
+// usesPluginNamed reports whether a script's page imports a package that is named after
+// the member, as "@kit/mongodb" is after app.mongo, and so may add it.
+func (j *judge) usesPluginNamed(member string) bool {
+	const minLetters = 4
+	if !j.syntax.IsScript() || len(member) < minLetters {
+		return false
+	}
+	return slices.ContainsFunc(ViewOf(j.page).Packages(), func(p string) bool {
+		words := claim.Words(p)
+		return len(words) > 1 && strings.HasPrefix(words[len(words)-1], member)
+	})
+}
+
 // mayMeanAnother reports whether a module that an example does not itself import may not be the one that it means.
 func (j *judge) mayMeanAnother(module *symbol, name string) bool {
 	// The example may leave out an import from another entry point.

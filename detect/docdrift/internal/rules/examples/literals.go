@@ -9,6 +9,7 @@ import (
 	"audit/detect/docdrift/internal/rules/examples/checked"
 	"audit/internal/lang/dynamic"
 	"audit/internal/lang/use"
+	"audit/internal/syntax"
 	"audit/internal/syntax/decl"
 )
 
@@ -127,9 +128,12 @@ func literalRuling(literal string, shape dynamic.Set, to target) claim.Ruling {
 	text := decl.Unquote(literal)
 	// JavaScript converts a number to its string, and back.
 	converts := kindOf(text) == "number" && (slices.Contains(shape.Others, "number") || slices.Contains(shape.Others, "string"))
+	isOtherCase := func(other string) bool { return strings.EqualFold(decl.Unquote(other), text) }
 	switch {
 	case !excludes(shape, literal) || converts:
 		return claim.Holds(to.in.Path, to.in.Line)
+	case slices.ContainsFunc(shape.Others, isOtherCase) && to.in.Language == syntax.Python:
+		return claim.Abstain(claim.UnknownValue) // an annotation enforces nothing, and code often folds the case
 	case text != literal && standsIn(text):
 		return claim.Abstain(claim.StandIn)
 	}

@@ -56,7 +56,7 @@ func Rules() []*claim.Rule {
 		}),
 		rule(checked.Value, detect.Rule{
 			Name: "example-value", Severity: detect.Medium,
-			Abstains: []*detect.Reason{claim.StandIn, claim.NotCode, expectedFailure, gocode.OlderMajor},
+			Abstains: []*detect.Reason{claim.StandIn, claim.UnknownValue, claim.NotCode, expectedFailure, gocode.OlderMajor},
 			Summary:  "An example gives or uses a value of the wrong type.",
 			Doc: "A literal is not among those that the parameter takes, a Go value is not assignable, " +
 				"or a Rust `Result` is used as what it holds.\n\n" +

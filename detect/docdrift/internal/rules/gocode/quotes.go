@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"audit/detect"
 	"audit/detect/docdrift/internal/claim"
 	"audit/detect/docdrift/internal/rules/examples/checked"
 	"audit/internal/lang"
@@ -148,10 +149,14 @@ func (p *page) compareMember(quoted decl.Decl, owner *lang.Symbol) []difference 
 			return nil
 		}
 		label := owner.Name + "." + actual.Name
-		faults = append(faults, difference{at, claim.Fault{
+		fault := claim.Fault{
 			Category: claim.SignatureDrift, Subject: label, Summary: label + " " + how,
 			Proof: []claim.Proof{claim.Declares(actual)}, Proposal: "Write " + actual.Signature + ".",
-		}})
+		}
+		if p.onlyNarrows(quoted, actual) {
+			fault.Severity = detect.Low
+		}
+		faults = append(faults, difference{at, fault})
 	}
 	if faults != nil {
 		return faults[:1]

@@ -32,6 +32,20 @@ func (p *page) difference(quoted decl.Decl, actual *lang.Symbol) string {
 	return ""
 }
 
+// onlyNarrows reports whether the quote merely leaves out a variadic parameter or shows it
+// as a single one, so that every call which follows the quote compiles.
+func (p *page) onlyNarrows(quoted decl.Decl, actual *lang.Symbol) bool {
+	last := len(actual.Params) - 1
+	if last < 0 || !actual.Params[last].Variadic || len(quoted.Params) < last {
+		return false
+	}
+	narrowed := *actual
+	narrowed.Params = slices.Clone(actual.Params)
+	narrowed.Params[last].Variadic = false
+	narrowed.Params = narrowed.Params[:min(len(quoted.Params), last+1)]
+	return p.difference(quoted, &narrowed) == ""
+}
+
 func paramTypes(d decl.Decl) []string {
 	var list []string
 	for _, param := range d.Params {

@@ -17,6 +17,7 @@ type entry struct {
 	line      int
 	ref       reference
 	heading   bool
+	row       bool
 	unmarked  bool // it is not set as code
 	nested    bool // it follows an owner of its own, as in build.target
 	typ       string
@@ -159,7 +160,7 @@ func tableEntries(table *document.Block) []entry {
 		if !ok {
 			continue
 		}
-		e.typeLine, e.valueLine = row.Line, row.Line
+		e.row, e.typeLine, e.valueLine = true, row.Line, row.Line
 		if types >= 0 {
 			e.typ = row.Cells[types].Plain()
 		}

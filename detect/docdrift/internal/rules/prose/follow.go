@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"audit/detect/docdrift/internal/claim"
+	"audit/detect/index"
+	"audit/internal/pattern"
 	"audit/internal/syntax"
 	"audit/internal/syntax/decl"
 )
@@ -132,8 +134,20 @@ func (r *reader) doubtOfType(types []symbol) doubt {
 		return certain
 	case t.Language == syntax.Go, t.Language == syntax.Python:
 		return shared // these keep their libraries' types behind the names of packages
+	case t.Language == syntax.Java && !r.importsFromPlatform(t.Name):
+		return shared
 	}
 	return guessed
+}
+
+var platformImport = pattern.Lazy(`(?m)^import javax?\.[\w.]*\.(\w+);`)
+
+// importsFromPlatform reports whether the source also uses a type of Java's own by this name.
+func (l *library) importsFromPlatform(name string) bool {
+	return slices.ContainsFunc(l.filesWith(name), func(f *index.File) bool {
+		imports := platformImport().FindAllSubmatch(f.Peek(), -1)
+		return slices.ContainsFunc(imports, func(match [][]byte) bool { return string(match[1]) == name })
+	})
 }
 
 // variable returns the type that all of the page's examples give to a variable.

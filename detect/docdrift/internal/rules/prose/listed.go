@@ -45,7 +45,7 @@ func judgeListed(page *claim.Page, l listed) claim.Ruling {
 		return claim.Abstain(claim.StandIn)
 	case slices.ContainsFunc(g.owners, func(o owner) bool { return !o.closed || o.hasMembers() && !o.lacks(l.name) }):
 		return claim.Abstain(claim.OpenOwner)
-	case misspelt && sameStyle(l.name, meant) && r.surface().byName[l.name] == nil:
+	case misspelt && sameStyle(l.name, meant) && r.surface().byName[l.name] == nil && (g.named || !r.words.InCode(l.name)):
 		// A misspelling needs no more evidence.
 	case o.Kind == decl.Module:
 		return claim.Abstain(claim.UnknownOwner) // a list of functions may take in any other
@@ -80,8 +80,8 @@ func (l listed) namesCode() bool {
 		return false
 	case strings.HasPrefix(l.name, "_"), strings.Contains(l.name, "-"), l.name == "constructor":
 		return false
-	case l.heading && l.unmarked && !l.called && !isCompound(l.name) && !l.isDetailed():
-		return false // a plain word, such as Examples, may stand among any headings
+	case !l.row && l.unmarked && !l.called && !isCompound(l.name) && !l.isDetailed():
+		return false // a plain word, such as Examples, may stand among any headings or items
 	}
 	// Only in Python is a parameter's name more than a label.
 	return !o.callable() || o.Language == syntax.Python

@@ -55,7 +55,7 @@ func judgeMember(page *claim.Page, m mention) claim.Ruling {
 		own, _ := o.by.Members(o.Symbol)
 		members = append(members, own...)
 	}
-	if !t.missing.called && isPlural(name, members) {
+	if !t.missing.called && (isPlural(name, members) || isProperty(name, members)) {
 		return claim.NotOne()
 	}
 
@@ -95,6 +95,14 @@ func isPlural(name string, members []*lang.Symbol) bool {
 	one, several := strings.CutSuffix(name, "s")
 	return several && slices.ContainsFunc(members, func(s *lang.Symbol) bool {
 		return s.Name == one && s.Kind == decl.Type || s.Name == strings.ToLower(name) && s.Kind == decl.Module
+	})
+}
+
+// isProperty reports whether the name is that of a Java setter without its "set".
+func isProperty(name string, members []*lang.Symbol) bool {
+	return slices.ContainsFunc(members, func(s *lang.Symbol) bool {
+		property, ok := propertyOf(symbol{Symbol: s})
+		return ok && property.name == name
 	})
 }
 

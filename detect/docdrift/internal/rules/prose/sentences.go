@@ -18,8 +18,9 @@ var (
 	choiceLead = pattern.Lazy("(?:\\b(?:set to|one of|either|be|or|and)|`,)\\s+$")
 	// "The default timeout is", which names the constant DefaultTimeout in plain words.
 	defaultInWords = pattern.Lazy(`(?i)\bdefault ((?:[a-z]+ ){1,3})is\s+$`)
-	// "`DefaultPort` is 8080".
-	constantValue = pattern.Lazy("^`(?: is(?: set to)?| =) (`[^`]+`|\\d[\\w.,]*(?: [a-z]+)?)(?:$|[.,;)](?:\\s|$))")
+	// "`DefaultPort` is 8080". Later in a sentence, this is usually a condition.
+	sentenceStart = pattern.Lazy(`(?:^|[.!?]\s+)(?:The (?:constant )?)?$`)
+	constantValue = pattern.Lazy("^` is (`[^`]+`|\\d[\\w.,]*(?: [a-z]+)?)(?:$|[.,;)](?:\\s|$))")
 )
 
 // sentenceDefaults reads the defaults and the constants' values in running text.
@@ -129,7 +130,7 @@ func (r *reader) constantValues(b *document.Block) []statement {
 	var all []statement
 	for _, span := range b.Spans {
 		match := constantValue().FindStringSubmatch(b.Text[min(span.Offset+len(span.Text)+1, len(b.Text)):])
-		if match == nil {
+		if match == nil || !sentenceStart().MatchString(b.Text[:span.Offset]) {
 			continue
 		}
 		ref, ok := parseReference(span.Text)

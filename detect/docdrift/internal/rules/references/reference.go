@@ -123,14 +123,16 @@ func (s *scope) judgeMember(ref document.Reference, l lookup) (claim.Ruling, str
 	switch {
 	case !l.closed && mends && len(l.rest) > 1:
 		return claim.False(fault), likely
-	case !l.closed && isDirective(ref.Role) && !s.inCode(name):
+	case !l.closed && isDirective(ref.Role) && !s.inCode(name) && (owner.Kind == decl.Module || fault.New != ""):
 		return claim.False(fault).Guessing("members of " + owner.Name), likely
 	case !l.closed && (s.inCode(name) || !isClose(name, fault.New) || owner.Kind != decl.Type && owner.Kind != decl.Module):
 		return claim.Abstain(claim.OpenOwner), proved
 	case !l.closed:
 		return claim.False(fault), likely
-	case s.inCode(name) && (l.guessed || s.mayStandElsewhere(ref, owner)):
+	case s.inCode(name) && (l.guessed || s.mayStandElsewhere(ref, owner, name)):
 		return claim.Abstain(claim.StillSpelled), proved
+	case ref.Role == describedRole && owner.Kind == decl.Module && implementers(members, name) > 1:
+		return claim.Abstain(describedOnly), proved
 	case owner.Kind == decl.Module && len(s.exported()[name]) > 0 && !isDirective(ref.Role):
 		// The link is dead, but its reader will find the name in another module.
 		fault.New, fault.Sure, fault.Proof = "", false, []claim.Proof{claim.Declares(s.exported()[name][0])}
@@ -145,8 +147,11 @@ func (s *scope) judgeMember(ref document.Reference, l lookup) (claim.Ruling, str
 }
 
 // mayStandElsewhere reports whether a name that the code spells may be right though the owner lacks it.
-func (s *scope) mayStandElsewhere(ref document.Reference, owner *lang.Symbol) bool {
-	switch {
+func (s *scope) mayStandElsewhere(ref document.Reference, owner *lang.Symbol, name string) bool {
+	switch f := s.page.Index.File(owner.Path); {
+	case owner.Kind != decl.Module && s.language == syntax.Python:
+		// The class may look the name up, as a hook that subclasses supply.
+		return f != nil && strings.Contains(f.Lines(owner.Line, max(owner.Line, owner.EndLine)), `(self, "`+name+`"`)
 	case owner.Kind != decl.Module:
 		return s.language.IsScript() // JSDoc's Name~inner and Name#event name no members
 	case s.language == syntax.Rust:
@@ -154,6 +159,16 @@ func (s *scope) mayStandElsewhere(ref document.Reference, owner *lang.Symbol) bo
 	}
 	// Manuals describe settings, protocols and helpers under a module that does not export them.
 	return ref.Role == describedRole
+}
+
+// implementers counts the types that are named as kinds of a protocol, as DbmStorage is of Storage.
+func implementers(members []*lang.Symbol, protocol string) (count int) {
+	for _, m := range members {
+		if m.Kind == decl.Type && strings.HasSuffix(m.Name, protocol) {
+			count++
+		}
+	}
+	return count
 }
 
 // isClose reports whether meant is so like the name that hardly another was.
@@ -175,6 +190,11 @@ func (s *scope) judgeOwnerless(ref document.Reference, names []string) (claim.Ru
 	foreign := len(names) > 1 && strings.ToLower(name) == name || ref.Role == "mod" || ref.Module != "" && s.language == syntax.Go
 	if foreign || isBuiltIn(s.language, name) || s.inCode(name) {
 		return claim.Abstain(claim.UnknownOwner), proved
+	}
+	// Brackets also enclose what is optional in a command, or a class of characters.
+	const minLetters = 4
+	if ref.Role == comment.Link && (len(name) < minLetters || strings.ToUpper(name) == name && !strings.Contains(name, "_")) {
+		return claim.NotOne(), proved
 	}
 	meant, likeness := s.nearest(name)
 	if isDirective(ref.Role) && ref.Class == "" && len(names) == 1 && likeness != claim.Unlike {

@@ -30,7 +30,7 @@ var (
 )
 
 var deadReference = detect.Rule{
-	Name: "dead-reference", Severity: detect.Medium,
+	Name: "dead-symbol-reference", Severity: detect.Medium,
 	Summary: "A role, directive or doc link names a member that its owner does not have.",
 	Doc: "The markup says that the name is a symbol: Sphinx's `:meth:` and its kin, `.. autofunction::` and `.. method::`, " +
 		"mkdocstrings' `:::` and cross-references, Go's `[Links]`, `{@link}`, `@see` and rustdoc's links. " +

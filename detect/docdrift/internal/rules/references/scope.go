@@ -329,6 +329,9 @@ func (s *scope) findPython(ref document.Reference, names []string) lookup {
 		if ref.Class != "" && (len(s.owners) == 0 || s.owners[0].Kind != decl.Type) {
 			return lookup{rest: names}
 		}
+		if len(names) > 1 && strings.ToLower(names[0]) == names[0] {
+			return lookup{rest: names} // it names a module of its own, which is another project's
+		}
 		return s.follow(s.owners[:min(1, len(s.owners))], names)
 	case len(far.symbols) > 0 && !strings.HasPrefix(ref.Target, "."):
 		return far

@@ -49,7 +49,7 @@ func spelledParams(page *claim.Page) (claims []spelledParam) {
 		s := scopeAt(page, sig.Line, sig.Module, sig.Class)
 		found := s.find(ref, names)
 		if !found.complete() || found.guessed {
-			continue // dead-reference answers for the name
+			continue // dead-symbol-reference answers for the name
 		}
 		c := spelledParam{title: names[len(names)-1]}
 		for _, symbol := range found.symbols {

@@ -47,6 +47,9 @@ func declarationsIn(language syntax.Language, code []byte) []declaration {
 			body.enter(t, i)
 		}
 		name := t.text(i)
+		if language == syntax.Ruby && strings.HasPrefix(t.text(start), "attr_") && strings.HasPrefix(name, ":") {
+			all = append(all, declaration{Name: name[1:], Line: int(token.Line), Kind: value})
+		}
 		if language == syntax.Python && body.inside && t.text(i-2) != "self" {
 			continue
 		}
@@ -128,8 +131,6 @@ func (t tokens) declares(language syntax.Language, start, i int) kind {
 		return value
 	case language.IsScript():
 		return t.declaresInScript(start, i)
-	case language == syntax.Ruby && before == ":" && strings.HasPrefix(t.text(start), "attr_"):
-		return value
 	case language == syntax.Java, language == syntax.CSharp, language == syntax.C, language == syntax.CPP:
 		return t.declaresAfterType(start, i)
 	}
@@ -158,7 +159,7 @@ func (t tokens) declaresInGo(start, i int) kind {
 	switch {
 	case t.text(start) == "func" && t.text(i-1) == ")" && after == "(":
 		return function
-	case i != start || i+1 == len(t.list) || t.list[i+1].First:
+	case i != start && t.text(i-2) != "struct" || i+1 == len(t.list) || t.list[i+1].First:
 		return 0
 	case t.isName(i + 1), slices.Contains([]string{"=", "*", "[", "func", "map", "chan", "struct", "interface"}, after):
 		return value

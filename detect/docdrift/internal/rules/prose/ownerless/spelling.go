@@ -10,7 +10,8 @@ import (
 // misspelt returns the one name of which the word is plainly a misspelling, or nil.
 func (e *examiner) misspelt(u *unknown) *candidate {
 	meant := slices.DeleteFunc(slices.Clone(e.spellings()[lettersOf(u.word)]), func(name string) bool {
-		return !isCodeLike(name) || !sameStyle(u.word, name)
+		f, _ := e.Find(name)
+		return !isCodeLike(name) || !sameStyle(u.word, name) || !e.isKnown(name) && !e.index.AuditsPath(f)
 	})
 	if len(meant) > 1 {
 		meant = e.plausible(u.word, meant)
@@ -30,9 +31,12 @@ func (e *examiner) misspelt(u *unknown) *candidate {
 // written alike, and are declared or in the manual rather than local to some function.
 func (e *examiner) plausible(word string, names []string) []string {
 	return slices.DeleteFunc(slices.Clone(names), func(name string) bool {
-		isKnown := len(e.declared()[name]) > 0 || len(e.manual.pages[name]) > 0
-		return !isKnown || !isCodeLike(name) || !sameStyle(word, name) || isVariant(word, name)
+		return !e.isKnown(name) || !isCodeLike(name) || !sameStyle(word, name) || isVariant(word, name)
 	})
+}
+
+func (e *examiner) isKnown(name string) bool {
+	return len(e.declared()[name]) > 0 || len(e.manual.pages[name]) > 0
 }
 
 // isVariant reports whether the word is made from the name on purpose: by a number, by

@@ -64,7 +64,7 @@ func findSuspects(page *claim.Page) []suspect {
 // isDistinctive reports whether the word can be nothing but a name.
 func (u use) isDistinctive() bool {
 	switch {
-	case strings.HasSuffix(u.Text, "_"): // the start of several names
+	case strings.HasSuffix(u.Text, "_"), strings.Contains(u.Text, "__"): // the start of several names, or two joined
 		return false
 	case u.defines && u.called:
 		return len(u.Text) >= minLength && isLetter(u.Text[0])
@@ -115,7 +115,11 @@ func (e *examiner) isStranger(word string) bool {
 }
 
 func (e *examiner) examine(u *unknown) {
-	isForeign := func(i int) bool { return e.view.ForeignReceiver(e.uses[i].Line, u.word) }
+	isForeign := func(i int) bool {
+		here := e.uses[i]
+		isOthersType := here.receiver != "" && isCapitalised(here.receiver) && len(e.declared()[here.receiver]) == 0
+		return isOthersType || e.view.ForeignReceiver(here.Line, u.word)
+	}
 	switch {
 	case claim.Placeholder(u.word):
 		u.excuse = claim.StandIn

@@ -9,6 +9,7 @@ import (
 	"audit/detect/docdrift/internal/claim"
 	"audit/detect/internal/source"
 	"audit/internal/document"
+	"audit/internal/lang/python"
 	"audit/internal/pattern"
 	"audit/internal/syntax"
 	"audit/internal/syntax/lex"
@@ -46,7 +47,7 @@ func usesOf(page *claim.Page) uses {
 		}
 		for _, ref := range doc.References {
 			// One that cannot be resolved, for want of its module, is still a name on the page.
-			if ref.Kind == document.ToSymbol {
+			if ref.Kind == document.ToSymbol && !isOfAnotherModule(page, ref.Target) {
 				all.addNames(document.Span{Text: ref.Target, Line: ref.Line, Column: ref.Column}, strings.HasPrefix(ref.Role, "auto"))
 			}
 		}
@@ -56,6 +57,12 @@ func usesOf(page *claim.Page) uses {
 		slices.SortStableFunc(all, func(a, b use) int { return a.Line - b.Line })
 		return all
 	})
+}
+
+// isOfAnotherModule reports whether a reference starts with the name of a Python module that the repository lacks.
+func isOfAnotherModule(page *claim.Page, target string) bool {
+	module, _, qualified := strings.Cut(target, ".")
+	return qualified && module != "" && isLower(module[0]) && python.PathsOf(page.Index).File("", module) == nil
 }
 
 // addText reads the spans, and the names that headings and first cells give without markup.
@@ -127,10 +134,11 @@ func (all *uses) addSpan(span document.Span, defines bool) {
 }
 
 func (all *uses) addNames(span document.Span, defines bool) {
-	for u, at := range wordsIn(syntax.JavaScript, span.Text) {
+	for u, at := range wordsIn(syntax.JavaScript, strings.ReplaceAll(span.Text, "#", ".")) {
 		depth := strings.Count(span.Text[:at], "(") - strings.Count(span.Text[:at], ")")
-		// A plain argument is a label of the writer's choosing.
-		if depth > 0 && !u.called && !u.key && !u.member && !isCapitalised(u.Text) {
+		// A plain argument is a label of the writer's choosing, also before its type.
+		isKey := u.key && (strings.Contains(span.Text[:at], "{") || !strings.HasPrefix(span.Text[at+len(u.Text):], ":"))
+		if depth > 0 && !u.called && !isKey && !u.member && !isCapitalised(u.Text) {
 			continue
 		}
 		u.Line, u.defines = span.Line, defines && depth == 0
@@ -206,7 +214,7 @@ func wordsIn(language syntax.Language, code string) iter.Seq2[use, int] {
 				u.key = !u.member && language != syntax.Python // where it opens a block or a type
 			}
 			isOwnField := (u.receiver == "self" || u.receiver == "this") && tokens.text(i+1) == "="
-			u.bound = isOwnField || tokens.text(i-1) == "as" && !isCapitalised(u.Text)
+			u.bound = isOwnField || tokens.text(i-1) == "as" && (!isCapitalised(u.Text) || isImport(code, int(t.Start)))
 			if !yield(u, int(t.Start)) {
 				return
 			}
