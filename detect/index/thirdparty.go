@@ -19,10 +19,15 @@ func (x *Index) traitsOfPlace(f *File) (traits Traits) {
 	if stem, ok := strings.CutSuffix(f.Path, ".js"); ok && (x.File(stem+".ts") != nil || x.File(stem+".js.map") != nil) {
 		traits |= Generated
 	}
-	if slices.ContainsFunc(Shared(x, findForeignFolders), func(dir string) bool { return strings.HasPrefix(f.Path, dir) }) {
+	if x.IsForeign(f.Path) {
 		traits |= Vendored
 	}
 	return traits
+}
+
+// IsForeign reports whether the path lies in a folder that has somebody else's licence.
+func (x *Index) IsForeign(name string) bool {
+	return slices.ContainsFunc(Shared(x, findForeignFolders), func(dir string) bool { return strings.HasPrefix(name, dir) })
 }
 
 // foreignFolders hold a licence of someone whom the repository's own licence and README

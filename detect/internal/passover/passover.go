@@ -20,12 +20,13 @@ var (
 	DatedRecord  = &detect.Reason{Name: "dated-record", Doc: "The page is a post, plan, proposal or decision: a record of its day, which nobody updates."}
 	OlderVersion = &detect.Reason{Name: "older-version", Doc: "The page's path or title names a version below the project's."}
 	DemoContent  = &detect.Reason{Name: "demo-content", Doc: "The page is content for a demonstration site."}
+	ThirdParty   = &detect.Reason{Name: "third-party", Doc: "The page came with somebody else's code, which has its own licence."}
 	Form         = &detect.Reason{Name: "form", Doc: "The page is a form that a code host fills in."}
 )
 
 // Reasons lists the reasons that [Why] can give.
 func Reasons() []*detect.Reason {
-	return []*detect.Reason{ReleaseLog, DatedRecord, OlderVersion, DemoContent, Form}
+	return []*detect.Reason{ReleaseLog, DatedRecord, OlderVersion, DemoContent, ThirdParty, Form}
 }
 
 // Why returns the reason to pass over the page, or nil. One that the user names is
@@ -45,6 +46,8 @@ func Why(x *index.Index, doc docmap.Doc) *detect.Reason {
 		return OlderVersion
 	case isDemoContent(x, doc.Path):
 		return DemoContent
+	case x.IsForeign(doc.Path):
+		return ThirdParty
 	}
 	return nil
 }
@@ -111,10 +114,12 @@ var (
 	recordTitle  = pattern.Lazy(`(?i)^(?:rfc|adr|proposal)\b[ :-]*(?:\d|:)|(?:implementation|migration|refactor\w*) plan\b`)
 	// The line with which a proposal or decision says how far it has come.
 	statusLine = pattern.Lazy(`(?im)^\W*status\W+(?:proposed|draft|accepted|approved|rejected|superseded|implemented|planned|in progress|completed?|done)\b`)
+	// Whatever its status is, a record says who wrote it or when. A manual's page does not.
+	statusField = pattern.Lazy(`(?im)^\W*status\W{0,3}:`)
+	originField = pattern.Lazy(`(?im)^\W*(?:authors?|author\(s\)|created|creation[- ]date|deciders)\W{0,3}:`)
 )
 
 func isDatedRecord(name string, doc *document.Document) bool {
-	const preamble = 6 // blocks
 	stem := strings.TrimSuffix(name, path.Ext(name))
 	if recordFolder().MatchString(name) || recordName().MatchString(stem) || recordTitle().MatchString(Title(doc)) {
 		return true
@@ -122,9 +127,31 @@ func isDatedRecord(name string, doc *document.Document) bool {
 	if strings.EqualFold(path.Base(stem), "todo") && isConventional(stem) {
 		return true
 	}
-	return slices.ContainsFunc(doc.Blocks[:min(len(doc.Blocks), preamble)], func(b document.Block) bool {
-		return b.Kind == document.Paragraph && statusLine().MatchString(b.Text)
-	})
+	header := headerOf(doc)
+	return statusLine().MatchString(header) || statusField().MatchString(header) && originField().MatchString(header)
+}
+
+// headerOf returns the page's front matter and opening text, with a line for each field or row.
+func headerOf(doc *document.Document) string {
+	const preamble = 8 // blocks
+	var header strings.Builder
+	for _, b := range doc.Blocks[:min(len(doc.Blocks), preamble)] {
+		if b.Kind == document.Paragraph {
+			header.WriteString(b.Text + "\n")
+		}
+		for _, row := range b.Rows {
+			for _, cell := range row.Cells {
+				header.WriteString(cell.Text + ": ")
+			}
+			header.WriteString("\n")
+		}
+	}
+	if doc.Meta["status"] != "" {
+		for key := range doc.Meta {
+			header.WriteString(key + ":\n")
+		}
+	}
+	return header.String()
 }
 
 func isForm(name string) bool {
