@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"audit/internal/document"
 	"audit/internal/pattern"
@@ -36,11 +37,21 @@ func readTable(b *document.Block) table {
 		t.Header = append(t.Header, cell.Plain())
 	}
 	for _, source := range b.Rows[1:] {
-		r := row{Line: source.Line, Cells: mapped(source.Cells, document.Inline.Plain)}
+		r := row{Line: source.Line, Cells: mapped(source.Cells, visibleText)}
 		r.Key, r.Since = readKey(source.Cells[0])
 		t.Rows = append(t.Rows, r)
 	}
 	return t
+}
+
+// visibleText drops zero-width characters, which translation tools leave inside words.
+func visibleText(cell document.Inline) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.Is(unicode.Cf, r) {
+			return -1
+		}
+		return r
+	}, cell.Plain())
 }
 
 func readKey(cell document.Inline) (key, since string) {
@@ -108,6 +119,7 @@ func (c *comparison) looseRows() {
 }
 
 func (c *comparison) table(left, right table) {
+	left.Rows, right.Rows = withoutRepeats(left.Rows, right.Rows), withoutRepeats(right.Rows, left.Rows)
 	pairs, leftOnly, rightOnly, keyed := joinRows(left.Rows, right.Rows)
 	switch {
 	case keyed:
@@ -132,6 +144,20 @@ func (c *comparison) table(left, right table) {
 			c.cell(col, p[0], p[1])
 		}
 	}
+}
+
+// withoutRepeats drops a row that repeats a name which the other table gives once: the reader misses nothing there.
+func withoutRepeats(rows, others []row) []row {
+	inOthers := map[string]int{}
+	for _, r := range others {
+		inOthers[r.Key]++
+	}
+	seen := map[string]bool{}
+	return slices.DeleteFunc(slices.Clone(rows), func(r row) bool {
+		isRepeat := seen[r.Key] && isCoined(r.Key) && inOthers[r.Key] == 1
+		seen[r.Key] = true
+		return isRepeat
+	})
 }
 
 // joinRows matches rows by their first cell or, if that is translated, by their second.

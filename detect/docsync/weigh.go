@@ -107,11 +107,14 @@ func (w weigher) bringsNews(p *passage) bool {
 	const instruction = 3 // new words in an example, which make it another way to do something
 	other := w.otherSide(p).words()
 	novel := slices.DeleteFunc(p.code(), func(t term) bool { return isNumber(t.Text) || mentions(other, t.Text) })
-	if slices.ContainsFunc(novel, func(t term) bool { return t.isCoined() && w.inSource(t.Text) }) {
-		return true
+	names := slices.DeleteFunc(slices.Clone(novel), func(t term) bool { return !t.isCoined() || !w.inSource(t.Text) })
+	if p.doc == w.origin {
+		return len(names) > 0 || len(p.Examples) > 0 && len(novel) >= instruction
 	}
-	// A translation's own examples are more often for its region's mirrors and services.
-	return p.doc == w.origin && len(p.Examples) > 0 && len(novel) >= instruction
+	// A translation's own section is more often for its region's mirrors and services, and then most of its names are theirs.
+	coined := slices.DeleteFunc(novel, func(t term) bool { return !t.isCoined() })
+	isAboutName := slices.ContainsFunc(names, func(t term) bool { return strings.Contains(p.Title, t.Text) })
+	return isAboutName || len(names) > 0 && len(names) == len(coined)
 }
 
 // standsElsewhere reports whether both pages have as many rows for these keys, in whichever tables.
@@ -133,11 +136,23 @@ func (w weigher) isMistranslated(d *difference) bool {
 		return true
 	}
 	for i, item := range d.items {
-		if !resembles(item, other.items[i]) || !isCoined(item) && !isCoined(other.items[i]) && !w.inSource(item) && !w.inSource(other.items[i]) {
+		if !w.isOtherName(item, other.items[i]) {
 			return false
 		}
 	}
 	return true
+}
+
+// isOtherName reports whether one of two words is a wrong or outdated spelling of the other.
+func (w weigher) isOtherName(a, b string) bool {
+	if !resembles(a, b) {
+		return false
+	}
+	if isCoined(a) || isCoined(b) || !w.hasCode() {
+		return true
+	}
+	// Two plain words that the code uses, such as year and years, are the writer's choice.
+	return w.inSource(a) != w.inSource(b)
 }
 
 // resembles reports whether two names begin alike, as a name and its misspelling or successor do.
