@@ -96,7 +96,7 @@ func (x *exchange) chatParams(req Request) openai.ChatCompletionRequest {
 	d, effort := x.dialect, x.client.endpoint.Effort
 	params := openai.ChatCompletionRequest{Model: x.client.endpoint.Model}
 	x.set("messages", encode(x.chatMessages(req.Messages)))
-	if limit := json.RawMessage(strconv.Itoa(x.outputLimit())); d.completionTokens {
+	if limit := json.RawMessage(strconv.Itoa(x.replyCap)); d.completionTokens {
 		x.set("max_completion_tokens", limit)
 	} else {
 		x.set("max_tokens", limit)
@@ -113,7 +113,7 @@ func (x *exchange) chatParams(req Request) openai.ChatCompletionRequest {
 	if effort != "" {
 		x.set("reasoning_effort", encode(effort))
 	}
-	if req.OneOff && d.responses && !d.noCacheOptions {
+	if req.OneOff && d.cacheOptions {
 		x.set("prompt_cache_options", encode(openai.ResponsePromptCacheOptions{Mode: "explicit"}))
 	}
 	if req.Stream != nil && !d.noStreamOptions {

@@ -5,10 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math/rand/v2"
 	"net/http"
 	"net/url"
-	"strings"
 	"sync"
 	"time"
 
@@ -17,90 +15,117 @@ import (
 	"audit/internal/secret"
 )
 
-// longestWait is the most that a Retry-After header is obeyed for.
-const longestWait = 2 * time.Minute
-
 // Client is the [Model] at an endpoint. It is safe for concurrent use.
 type Client struct {
 	endpoint Endpoint
 	http     *http.Client
+	pause    pause
 
 	mu      sync.Mutex
 	dialect dialect
-	final   error // once set, no more requests are made
-}
-
-// dialect is the profile as the server's complaints have amended it.
-type dialect struct {
-	profile
-	toolsWithoutEffort bool // tools need reasoning_effort "none"
-	noStreamOptions    bool
-	noCacheOptions     bool
 }
 
 // New returns a client. It makes no request until it is asked to.
 func New(e Endpoint) *Client {
 	p, _ := profileNamed(e.Provider)
-	return &Client{endpoint: e, dialect: dialect{profile: p}, http: &http.Client{
+	p.output = min(p.output, e.Window/4)
+	return &Client{endpoint: e, dialect: dialect{profile: p}, pause: pause{patience: longestWait}, http: &http.Client{
 		Transport: &http.Transport{Proxy: http.ProxyURL(e.Proxy), ForceAttemptHTTP2: true, MaxIdleConnsPerHost: 32, IdleConnTimeout: time.Minute},
 		// A redirect would take the prompt somewhere that the user did not name.
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}}
 }
 
-// Complete implements [Model], retrying what is worth retrying.
+// Complete implements [Model], retrying what is worth retrying. It remembers no failure:
+// a key or a balance may have been put right by the next call.
 func (c *Client) Complete(ctx context.Context, req Request) (Reply, error) {
-	streamed := false
-	if stream := req.Stream; stream != nil {
-		req.Stream = func(text string) {
-			streamed = true
-			stream(text)
+	r := &call{Client: c, req: req, made: time.Now()}
+	if req.Stream != nil {
+		r.req.Stream = func(text string) {
+			r.streamed = true
+			req.Stream(text)
 		}
 	}
-	for attempt := 1; ; {
-		d, err := c.state()
-		if err != nil {
-			return Reply{}, err
+	var spent Usage
+	for {
+		if err := c.pause.wait(ctx); err != nil {
+			return Reply{Usage: spent}, err
 		}
-		reply, err := c.attempt(ctx, d, req)
-		if err == nil || ctx.Err() != nil {
-			return reply, cmp.Or(ctx.Err(), err)
-		}
-		failure := c.failure(err)
-		if c.learn(d, failure) {
-			continue
-		}
-		// Text that the user has seen cannot be taken back.
-		if streamed || attempt >= c.endpoint.Attempts || failure.Kind != Transient && failure.Kind != RateLimited || failure.retryAfter > longestWait {
-			return reply, failure
-		}
-		select {
-		case <-ctx.Done():
+		x := r.exchange()
+		reply, err := c.attempt(ctx, x, r.req)
+		spent.Add(reply.Usage)
+		reply.Usage = spent
+		switch {
+		case ctx.Err() != nil:
 			return reply, ctx.Err()
-		case <-time.After(backoff(attempt, failure.retryAfter)):
-			attempt++
+		case err == nil:
+			r.succeed()
+			return reply, nil
+		}
+		if failure := c.failure(err); !r.retry(ctx, x, failure) {
+			return reply, cmp.Or(ctx.Err(), error(failure))
 		}
 	}
 }
 
-func backoff(attempt int, asked time.Duration) time.Duration {
-	if asked > 0 {
-		return asked
+// call is one request on its way through the attempts.
+type call struct {
+	*Client
+	req       Request
+	made      time.Time
+	streamed  bool
+	attempts  int // that have failed
+	raisedCap int
+}
+
+func (r *call) exchange() *exchange {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	replyCap := min(max(r.dialect.capFor(r.req), r.raisedCap), r.dialect.output)
+	return &exchange{client: r.Client, dialect: r.dialect, replyCap: replyCap}
+}
+
+// succeed keeps a raised cap only now, or one reply that never ends would raise it for all.
+func (r *call) succeed() {
+	r.pause.noteAnswer()
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.dialect.neededCap = max(r.dialect.neededCap, r.raisedCap)
+}
+
+// retry prepares the next attempt, and reports whether there is to be one.
+func (r *call) retry(ctx context.Context, sent *exchange, failure *Error) bool {
+	switch {
+	case failure.cutShort && sent.replyCap < sent.dialect.output:
+		r.raisedCap = sent.replyCap * capGrowth
+		if r.streamed {
+			r.req.Stream("\n\n(That reply was cut short at the token limit. Here it is again, with a higher one.)\n\n")
+		}
+		r.streamed = false
+		return true
+	case r.streamed: // text that the user has seen cannot be taken back
+		return false
+	case failure.Kind == Rejected:
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		return r.dialect.amend(sent, r.req, failure.said)
+	case failure.Kind == RateLimited && !r.req.Impatient && r.endpoint.Attempts > 1:
+		return r.pause.extend(failure.retryAfter, r.made)
+	case failure.Kind != Transient && failure.Kind != RateLimited:
+		return false
 	}
-	wait := 500 * time.Millisecond << min(attempt-1, 4)
-	return wait - rand.N(wait/4)
+	r.attempts++
+	if r.attempts >= r.endpoint.Attempts || failure.retryAfter > longestWait {
+		return false
+	}
+	return sleep(ctx, backoff(r.attempts, failure.retryAfter)) == nil
 }
 
-func (c *Client) state() (dialect, error) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return c.dialect, c.final
-}
-
-func (c *Client) attempt(ctx context.Context, d dialect, req Request) (reply Reply, err error) {
+func (c *Client) attempt(ctx context.Context, x *exchange, req Request) (reply Reply, err error) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	x := &exchange{client: c, dialect: d, silence: time.AfterFunc(c.endpoint.Timeout, func() { cancel(errSilence) })}
+	d := x.dialect
+	x.silence = time.AfterFunc(c.endpoint.Timeout, func() { cancel(errSilence) })
 	defer x.silence.Stop()
 	settings := openai.DefaultConfig(c.endpoint.Key)
 	settings.BaseURL, settings.HTTPClient = c.endpoint.BaseURL.String(), x
@@ -137,34 +162,4 @@ func (c *Client) failure(err error) *Error {
 	}
 	failure.Message = secret.Redact(failure.Message, c.endpoint.Key)
 	return failure
-}
-
-// learn notes what a failure says about later requests. It reports whether this
-// one is worth sending again at once, in another form. Names tell nothing of what
-// a gateway or a deployment accepts, but its complaints do.
-func (c *Client) learn(used dialect, failure *Error) bool {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if failure.Kind.Final() {
-		c.final = failure
-	}
-	if failure.Kind != Rejected {
-		return false
-	}
-	d := &c.dialect
-	switch says := func(word string) bool { return strings.Contains(failure.Message, word) }; {
-	case says("max_completion_tokens") && !used.completionTokens:
-		d.completionTokens = true
-	case (says("response_format") || says("json_schema")) && used.json != jsonInPrompt:
-		d.json = jsonInPrompt
-	case says("reasoning_effort") && says("tools") && !used.toolsWithoutEffort:
-		d.toolsWithoutEffort = true
-	case says("stream_options") && !used.noStreamOptions:
-		d.noStreamOptions = true
-	case says("prompt_cache_options") && !used.noCacheOptions:
-		d.noCacheOptions = true
-	default:
-		return false
-	}
-	return true
 }

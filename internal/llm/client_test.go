@@ -43,23 +43,29 @@ func TestFailures(t *testing.T) {
 		requests int
 		says     string
 	}{
-		"server error":       {failing(503, "<html>down</html>"), Transient, 3, "down"},
-		"request timeout":    {failing(408, "{}"), Transient, 3, "408"},
-		"rate limit":         {failing(429, `{"error":{"message":"slow down","code":null}}`), RateLimited, 3, "slow down"},
-		"long wait":          {step{Status: 429, Body: "{}", Header: map[string]string{"Retry-After": "3600"}}, RateLimited, 1, "429"},
-		"quota":              {failing(429, `{"error":{"message":"pay","type":"insufficient_quota"}}`), Exhausted, 1, "add credit"},
-		"spend limit":        {failing(429, `{"error":{"code":"project_spend_limit_exceeded"}}`), Exhausted, 1, "add credit"},
-		"no credit in a 200": {failing(200, `{"error":{"message":"pay","code":402}}`), Exhausted, 1, "pay"},
-		"error in a 200":     {failing(200, `{"error":{"message":"upstream died"}}`), Transient, 3, "upstream died"},
-		"echoed key":         {failing(401, `{"error":{"message":"bad key `+testKey+`"}}`), Denied, 1, "bad key [redacted]"},
-		"array-wrapped":      {failing(400, `[{"error":{"message":"no signature","code":400}}]`), Rejected, 1, "no signature"},
-		"overflow as a 500":  {failing(500, `{"error":{"type":"exceed_context_size_error"}}`), Overflow, 1, "OPENAI_CONTEXT_WINDOW"},
-		"redirect":           {step{Status: 307, Header: map[string]string{"Location": "/elsewhere"}}, Denied, 1, "OPENAI_BASE_URL"},
-		"blank":              {step{Text: "  \n"}, Unusable, 1, "blank"},
-		"no choices":         {step{Body: `{"choices":[]}`}, Unusable, 1, "blank"},
-		"truncated":          {step{Text: "{", Finish: "length"}, Unusable, 1, "cut short"},
-		"filtered":           {step{Finish: "content_filter"}, Unusable, 1, "filter"},
-		"refused":            {step{Body: `{"choices":[{"message":{"content":null,"refusal":"No."},"finish_reason":"stop"}]}`}, Unusable, 1, "refused: No."},
+		"server error":          {failing(503, "<html>down</html>"), Transient, 3, "503): Service Unavailable"},
+		"gateway's page":        {failing(502, "<html><title>Down &amp; out</title><h1>"), Transient, 3, "502): Down & out"},
+		"request timeout":       {failing(408, "{}"), Transient, 3, "408"},
+		"long wait in the body": {step{Status: 429, Body: `{"error":{"message":"Try again in 7m12s.","code":null}}`}, RateLimited, 1, "7m12s"},
+		"empty balance":         {failing(400, `{"error":{"message":"Your credit balance is too low to access the API"}}`), Exhausted, 1, "add credit"},
+		"moderation":            {failing(403, `{"error":{"message":"Your input was flagged","code":403}}`), Rejected, 1, "flagged"},
+		"overflow at Ollama":    {failing(400, `{"error":"the prompt is longer than the context length"}`), Overflow, 1, "WINDOW"},
+		"overflow at Gemini":    {failing(400, `[{"error":{"message":"It exceeds the maximum number of tokens allowed"}}]`), Overflow, 1, "WINDOW"},
+		"more than a minute's":  {failing(429, `{"error":{"message":"Request too large for m"}}`), Rejected, 1, "tokens a minute"},
+		"long wait":             {step{Status: 429, Body: "{}", Header: map[string]string{"Retry-After": "3600"}}, RateLimited, 1, "429"},
+		"quota":                 {failing(429, `{"error":{"message":"pay","type":"insufficient_quota"}}`), Exhausted, 1, "add credit"},
+		"spend limit":           {failing(429, `{"error":{"code":"project_spend_limit_exceeded"}}`), Exhausted, 1, "add credit"},
+		"no credit in a 200":    {failing(200, `{"error":{"message":"pay","code":402}}`), Exhausted, 1, "pay"},
+		"error in a 200":        {failing(200, `{"error":{"message":"upstream died"}}`), Transient, 3, "upstream died"},
+		"echoed key":            {failing(401, `{"error":{"message":"bad key `+testKey+`"}}`), Denied, 1, "bad key [redacted]"},
+		"array-wrapped":         {failing(400, `[{"error":{"message":"no signature","code":400}}]`), Rejected, 1, "no signature"},
+		"overflow as a 500":     {failing(500, `{"error":{"type":"exceed_context_size_error"}}`), Overflow, 1, "OPENAI_CONTEXT_WINDOW"},
+		"redirect":              {step{Status: 307, Header: map[string]string{"Location": "/elsewhere"}}, Denied, 1, "OPENAI_BASE_URL"},
+		"blank":                 {step{Text: "  \n"}, Unusable, 1, "blank"},
+		"no choices":            {step{Body: `{"choices":[]}`}, Unusable, 1, "blank"},
+		"truncated":             {step{Text: "{", Finish: "length", Times: -1}, Unusable, 3, "cut short"},
+		"filtered":              {step{Finish: "content_filter"}, Unusable, 1, "filter"},
+		"refused":               {step{Body: `{"choices":[{"message":{"content":null,"refusal":"No."},"finish_reason":"stop"}]}`}, Unusable, 1, "refused: No."},
 	}
 	for name, test := range tests {
 		t.Run(name, func(t *testing.T) {
@@ -67,11 +73,6 @@ func TestFailures(t *testing.T) {
 			_, err := client.Complete(t.Context(), ask())
 			if KindOf(err) != test.kind || !strings.Contains(err.Error(), test.says) || len(server.Requests()) != test.requests {
 				t.Fatalf("kind %d after %d requests: %v", KindOf(err), len(server.Requests()), err)
-			}
-			if test.kind.Final() {
-				if _, err := client.Complete(t.Context(), ask()); KindOf(err) != test.kind || len(server.Requests()) != 1 {
-					t.Errorf("a later call made a request, or gave %v", err)
-				}
 			}
 		})
 	}
@@ -168,7 +169,7 @@ func TestToolLoopsReplayWhatProvidersNeed(t *testing.T) {
 
 func TestProfilesShapeRequests(t *testing.T) {
 	tests := map[string]struct{ has, lacks string }{
-		"openai":    {`"max_completion_tokens":25000`, "temperature"},
+		"openai":    {`"max_completion_tokens":2048`, "temperature"},
 		"azure":     {`"max_completion_tokens"`, "prompt_cache_options"},
 		"deepseek":  {`"json_object"`, "json_schema"},
 		"anthropic": {`"max_tokens"`, "response_format"},

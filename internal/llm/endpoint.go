@@ -51,10 +51,13 @@ func Configure(env *config.Env) (Endpoint, error) {
 	if err := env.Guard(KeyVariable, routes...); err != nil {
 		return Endpoint{}, err
 	}
-	e := Endpoint{Key: env.Get(KeyVariable), Model: cmp.Or(env.Get(ModelVariable), DefaultModel), Effort: strings.ToLower(env.Get(EffortVariable))}
+	e := Endpoint{Key: env.Get(KeyVariable), Effort: strings.ToLower(env.Get(EffortVariable))}
 	p, err := e.locate(env)
 	if err != nil {
 		return e, err
+	}
+	if e.Model = cmp.Or(env.Get(ModelVariable), p.model); e.Model == "" {
+		return e, fmt.Errorf("%s does not serve the default model, %s; name one of its own with --model or %s", p.name, DefaultModel, ModelVariable)
 	}
 	if e.Effort != "" && !slices.Contains(Efforts(), e.Effort) {
 		return e, fmt.Errorf("%s in %s is %q; use one of %s", EffortVariable, env.Source(EffortVariable), e.Effort, strings.Join(Efforts(), ", "))

@@ -32,7 +32,9 @@ type Error struct {
 	Kind    Kind
 	Message string
 
+	said       string // the server's own words
 	retryAfter time.Duration
+	cutShort   bool // at the cap on the reply
 }
 
 func (e *Error) Error() string { return e.Message }
@@ -45,7 +47,7 @@ func KindOf(err error) Kind {
 	return 0
 }
 
-// Final reports whether every later call would fail in the same way.
+// Final reports whether every later call would fail in the same way, until the user steps in.
 func (k Kind) Final() bool { return k == Exhausted || k == Denied }
 
 // wireError is the error object of a response. Providers disagree on the types
@@ -54,6 +56,7 @@ type wireError struct {
 	Message string          `json:"message"`
 	Type    string          `json:"type"`
 	Code    json.RawMessage `json:"code"`
+	Details json.RawMessage `json:"details"`
 }
 
 func (w *wireError) UnmarshalJSON(data []byte) error {
@@ -71,6 +74,9 @@ func errorIn(body []byte) *wireError {
 	return envelope.Error
 }
 
+// overMinuteLimit is how OpenAI says that one request exceeds the tokens of a whole minute. No wait would help.
+const overMinuteLimit = "Request too large"
+
 // classify reads the error of a response. Inside an HTTP 200, a numeric code stands for the status.
 func (w *wireError) classify(status int) *Error {
 	code := strings.Trim(string(w.Code), `"`)
@@ -78,38 +84,34 @@ func (w *wireError) classify(status int) *Error {
 		status = n
 	}
 	is := func(names ...string) bool { return slices.Contains(names, code) || slices.Contains(names, w.Type) }
-	says := func(text string) bool { return strings.Contains(strings.ToLower(w.Message), text) }
+	says := func(texts ...string) bool {
+		return slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(strings.ToLower(w.Message), text) })
+	}
 	kind, remedy := Rejected, ""
 	switch {
-	case status == http.StatusPaymentRequired, is("insufficient_quota", "credit_balance_exhausted", "project_spend_limit_exceeded", "billing_hard_limit_reached"):
+	case status == http.StatusPaymentRequired, says("credit balance is too low"),
+		is("insufficient_quota", "credit_balance_exhausted", "project_spend_limit_exceeded", "billing_hard_limit_reached"):
 		kind, remedy = Exhausted, "; add credit or raise the account's limit"
-	case is("exceed_context_size_error", "context_length_exceeded"), says("maximum context length"), says("prompt is too long"):
+	case is("exceed_context_size_error", "context_length_exceeded"),
+		says("maximum context length", "prompt is too long", "longer than the context length", "exceeds the maximum number of tokens"):
 		kind, remedy = Overflow, "; set OPENAI_CONTEXT_WINDOW to the server's real context size"
-	case status == http.StatusUnauthorized, status == http.StatusForbidden:
+	case strings.Contains(w.Message, overMinuteLimit):
+		remedy = "; set OPENAI_CONTEXT_WINDOW below the account's limit of tokens a minute"
+	case status == http.StatusForbidden && says("moderation", "flagged"): // of this input alone
+	case status == http.StatusUnauthorized, status == http.StatusForbidden, says("valid api key", "api key not valid"):
 		kind, remedy = Denied, "; check OPENAI_API_KEY"
 	case status == http.StatusNotFound, status/100 == 3, is("model_not_found"):
 		kind, remedy = Denied, "; check OPENAI_BASE_URL and OPENAI_MODEL_ID"
-	case status == http.StatusTooManyRequests, is("rate_limit_exceeded"):
+	case status == http.StatusTooManyRequests, is("rate_limit_exceeded", "too_many_requests"):
 		kind, remedy = RateLimited, "; try later, or with a lower --concurrency"
 	case status == http.StatusOK, status == http.StatusRequestTimeout, status == http.StatusConflict, status >= 500:
 		kind = Transient
 	}
 	message := strings.TrimRight(cmp.Or(w.Message, w.Type, code, http.StatusText(status)), ".")
-	return &Error{Kind: kind, Message: fmt.Sprintf("the server said (HTTP %d): %.500s%s", status, message, remedy)}
-}
-
-// retryAfter reads how long a response asks us to wait.
-func retryAfter(header http.Header, now time.Time) time.Duration {
-	if ms, err := strconv.ParseFloat(header.Get("Retry-After-Ms"), 64); err == nil {
-		return time.Duration(ms * float64(time.Millisecond))
+	return &Error{
+		Kind: kind, Message: fmt.Sprintf("the server said (HTTP %d): %.500s%s", status, message, remedy),
+		said: w.Message, retryAfter: cmp.Or(waitIn(w.Message), waitIn(string(w.Details))),
 	}
-	if seconds, err := strconv.ParseFloat(header.Get("Retry-After"), 64); err == nil {
-		return time.Duration(seconds * float64(time.Second))
-	}
-	if date, err := http.ParseTime(header.Get("Retry-After")); err == nil {
-		return date.Sub(now)
-	}
-	return 0
 }
 
 // unusable returns the error for a reply that arrived whole but is of no use.
@@ -127,5 +129,5 @@ func unusable(reply Reply, refusal, finish string) error {
 	default:
 		return nil
 	}
-	return &Error{Kind: Unusable, Message: cause}
+	return &Error{Kind: Unusable, Message: cause, cutShort: refusal == "" && finish == "length"}
 }

@@ -3,11 +3,15 @@ package llm
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
+	"fmt"
+	"html"
 	"io"
 	"maps"
 	"net/http"
+	"regexp"
 	"strings"
 	"time"
 
@@ -20,10 +24,11 @@ const maxReplyBytes = 64 << 20
 // exchange is one HTTP request and its response. As the library's HTTP client, it
 // adds what the library cannot send and keeps what the library would drop.
 type exchange struct {
-	client  *Client
-	dialect dialect
-	api     *openai.Client
-	silence *time.Timer
+	client   *Client
+	dialect  dialect
+	replyCap int
+	api      *openai.Client
+	silence  *time.Timer
 
 	patch map[string]json.RawMessage // fields to set in the request's body
 	body  []byte                     // the response, unless it is a stream
@@ -46,8 +51,6 @@ func encode[T any](value T) json.RawMessage {
 func (x *exchange) origin(api string) string {
 	return api + " " + x.dialect.name + " " + x.client.endpoint.Model
 }
-
-func (x *exchange) outputLimit() int { return min(x.dialect.output, x.client.endpoint.Window/4) }
 
 // Do implements [openai.HTTPDoer].
 func (x *exchange) Do(req *http.Request) (*http.Response, error) {
@@ -85,11 +88,23 @@ func failureOf(resp *http.Response, body []byte) error {
 	if wire == nil && resp.StatusCode == http.StatusOK {
 		return nil
 	} else if wire == nil {
-		wire = &wireError{Message: strings.Join(strings.Fields(string(body[:min(len(body), 300)])), " ")}
+		wire = &wireError{Message: gistOf(string(body))}
 	}
 	failure := wire.classify(resp.StatusCode)
-	failure.retryAfter = retryAfter(resp.Header, time.Now())
+	failure.retryAfter = cmp.Or(retryAfter(resp.Header, time.Now()), failure.retryAfter)
 	return failure
+}
+
+var titlePattern = regexp.MustCompile(`(?i)<title[^>]*>([^<]*)`)
+
+// gistOf returns the start of a body that is no error object. Of a gateway's page, it returns the title.
+func gistOf(body string) string {
+	if title := titlePattern.FindStringSubmatch(body); title != nil {
+		body = html.UnescapeString(title[1])
+	} else if strings.HasPrefix(strings.TrimSpace(body), "<") {
+		return ""
+	}
+	return strings.Join(strings.Fields(fmt.Sprintf("%.300s", body)), " ")
 }
 
 // watched puts off the exchange's timeout whenever bytes arrive.

@@ -76,6 +76,8 @@ type Request struct {
 	// OneOff says that no later request will start like this one, so a provider
 	// that charges for caching prompts should not.
 	OneOff bool
+	// Impatient says that another model can take over, so a rate limit is not waited out.
+	Impatient bool
 }
 
 // Reply is a model's answer.

@@ -65,7 +65,7 @@ func (x *exchange) respond(ctx context.Context, req Request) (Reply, error) {
 
 func (x *exchange) responseParams(req Request) openai.CreateResponseRequest {
 	params := openai.CreateResponseRequest{
-		Model: x.client.endpoint.Model, MaxOutputTokens: x.outputLimit(),
+		Model: x.client.endpoint.Model, MaxOutputTokens: x.replyCap,
 		Store: new(false), Include: []openai.ResponseInclude{openai.ResponseIncludeReasoningEncryptedContent},
 	}
 	var input []json.RawMessage

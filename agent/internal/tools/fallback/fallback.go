@@ -120,6 +120,7 @@ type model struct {
 
 // Complete tries each model at most once, in order. If all are resting, the first is asked anyway.
 func (m model) Complete(ctx context.Context, req llm.Request) (reply llm.Reply, err error) {
+	req.Impatient = true
 	var failed string
 	for _, r := range m.routes {
 		if m.chain.resting(r.Endpoint) {
