@@ -1,4 +1,4 @@
-"""Fetch a SmolLM2 model from Hugging Face and write it as GGUF: to-gguf.py NAME FILE."""
+"""Fetch a SmolLM2 model from Hugging Face and write it as 8-bit GGUF: to-gguf.py NAME FILE."""
 
 import json
 import sys
@@ -11,9 +11,9 @@ from huggingface_hub import hf_hub_download
 
 def tensors(file):
     """Yield the bfloat16 tensors of a safetensors file as float32."""
-    data = file.read_bytes()
+    data = memoryview(file.read_bytes())
     start = 8 + int.from_bytes(data[:8], "little")
-    for name, entry in json.loads(data[8:start]).items():
+    for name, entry in json.loads(bytes(data[8:start])).items():
         if name != "__metadata__":
             first, last = entry["data_offsets"]
             halves = np.frombuffer(data[start + first : start + last], np.uint16)
@@ -52,7 +52,8 @@ def main(name, out):
     for key, weights in tensors(files["model.safetensors"]):
         if (part := key.split(".")[-2]) in heads:
             weights = interleave(weights, heads[part])
-        writer.add_tensor(names.get_name(key, try_suffixes=(".weight",)), weights.astype(np.float16) if weights.ndim == 2 else weights)
+        kind = gguf.GGMLQuantizationType.Q8_0 if weights.ndim == 2 else gguf.GGMLQuantizationType.F32
+        writer.add_tensor(names.get_name(key, try_suffixes=(".weight",)), gguf.quantize(weights, kind), raw_dtype=kind)
 
     writer.write_header_to_file()
     writer.write_kv_data_to_file()
