@@ -68,6 +68,13 @@ type Grader interface {
 	Grade(was map[string]int) Severity
 }
 
+// Passage is a [Case] that is a stretch of a document. A model may find several faults
+// in it, and each becomes a finding of its own, at the words that it quotes.
+type Passage interface {
+	// Wording is a [Digest] of the text. With it, the hash of the brief need cover only the code.
+	Wording() string
+}
+
 // Brief is the material on which a model judges a seed.
 type Brief struct {
 	// Hash is a [Digest] of all that the verdict will rest on. It survives line
@@ -75,6 +82,8 @@ type Brief struct {
 	Hash      string
 	Exhibits  []Exhibit
 	Suspicion int // 0 to 100; a limited budget goes to the highest first
+	// Changed says that the change under review altered the code behind a [Passage].
+	Changed bool
 }
 
 // Exhibit is one piece of repository text in a brief.

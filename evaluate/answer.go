@@ -28,32 +28,60 @@ type answer struct {
 	Summary    string          `json:"summary"`
 	Proposal   string          `json:"proposal"`
 	Quotes     []ledger.Quote  `json:"quotes"`
+	More       []answer        `json:"more"` // further faults of a passage
 }
+
+// Bounds on what is stored of an answer.
+const (
+	maxQuotes     = 5
+	maxQuoteRunes = 400
+	maxLineRunes  = 600
+)
 
 var errNeedsMore = errors.New("it asks for more, and there is no more to be had")
 
-// ruling checks a reply against the schema and the files. Its errors are worded for both the model and the user.
-func (j *Judge) ruling(t *task, reply string) (*ledger.Ruling, error) {
+// verdict is a valid answer.
+type verdict struct {
+	ruling *ledger.Ruling // on the seed
+	faults []fault        // of a passage
+}
+
+// read checks a reply against the schema and the files. Its errors are worded for both the model and the user.
+func (j *Judge) read(t *task, reply string) (verdict, error) {
 	var a answer
 	if err := json.Unmarshal([]byte(llm.Object(secret.Redact(reply, j.Key))), &a); err != nil {
-		return nil, errors.New("it is not a JSON object of the required shape")
+		return verdict{}, errors.New("it is not a JSON object of the required shape")
 	}
 	if err := a.check(t.prompt); err != nil {
-		return nil, err
+		return verdict{}, err
+	}
+	if t.isPassage() {
+		return j.readPassage(t, a)
 	}
 	for i, quote := range a.Quotes {
 		path, found := t.source(j.Index, quote)
 		if !found {
-			return nil, fmt.Errorf("it quotes %.80q, which is not in %.80s", quote.Text, quote.Path)
+			return verdict{}, errInvented(quote)
 		}
-		a.Quotes[i] = ledger.Quote{Path: path, Text: fmt.Sprintf("%.400s", strings.TrimSpace(quote.Text))}
+		a.Quotes[i] = ledger.Quote{Path: path, Text: fmt.Sprintf("%.*s", maxQuoteRunes, strings.TrimSpace(quote.Text))}
 	}
-	line := func(text string) string { return fmt.Sprintf("%.600s", strings.Join(strings.Fields(text), " ")) }
+	return verdict{ruling: j.rulingOf(t, a)}, nil
+}
+
+func errInvented(quote ledger.Quote) error {
+	return fmt.Errorf("it quotes %.80q, which is not in %.80s", quote.Text, quote.Path)
+}
+
+func (j *Judge) rulingOf(t *task, a answer) *ledger.Ruling {
+	line := func(text string) string {
+		return fmt.Sprintf("%.*s", maxLineRunes, strings.Join(strings.Fields(text), " "))
+	}
 	return &ledger.Ruling{
-		Hash: t.brief.Hash, Model: j.Name, Prompt: t.prompt.version,
+		Hash: t.hash(), Model: j.Name, Prompt: t.prompt.version,
 		Category: a.Category, Actionable: *a.Actionable, Severity: a.Severity,
-		Summary: line(a.Summary), Rationale: line(a.Rationale), Proposal: line(a.Proposal), Quotes: a.Quotes[:min(len(a.Quotes), 5)],
-	}, nil
+		Summary: line(a.Summary), Rationale: line(a.Rationale), Proposal: line(a.Proposal),
+		Quotes: a.Quotes[:min(len(a.Quotes), maxQuotes)],
+	}
 }
 
 func (a *answer) check(p *prompt) error {
@@ -92,10 +120,15 @@ func (t *task) source(x *index.Index, quote ledger.Quote) (path string, found bo
 
 // Recall applies the stored rulings that still fit their seeds, and drops the
 // others. It returns how many actionable findings now await a fresh one.
+// The faults that were found in passages are for [RecallFaults].
 func Recall(ctx context.Context, x *index.Index, findings []ledger.Finding) (stale int, err error) {
 	var lapsed atomic.Int64
 	err = parallel.Range(ctx, len(findings), func(i int) {
 		f := &findings[i]
+		if passage, ok := f.Seed.Case.(detect.Passage); ok {
+			recallPassage(x, f, passage)
+			return
+		}
 		if f.Ruling == nil {
 			return
 		}

@@ -23,6 +23,9 @@ const replyTokens = 300
 // outage is how many seeds in a row may find the server down before we stop asking.
 const outage = 3
 
+// voidRun is how many seeds in a row may get a void answer before we stop paying for them.
+const voidRun = 5
+
 // Judge has a model judge seeds, within a budget.
 type Judge struct {
 	Model  llm.Model
@@ -30,11 +33,14 @@ type Judge struct {
 	Key    string // kept out of prompts and verdicts
 	Window int    // the model's context, in tokens
 	DryRun bool   // plan, and ask nothing
+	// Dismissed also sends the seeds that rules found not actionable.
+	Dismissed bool
 
 	MaxSeeds    int
 	MaxTokens   int // 0 for no limit
 	Concurrency int
 	Index       *index.Index
+	Ledger      *ledger.Ledger // what is known of the passages' faults; it is only read, and may be nil
 	// Judged is told of each verdict as it arrives, one at a time. If it fails, no more are bought.
 	Judged func(*ledger.Finding) error
 }
@@ -49,6 +55,8 @@ type Tally struct {
 	llm.Usage
 	Plan     []Planned `json:"plan,omitempty"` // only in a dry run
 	Warnings []string  `json:"-"`
+	// Faults are the new findings in passages.
+	Faults []ledger.Finding `json:"-"`
 }
 
 // Planned is a seed that would be sent.
@@ -63,9 +71,19 @@ type task struct {
 	finding *ledger.Finding
 	prompt  *prompt
 	brief   detect.Brief
+	wording string // of a passage
 	request llm.Request
 	cut     bool
 	err     error
+}
+
+func (t *task) isPassage() bool { return t.wording != "" }
+
+func (t *task) hash() string {
+	if t.isPassage() {
+		return t.wording + hashJoint + t.brief.Hash
+	}
+	return t.brief.Hash
 }
 
 func (t *task) estimate() int { return t.request.Tokens() + replyTokens }
@@ -82,9 +100,10 @@ func (j *Judge) Run(ctx context.Context, findings []*ledger.Finding) (*Tally, er
 		j.rehearse(tasks, tally)
 		return tally, nil
 	}
-	r := &round{Judge: j, tally: tally}
+	r := &round{Judge: j, tally: tally, findings: findings}
 	r.room = sync.NewCond(&r.mu)
 	r.dispatch(ctx, tasks)
+	slices.SortFunc(tally.Faults, func(a, b ledger.Finding) int { return cmp.Compare(a.ID, b.ID) })
 	for _, t := range tasks {
 		if t.err != nil && !errors.Is(t.err, r.stopped) {
 			tally.Warnings = append(tally.Warnings, fmt.Sprintf("%s: %s was not judged: %v", t.finding.Locations[0], t.finding.ID, t.err))
@@ -110,11 +129,9 @@ func (j *Judge) plan(ctx context.Context, findings []*ledger.Finding, tally *Tal
 			p = promptFor(f.Family)
 			prompts[f.Family] = p
 		}
-		switch decided := f.Status == ledger.Accepted || f.Reason != ""; {
-		case p == nil || f.Seed.Review == detect.Proved || decided:
-		case f.Ruling != nil && (f.Ruling.Overruled || f.Ruling.Model == j.Name && f.Ruling.Prompt == p.version):
-			tally.Reused++
-		default:
+		decided := f.Status == ledger.Accepted || f.Reason != ""
+		dismissed := f.JudgedBy == "rules" && !f.Actionable && !j.Dismissed
+		if p != nil && f.Seed.Review != detect.Proved && !decided && !dismissed {
 			tasks = append(tasks, &task{finding: f, prompt: p})
 		}
 	}
@@ -122,20 +139,31 @@ func (j *Judge) plan(ctx context.Context, findings []*ledger.Finding, tally *Tal
 		t := tasks[i]
 		t.err = isolate(func() {
 			t.brief = t.finding.Seed.Case.Brief()
+			if passage, ok := t.finding.Seed.Case.(detect.Passage); ok {
+				t.wording = passage.Wording()
+			}
 			t.request, t.cut = j.opening(t.prompt, t.finding, t.brief)
 		})
 	})
 	// A section that names no code leaves a model nothing to compare.
 	tasks = slices.DeleteFunc(tasks, func(t *task) bool { return t.err == nil && len(t.brief.Exhibits) == 0 })
+	open := slices.DeleteFunc(tasks, j.hasRuled)
+	tally.Reused, tasks = len(tasks)-len(open), open
 	slices.SortFunc(tasks, func(a, b *task) int {
 		return cmp.Or(b.urgency()-a.urgency(), cmp.Compare(a.finding.ID, b.finding.ID))
 	})
 	return tasks, err
 }
 
+// hasRuled reports whether the stored ruling is a person's, or this model's on the same material.
+func (j *Judge) hasRuled(t *task) bool {
+	r := t.finding.Ruling
+	return r != nil && (r.Overruled || r.Model == j.Name && r.Prompt == t.prompt.version && r.Hash == t.hash())
+}
+
 // urgency puts last the seeds that an older model or prompt has already judged.
 func (t *task) urgency() int {
-	if t.finding.Ruling != nil {
+	if t.finding.Ruling != nil && t.finding.Ruling.Hash == t.hash() {
 		return t.brief.Suspicion - 1000
 	}
 	return t.brief.Suspicion
@@ -164,7 +192,9 @@ type round struct {
 	running  int
 	reserved int // tokens, by the running tasks
 	down     int // seeds in a row that got no answer
+	void     int // seeds in a row that got a void one
 	stopped  error
+	findings []*ledger.Finding
 }
 
 // dispatch starts the tasks in order, so that the budget goes to the first of them.
@@ -196,9 +226,9 @@ func (r *round) dispatch(ctx context.Context, tasks []*task) {
 
 func (r *round) work(ctx context.Context, t *task) {
 	ctx, span := trace.Start(ctx, "seed")
-	h := hearing{Judge: r.Judge, task: t}
-	var ruling *ledger.Ruling
-	if bug := isolate(func() { ruling, t.err = h.hold(ctx) }); bug != nil {
+	c := conversation{Judge: r.Judge, task: t}
+	var v verdict
+	if bug := isolate(func() { v, t.err = c.hold(ctx) }); bug != nil {
 		t.err = bug
 	}
 
@@ -207,28 +237,43 @@ func (r *round) work(ctx context.Context, t *task) {
 	defer r.room.Broadcast()
 	defer endSeed(span, t.finding, t.err)
 	r.running, r.reserved = r.running-1, r.reserved-t.estimate()
-	r.tally.Add(h.usage)
+	r.tally.Add(c.usage)
 	if t.err != nil {
 		r.fail(t.err)
 		return
 	}
-	f := t.finding
-	if f.Ruling = ruling; f.JudgedBy == "model" {
-		f.Verdict, f.JudgedBy = detect.Verdict{}, "" // that of an older model
+	if t.isPassage() {
+		r.settleFaults(t.finding, v) // first, so that an interruption cannot leave the passage judged without them
+	}
+	r.store(t.finding, v.ruling)
+	r.tally.Judged++
+	r.down, r.void = 0, 0
+}
+
+func (r *round) store(f *ledger.Finding, ruling *ledger.Ruling) {
+	if f.JudgedBy == "model" { // an older one
+		f.Verdict, f.JudgedBy = detect.Verdict{Rule: f.Rule}, ""
 		judgeByRules(f)
 	}
+	f.Ruling = ruling
 	apply(r.Index, f)
-	r.tally.Judged, r.down = r.tally.Judged+1, 0
 	r.stopped = cmp.Or(r.stopped, r.Judged(f))
 }
 
 func (r *round) fail(err error) {
 	r.tally.Failed++
 	kind := llm.KindOf(err)
-	if kind == llm.Transient || kind == llm.RateLimited {
+	switch {
+	case kind == llm.Transient || kind == llm.RateLimited:
 		r.down++
+	case errors.Is(err, errVoid):
+		r.void++
 	}
-	if kind.Final() || r.down >= outage {
-		r.stopped = cmp.Or(r.stopped, err)
+	switch {
+	case r.stopped != nil:
+	case kind.Final() || r.down >= outage:
+		r.stopped = err
+	case r.void >= voidRun:
+		r.stopped = fmt.Errorf("its answers to %d seeds in a row were void; choose an abler model with --model", voidRun)
 	}
 }

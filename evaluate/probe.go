@@ -15,11 +15,12 @@ import (
 // the model's ruling, or why there was no valid one.
 func (j *Judge) ProbeVerdict(ctx context.Context) (*ledger.Ruling, error) {
 	t := &task{prompt: promptFor("doc-drift"), brief: detect.Brief{Exhibits: []detect.Exhibit{
-		{Label: "section", At: detect.Location{Path: "example.md"}, Text: "## Get\n\n`Get` returns an error if the key is missing."},
-		{Label: "declaration", At: detect.Location{Path: "example.go"}, Text: "// Get panics if the key is missing.\nfunc Get(key string) string"},
+		{Label: "passage", At: detect.Location{Path: "example.md"}, Text: "## Get\n\n`Get` returns an error if the key is missing."},
+		{Label: "code", At: detect.Location{Path: "example.go"}, Text: "// Get panics if the key is missing.\nfunc Get(key string) string"},
 	}}}
 	t.request, _ = j.opening(t.prompt, &ledger.Finding{}, t.brief)
-	return (&hearing{Judge: j, task: t}).hold(ctx)
+	v, err := (&conversation{Judge: j, task: t}).hold(ctx)
+	return v.ruling, err
 }
 
 // ProbeTools asks the model for one tool call, and checks the call.

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"audit/detect"
@@ -28,6 +29,7 @@ type prompt struct {
 	// categories are those that the text lists, each with whether it can be actionable.
 	categories []string
 	actionable map[string]bool
+	several    bool // the text asks for further faults
 }
 
 // promptFor returns nil for a family that has no prompt, whose seeds only rules judge.
@@ -38,6 +40,7 @@ func promptFor(family string) *prompt {
 		return nil
 	}
 	p := &prompt{text: string(common) + "\n" + string(own), actionable: map[string]bool{}}
+	p.several = strings.Contains(p.text, `"more"`)
 	p.version = detect.Digest(p.text)[:8]
 	for line := range strings.Lines(string(own)) {
 		if item, ok := strings.CutPrefix(line, "- `"); ok {
@@ -49,16 +52,31 @@ func promptFor(family string) *prompt {
 	return p
 }
 
-// schema is flat and lists every field as required, which is all that strict
-// modes take. The rationale comes first so that the verdict can follow from it.
+// schema lists every field as required, which is all that strict modes take.
+// The rationale comes first so that the verdict can follow from it.
 func (p *prompt) schema() json.RawMessage {
+	type field struct{ name, schema string }
+	object := func(fields ...field) string {
+		var names, properties []string
+		for _, f := range fields {
+			names, properties = append(names, strconv.Quote(f.name)), append(properties, strconv.Quote(f.name)+":"+f.schema)
+		}
+		const format = `{"type":"object","additionalProperties":false,"required":[%s],"properties":{%s}}`
+		return fmt.Sprintf(format, strings.Join(names, ","), strings.Join(properties, ","))
+	}
+	listOf := func(item string) string { return `{"type":"array","items":` + item + `}` }
+	const text, boolean = `{"type":"string"}`, `{"type":"boolean"}`
 	categories, _ := json.Marshal(p.categories)
-	return fmt.Appendf(nil, `{"type":"object","additionalProperties":false,
-"required":["rationale","needsMore","category","actionable","severity","summary","proposal","quotes"],
-"properties":{"rationale":{"type":"string"},"needsMore":{"type":"boolean"},"category":{"type":"string","enum":%s},
-"actionable":{"type":"boolean"},"severity":{"type":"string","enum":["low","medium","high"]},"summary":{"type":"string"},
-"proposal":{"type":"string"},"quotes":{"type":"array","items":{"type":"object","additionalProperties":false,
-"required":["path","text"],"properties":{"path":{"type":"string"},"text":{"type":"string"}}}}}}`, categories)
+	category := field{"category", `{"type":"string","enum":` + string(categories) + `}`}
+	fault := []field{
+		{"severity", `{"type":"string","enum":["low","medium","high"]}`}, {"summary", text}, {"proposal", text},
+		{"quotes", listOf(object(field{"path", text}, field{"text", text}))},
+	}
+	fields := append([]field{{"rationale", text}, {"needsMore", boolean}, category, {"actionable", boolean}}, fault...)
+	if p.several {
+		fields = append(fields, field{"more", listOf(object(append([]field{category}, fault...)...))})
+	}
+	return json.RawMessage(object(fields...))
 }
 
 // opening builds the first request for a seed, and reports whether its evidence had to be cut.

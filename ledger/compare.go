@@ -140,7 +140,8 @@ func mergeEntry(id string, ancestor Entry, sides []*Ledger) Entry {
 		return ancestor
 	}
 	best := slices.MaxFunc(changed, func(a, b Entry) int { return a.authority() - b.authority() })
-	if len(owners) > 0 {
+	// A model's fault is found by the shard of its passage, which may not be that of its id.
+	if len(owners) > 0 && (owners[len(owners)-1].ID != "" || !best.isOpenVerdict()) {
 		return withDecision(owners[len(owners)-1], best)
 	}
 	for _, e := range changed {

@@ -68,6 +68,7 @@ func writeMarkdown(w io.Writer, r *Report) error {
 		p.list(r.fixLines())
 	}
 	pending, rest := r.split()
+	rest = withoutAccurate(rest)
 	if len(pending) > 0 {
 		p.heading(2, "Findings")
 	}

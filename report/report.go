@@ -201,6 +201,14 @@ func (r *Report) split() (pending, rest []ledger.Finding) {
 	return r.Findings[:n], r.Findings[n:]
 }
 
+// withoutAccurate leaves out the passages against which neither rules nor a model had anything.
+func withoutAccurate(findings []ledger.Finding) []ledger.Finding {
+	return slices.DeleteFunc(slices.Clone(findings), func(f ledger.Finding) bool {
+		wasDebatable := f.Seed == nil || f.Seed.Review == detect.Debatable
+		return f.Status == ledger.Suppressed && f.JudgedBy == "model" && f.Reason == "" && !wasDebatable
+	})
+}
+
 // pending returns the open actionable findings.
 func (r *Report) pending() []ledger.Finding { return r.Findings[:r.count((*ledger.Finding).Pending)] }
 

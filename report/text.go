@@ -57,6 +57,7 @@ func writeText(w io.Writer, r *Report) error {
 		t.repeats(r, entry)
 		t.line("", "")
 	}
+	rest = withoutAccurate(rest)
 	for _, f := range rest {
 		t.line(faint, fmt.Sprintf("%s: %s %s: %s [%s]", f.Locations[0], f.Status, f.Category, f.Summary, f.ID))
 	}

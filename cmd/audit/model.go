@@ -39,6 +39,7 @@ func (f *endpointFlags) env(w *pipeline.Workspace) (*config.Env, error) {
 type judgeFlags struct {
 	endpointFlags
 	on, refused, dryRun bool
+	dismissed           bool
 	maxSeeds, maxTokens int
 }
 
@@ -46,6 +47,7 @@ func (f *judgeFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.BoolVar(&f.on, "llm", false, "also have a model judge what rules cannot (or set AUDIT_LLM=1)")
 	flags.BoolVar(&f.dryRun, "dry-run", false, "list what --llm would send, with estimated tokens, and send nothing")
+	flags.BoolVar(&f.dismissed, "judge-dismissed", false, "with --llm, also send the seeds that rules found not actionable")
 	flags.IntVar(&f.maxSeeds, "max-seeds", 0, "send at most `N` seeds, the most suspicious first (default: 100)")
 	flags.IntVar(&f.maxTokens, "max-tokens", 0, "send no more seeds than fit in `N` tokens")
 	f.endpointFlags.register(cmd)
@@ -69,6 +71,6 @@ func (f *judgeFlags) judge(w *pipeline.Workspace) (*evaluate.Judge, error) {
 	}
 	return &evaluate.Judge{
 		Model: llm.Traced(llm.New(e), e.Model), Name: e.Model, Key: e.Key, Window: e.Window,
-		DryRun: f.dryRun, MaxSeeds: f.maxSeeds, MaxTokens: f.maxTokens,
+		DryRun: f.dryRun, Dismissed: f.dismissed, MaxSeeds: f.maxSeeds, MaxTokens: f.maxTokens,
 	}, nil
 }

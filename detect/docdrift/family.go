@@ -69,7 +69,7 @@ func run(ctx context.Context, in *detect.Input) (detect.Result, error) {
 	}
 	for _, page := range repo.Pages {
 		if page.Content == nil {
-			result.Seeds = append(result.Seeds, sectionSeeds(in.Index, page)...)
+			result.Seeds = append(result.Seeds, sectionSeeds(page, result.Claims)...)
 		}
 	}
 	result.Warnings = slices.Compact(slices.Sorted(slices.Values(repo.Warnings())))

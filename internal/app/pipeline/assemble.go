@@ -15,6 +15,7 @@ import (
 	"audit/detect"
 	"audit/detect/docdrift"
 	"audit/detect/index"
+	"audit/evaluate"
 	"audit/internal/config"
 	"audit/ledger"
 	"audit/report"
@@ -71,7 +72,7 @@ func (a *audit) warn(err error) {
 // assemble narrows the report to what was asked for, and counts it.
 func (a *audit) assemble(outcomes []outcome) {
 	r := a.report
-	r.Findings = slices.DeleteFunc(r.Findings, func(f ledger.Finding) bool { return f.JudgedBy == "" || !a.shows(&f) })
+	r.Findings = slices.DeleteFunc(r.Findings, func(f ledger.Finding) bool { return f.JudgedBy == "" || evaluate.IsSuperseded(&f) || !a.shows(&f) })
 	r.Resolved = slices.DeleteFunc(r.Resolved, func(e ledger.Entry) bool {
 		return !slices.ContainsFunc(e.Places, func(p ledger.Place) bool { return a.wanted(p.Path) })
 	})

@@ -210,7 +210,7 @@ func (a *audit) detect(ctx context.Context, family detect.Family, t tree, change
 	if err != nil {
 		return o, err
 	}
-	stale, err := evaluate.Recall(ctx, t.index, o.findings)
+	stale, err := a.recall(ctx, t.index, &o)
 	if err != nil {
 		return o, err
 	}

@@ -8,15 +8,11 @@ package prose
 
 import (
 	"slices"
-	"strings"
 	"sync"
 
 	"audit/detect/docdrift/internal/claim"
 	"audit/detect/docdrift/internal/rules/examples"
-	"audit/detect/index"
 	"audit/internal/document"
-	"audit/internal/lang"
-	"audit/internal/pattern"
 	"audit/internal/syntax/decl"
 )
 
@@ -106,51 +102,6 @@ func (r *reader) resolveMentions() []mention {
 		}
 	}
 	return mentions
-}
-
-var codeUse = pattern.Lazy(`\b[A-Za-z_]\w*(?:\.\w+)*[({]|\b[A-Za-z_]\w*(?:\.\w+)+`)
-
-// maxNamesakes is how many declarations may share a name that is still taken for the first of them.
-const maxNamesakes = 2
-
-// Named returns the symbols that some blocks of a page name: first those in its
-// headings and text, then those in its examples.
-func Named(_ *index.Index, page *claim.Page, blocks []document.Block) []*lang.Symbol {
-	var refs []reference
-	for _, b := range blocks {
-		if ref, ok := parseReference(b.Plain()); ok && b.Kind == document.Heading {
-			refs = append(refs, ref)
-		}
-	}
-	for _, m := range mentionsIn(blocks) {
-		refs = append(refs, m.reference)
-	}
-	for _, b := range blocks {
-		if b.Kind != document.Code {
-			continue
-		}
-		for _, use := range codeUse().FindAllString(b.Text, -1) {
-			if ref, ok := parseReference(strings.TrimRight(use, "({")); ok {
-				refs = append(refs, ref)
-			}
-		}
-	}
-
-	r := readerOf(page)
-	var named []*lang.Symbol
-	for _, ref := range refs {
-		found := r.follow(ref).found
-		if len(found) == 0 {
-			found = r.surface().byName[ref.last().name]
-		}
-		if len(found) == 0 || len(found) > maxNamesakes {
-			continue
-		}
-		if s := found[0]; s.Owner != nil && !slices.Contains(named, s.Symbol) {
-			named = append(named, s.Symbol)
-		}
-	}
-	return named
 }
 
 // holds rules that a claim is true of the symbol.
