@@ -98,7 +98,7 @@ func (s typeScope) typeOf(expr string, depth int) Type {
 	if (w.Name == "this" || decl.CalleeName(w.Name) == "Self") && s.receiver.Symbol != nil {
 		return s.receiver
 	}
-	if bound, ok := s.parameter(w.Name); ok {
+	if bound, ok := s.parameter(w.Name, depth); ok {
 		return bound
 	}
 	t := Type{Name: w.Name[strings.LastIndexAny(w.Name, ".:")+1:], Symbol: s.resolver.Resolve(s.from, expr)}
@@ -112,11 +112,11 @@ func (s typeScope) typeOf(expr string, depth int) Type {
 }
 
 // parameter returns what the receiver puts for a type parameter, if name is one.
-func (s typeScope) parameter(name string) (Type, bool) {
+func (s typeScope) parameter(name string, depth int) (Type, bool) {
 	for owner := s.from; owner != nil; owner = owner.Owner {
 		i := slices.IndexFunc(owner.TypeParams, func(p decl.Param) bool { return p.Name == name })
 		if i >= 0 {
-			bound, _ := s.seenAs(s.receiver, owner, 0).argument(i)
+			bound, _ := s.seenAs(s.receiver, owner, depth).argument(i)
 			return bound, true
 		}
 	}
@@ -125,7 +125,7 @@ func (s typeScope) parameter(name string) (Type, bool) {
 
 // seenAs returns t as an instance of base, which it is or derives from.
 func (s typeScope) seenAs(t Type, base *Symbol, depth int) Type {
-	if t.Symbol == nil || depth > maxNesting/2 {
+	if t.Symbol == nil || depth > maxNesting {
 		return Type{}
 	}
 	// A re-exported symbol is a copy of the one that owns the members.
@@ -133,7 +133,8 @@ func (s typeScope) seenAs(t Type, base *Symbol, depth int) Type {
 		return t
 	}
 	for _, expr := range t.Symbol.Bases {
-		parent := typeScope{s.resolver, t.Symbol, t}.typeOf(expr, 0)
+		// The base of an inner class may take a parameter of the outer one, which leads back here.
+		parent := typeScope{s.resolver, t.Symbol, t}.typeOf(expr, depth+1)
 		if found := s.seenAs(parent, base, depth+1); found.Symbol != nil {
 			return found
 		}
