@@ -19,6 +19,9 @@ func IsFile(name string) bool {
 			return true
 		}
 	}
+	if isTemplate(base) {
+		return false
+	}
 	patterns := []string{
 		".env*", "*.env", "*.pem", "*.key", "*.p12", "*.pfx", "*.jks", "*.keystore", "*.ppk", "*.kdbx", "*.tfvars", "*.tfstate",
 		"id_rsa*", "id_dsa*", "id_ecdsa*", "id_ed25519*", ".netrc", "_netrc", ".npmrc", ".pypirc", ".pgpass", ".htpasswd",
@@ -29,6 +32,15 @@ func IsFile(name string) bool {
 		matched, _ := path.Match(pattern, base)
 		return matched
 	})
+}
+
+// isTemplate reports whether a name, such as .env.example, is that of a blank to be copied and filled in.
+func isTemplate(base string) bool {
+	marks := []string{"example", "sample", "template", "tmpl", "dist"}
+	stem, isEnv := strings.CutSuffix(base, ".env")
+	return slices.Contains(marks, strings.TrimPrefix(path.Ext(base), ".")) ||
+		isEnv && slices.Contains(marks, strings.TrimPrefix(stem, ".")) ||
+		strings.HasPrefix(base, ".env") && slices.Contains(marks, strings.TrimLeft(base[len(".env"):], "-_"))
 }
 
 // IsVariable reports whether an environment variable of this name usually holds a credential.

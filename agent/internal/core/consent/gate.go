@@ -13,6 +13,7 @@ import (
 	"audit/agent/internal/core/host"
 	"audit/agent/internal/core/shell"
 	"audit/agent/internal/core/tool"
+	"audit/internal/secret"
 )
 
 // Mode is how readily the gate opens.
@@ -109,10 +110,45 @@ func (g *Gate) Permit(ctx context.Context, name string, a tool.Action) error {
 		}
 	}
 	needs = slices.DeleteFunc(needs, func(n need) bool { return g.allows(n, saved.Allow) })
-	if len(needs) == 0 {
-		return nil
+	if len(needs) > 0 {
+		if err := g.confirm(ctx, question(name, a, needs)); err != nil {
+			return err
+		}
 	}
-	return g.confirm(ctx, question(name, a, needs))
+	// This runs git, which may run a program of the repository's, so it comes after consent.
+	for _, line := range a.Commands {
+		if err := g.withhold(ctx, g.Shell.Parse(line), a.Screened, saved.Deny); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// withhold refuses a git command that would print a secret, or a file that a rule denies reading.
+func (g *Gate) withhold(ctx context.Context, script shell.Script, screened bool, denied []Rule) error {
+	denied = slices.DeleteFunc(slices.Clone(denied), func(r Rule) bool { verb, _ := r.split(); return verb != Read })
+	hidden := func(name string) bool {
+		return secret.IsFile(name) || slices.ContainsFunc(denied, func(r Rule) bool { return r.covers(need{verb: Read, scope: name}) })
+	}
+	for _, p := range script.Parts {
+		switch blob, err := g.Shell.Blob(ctx, p); {
+		case err != nil:
+			return err
+		case blob != "":
+			return tool.Refuse(tool.Secret, "%s could be any file's content, a secret's too; name it as REVISION:PATH", blob)
+		case screened && script.Screened() && len(denied) == 0:
+			continue
+		}
+		switch name, err := g.Shell.Reveals(ctx, p, hidden); {
+		case err != nil:
+			return err
+		case secret.IsFile(name):
+			return tool.Refuse(tool.Secret, "git would show %s, which may hold secrets; leave it out with -- ':!%[1]s'", name)
+		case name != "":
+			return tool.Refuse(tool.Denied, "git would show %s, which the user has denied reading; leave it out with -- ':!%[1]s'", name)
+		}
+	}
+	return nil
 }
 
 func (g *Gate) forbid(n need, denied []Rule) error {
@@ -120,7 +156,7 @@ func (g *Gate) forbid(n need, denied []Rule) error {
 		return tool.Refuse(tool.Denied, "the user has denied %q", denied[i])
 	}
 	if g.Mode().Plan && n.changes() {
-		return tool.Refuse(tool.ReadOnly, "plan mode is read-only, so you may not %s; describe the change instead", n)
+		return &tool.Refusal{Ground: tool.ReadOnly, Why: fmt.Sprintf("plan mode is read-only, so you may not %s", n), Advice: "Describe the change instead."}
 	}
 	for gate := g; gate != nil; gate = gate.Parent {
 		if gate.Only != nil && n.level != free && !n.within(gate.Lines) && !granted(n, gate.Only) {
@@ -194,7 +230,7 @@ func (g *Gate) confirm(ctx context.Context, q host.Question) error {
 			return fmt.Errorf("the grant was not saved: %w", err)
 		}
 	default:
-		return tool.Refuse(tool.Declined, "the user said no; do not try to get the same effect another way")
+		return &tool.Refusal{Ground: tool.Declined, Why: "the user said no", Advice: "Do not try to get the same effect another way."}
 	}
 	return nil
 }

@@ -152,7 +152,7 @@ func (s *survey) command(p shell.Part) {
 		n.why = n.scope + " can run any other command"
 	case slices.ContainsFunc(p.Assigns, loadsCode):
 		n.why = "the variables set for " + n.scope + " can make it run other code"
-	case p.Dynamic && (effect == shell.Reads || effect == shell.Writes || p.Name() == "git"):
+	case p.Dynamic && effect != shell.Prints:
 		n.why = "the arguments of " + n.scope + " are known only when it runs"
 	case effect == shell.Prints, effect == shell.Reads && (p.Name() != "git" || !s.rigged):
 		n.level = free
@@ -172,17 +172,41 @@ func (s *survey) argument(p shell.Part, name string) {
 	switch effect := p.Effect(); {
 	case effect == shell.Prints:
 	case effect == shell.Writes, effect == shell.Destructive:
-		if _, err := s.files.Writable(name); err != nil || missing == nil || p.Name() != "sed" && !strings.HasPrefix(filepath.Base(name), "-") {
+		if _, err := s.files.Writable(name); err != nil || missing == nil || !strings.HasPrefix(filepath.Base(name), "-") {
 			s.leniently(name, s.write(name))
 		}
-	case missing != nil && (p.Name() != "git" || p.Effect() != shell.Reads): // git shows files that are no longer there
 	case effect == shell.Reads:
+		if missing == nil || p.Name() == "git" && !isPattern(p, name) { // git shows files that are no longer there
+			s.leniently(name, s.read(name))
+		}
+	case missing == nil:
+		s.target(p, name)
 		s.leniently(name, s.read(name))
 	default:
-		if _, err := s.files.Writable(name); ground(err) == tool.Protected {
-			s.ask("%s could change %s", p.Name(), filepath.Clean(name))
-		}
-		s.leniently(name, s.read(name))
+		s.target(p, name)
+	}
+}
+
+// isPattern reports whether an argument of git's only searches or excludes, and so shows no file by naming it.
+func isPattern(p shell.Part, name string) bool {
+	base := filepath.Base(name)
+	return slices.ContainsFunc(p.Args, func(arg string) bool {
+		excludes := strings.HasPrefix(arg, ":!") || strings.HasPrefix(arg, ":^") || strings.HasPrefix(arg, ":(exclude)")
+		return excludes && strings.HasSuffix(arg, base) && strings.ContainsAny(name, "!^)")
+	}) || slices.Contains(p.Args, "grep") // whose files are checked by asking git
+}
+
+// target asks before a program is handed a path that no grant may write, whether or not it exists yet.
+func (s *survey) target(p shell.Part, name string) {
+	rel, err := s.files.Writable(name)
+	if dir, base := filepath.Split(name); ground(err) == tool.Secret && strings.Contains(base, " ") {
+		rel, err = s.files.Writable(dir + "file") // a sentence may end like a secret's name
+	}
+	switch {
+	case ground(err) == tool.Outside:
+		s.leniently(name, err)
+	case ground(err) != "", files.Instructs(rel):
+		s.ask("%s could change %s", p.Name(), filepath.Clean(name))
 	}
 }
 
@@ -197,7 +221,7 @@ func (s *survey) search(p shell.Part) {
 		roots = append(roots, s.files.Dir())
 	}
 	for _, name := range s.files.Secrets() {
-		if slices.ContainsFunc(roots, func(root string) bool {
+		if !p.Skips(filepath.Base(name)) && slices.ContainsFunc(roots, func(root string) bool {
 			root, _ = filepath.EvalSymlinks(root)
 			return strings.HasPrefix(name, root+string(filepath.Separator))
 		}) {

@@ -2,7 +2,6 @@ package files
 
 import (
 	"io/fs"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -33,7 +32,7 @@ func (t *Tree) SecretValues() []string {
 	var values []string
 	for _, name := range t.Secrets() {
 		rel, _ := filepath.Rel(t.Dir(), name)
-		if !strings.Contains(filepath.Base(rel), ".env") || slices.Contains([]string{".example", ".sample", ".template"}, path.Ext(rel)) {
+		if !strings.Contains(filepath.Base(rel), ".env") {
 			continue
 		}
 		raw, _ := t.load(rel)

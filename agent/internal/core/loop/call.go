@@ -64,6 +64,9 @@ func (l *Loop) finish(ctx context.Context, call llm.Call, action tool.Action, er
 	if !result.Instructions || err != nil {
 		e.Message.Text = inert.Data("result of "+call.Name, e.Text)
 	}
+	if refusal, refused := errors.AsType[*tool.Refusal](err); refused && refusal.Advice != "" {
+		e.Message.Text += "\n[audit] " + refusal.Advice
+	}
 	var failure error
 	if err != nil {
 		failure = errors.New(host.FirstLine(l.Redact(err.Error())))

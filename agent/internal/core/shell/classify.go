@@ -63,9 +63,11 @@ func (p Part) effect() Effect {
 		return Wraps
 	case name == "git":
 		return p.git()
-	case among(name, "cp mv ln tee touch mkdir chmod chown install"), name == "sed" && p.has("-i --in-place"):
+	case among(name, "sed awk gawk mawk"):
+		return p.filter()
+	case among(name, "cp mv ln tee touch mkdir chmod chown install"):
 		return Writes
-	case among(name, "echo pwd true false whoami uname which basename dirname"), name == "date" && len(p.Args) == 1,
+	case among(name, "echo pwd true false whoami uname which basename dirname seq"), name == "printf" && !p.has("-v"), name == "date" && len(p.Args) == 1,
 		name == "go" && len(p.Args) == 2 && p.Args[1] == "version":
 		return Prints
 	case p.onlyReads():
@@ -96,8 +98,10 @@ func (p Part) onlyReads() bool {
 		return !p.has("--pre --hostname-bin -z --search-zip -L --follow")
 	case "grep", "egrep", "fgrep":
 		return !p.has("-R --dereference-recursive")
+	case "uniq": // its second operand is where it writes
+		return len(slices.DeleteFunc(slices.Clone(p.Args[1:]), func(arg string) bool { return len(arg) > 1 && arg[0] == '-' })) < 2 && !slices.Contains(p.Args, "--")
 	default:
-		return among(name, "cd ls cat head tail wc cut tr nl stat du diff cmp test [")
+		return among(name, "cd ls cat head tail wc cut tr nl stat du diff cmp test [ tac rev comm paste fold column od realpath readlink")
 	}
 }
 
@@ -105,7 +109,7 @@ func (p Part) onlyReads() bool {
 func (p Part) Searches() bool {
 	name := p.Name()
 	return among(name, "rg ag ack diff") || among(name, "grep egrep fgrep") && p.has("-r -R -d --recursive --dereference-recursive --directories") ||
-		name == "git" && slices.Contains(p.Args, "grep")
+		name == "git" && slices.Contains(p.Args, "grep") && p.Effect() != Reads // else [Shell.Reveals] can tell
 }
 
 func (p Part) git() Effect {
@@ -122,9 +126,11 @@ func (p Part) git() Effect {
 		return Wraps // -c and its like name programs for git to run
 	case sub.discards():
 		return Destructive
-	case sub.has("--output --ext-diff --textconv --open-files-in-pager -O --no-index"):
+	case name != "cat-file" && sub.has("--output --ext-diff --textconv --open-files-in-pager -O --no-index"),
+		name == "cat-file" && sub.has("--batch --batch-command --filters --textconv"):
 		return Wraps
 	case among(name, "status diff log show blame ls-files rev-parse shortlog describe grep"),
+		among(name, "cat-file ls-tree diff-tree diff-index diff-files whatchanged rev-list merge-base stash"), // stash only lists or shows by now
 		name == "branch" && (len(args) == 1 || len(args) == 2 && among(args[1], "-a -r -v -vv --list --show-current")):
 		return Reads
 	}

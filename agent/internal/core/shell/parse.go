@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode"
 
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
@@ -32,6 +33,7 @@ type Script struct {
 type Part struct {
 	Args    []string // with quotes removed; as written, if only running can tell
 	Paths   []string // the absolute paths that the arguments could name, with globs expanded
+	Dirs    []string // the folders that it may run in
 	Dynamic bool     // some argument is known only when it runs
 	Assigns []string // the variables that are set for it
 	// Decisive says that the whole line fails if this part does.
@@ -130,7 +132,7 @@ func (r *reader) visit(node syntax.Node) bool {
 }
 
 func (r *reader) call(call *syntax.CallExpr) {
-	part := Part{Decisive: r.decisive[call]}
+	part := Part{Decisive: r.decisive[call], Dirs: slices.Clone(r.dirs)}
 	for _, assign := range call.Assigns {
 		part.Assigns = append(part.Assigns, assign.Name.Value)
 	}
@@ -138,17 +140,24 @@ func (r *reader) call(call *syntax.CallExpr) {
 		r.doubt("it sets variables for later commands")
 		return
 	}
+	named := map[int][]string{} // the paths, by the argument that a word starts at
 	for i, word := range call.Args {
 		fields, paths, known := r.expand(word)
-		part.Args, part.Dynamic = append(part.Args, fields...), part.Dynamic || !known
-		if i > 0 {
-			part.Paths = append(part.Paths, paths...)
-		} else if !known || len(fields) != 1 {
+		if i == 0 && (!known || len(fields) != 1) {
 			r.doubt("the program's name is known only when it runs")
 		}
+		named[len(part.Args)] = append(named[len(part.Args)], paths...)
+		part.Args, part.Dynamic = append(part.Args, fields...), part.Dynamic || !known
 	}
 	if len(part.Args) == 0 {
 		return
+	}
+	programs := part.programs()
+	for i := 1; i < len(part.Args); i++ {
+		// A word of several fields, as from a glob, may hold files after the program.
+		if _, single := named[i+1]; !slices.Contains(programs, i) || !single && i+1 < len(part.Args) {
+			part.Paths = append(part.Paths, named[i]...)
+		}
 	}
 	if part.Args[0] == "cd" {
 		r.enter(part)
@@ -221,14 +230,25 @@ func static(parts []syntax.WordPart) bool {
 	})
 }
 
-// candidates also finds the path in --file=PATH, -fPATH, @PATH and HEAD:PATH.
+// candidates also finds the path in --file=PATH, -fPATH, -czfPATH, @PATH, HEAD:PATH and -Wl,-o,PATH.
 func candidates(dir, arg string) (paths []string) {
+	const mostSeparators = 8
 	names := []string{arg}
-	if i := strings.IndexAny(arg, "=:@"); i >= 0 && !strings.Contains(arg, "://") {
-		names = append(names, arg[i+1:])
+	for rest := strings.TrimPrefix(arg, "file://"); len(names) <= mostSeparators && !strings.Contains(rest, "://"); {
+		if rest != arg {
+			names = append(names, rest)
+		}
+		i := strings.IndexAny(rest, "=:@,")
+		if i < 0 {
+			break
+		}
+		rest = rest[i+1:]
 	}
 	if len(arg) > 2 && arg[0] == '-' && arg[1] != '-' {
 		names = append(names, arg[2:])
+		if value := strings.TrimLeftFunc(arg[2:], unicode.IsLetter); value != arg[2:] && startsPath(value) {
+			names = append(names, value)
+		}
 	}
 	for _, name := range names {
 		if !filepath.IsAbs(name) {
@@ -237,4 +257,14 @@ func candidates(dir, arg string) (paths []string) {
 		paths = append(paths, name)
 	}
 	return paths
+}
+
+// startsPath tells the value in -czf/tmp/x or -uo.git/x from the end of that in -Isrc/x.
+func startsPath(value string) bool {
+	if !strings.HasPrefix(value, "/") {
+		return strings.HasPrefix(value, ".")
+	}
+	top, _, _ := strings.Cut(value[1:], "/")
+	_, err := os.Stat("/" + top)
+	return err == nil
 }

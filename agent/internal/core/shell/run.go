@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -79,15 +80,22 @@ func (s *Shell) Start(cmd *exec.Cmd) error { return s.confine(cmd) }
 
 // Run runs a line to its end, and returns its output, trimmed. The error says how it failed.
 func (s *Shell) Run(ctx context.Context, line string, timeout time.Duration) (string, error) {
+	return s.Stream(ctx, line, timeout, io.Discard)
+}
+
+// Stream is [Shell.Run] that also writes the output to live as it comes, in whole lines.
+func (s *Shell) Stream(ctx context.Context, line string, timeout time.Duration, live io.Writer) (string, error) {
 	limited, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	out := &capture{}
 	cmd := s.Command(limited, line)
-	cmd.Stdout, cmd.Stderr = out, out
+	screened := &screen{to: io.MultiWriter(out, live)}
+	cmd.Stdout, cmd.Stderr = screened, screened
 	if err := s.Start(cmd); err != nil {
 		return "", fmt.Errorf("the shell %s did not start: %w", s.Program, err)
 	}
 	err := cmd.Wait()
+	screened.flush()
 	text, spill := out.finish()
 
 	s.mu.Lock()
@@ -112,6 +120,21 @@ func (s *Shell) Spilled(name string) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return slices.Contains(s.spills, name)
+}
+
+// Whole returns all of an output that [Shell.Run] has trimmed.
+func (s *Shell) Whole(output string) string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, name := range s.spills {
+		if !strings.Contains(output, name+"]") {
+			continue
+		}
+		if whole, err := os.ReadFile(name); err == nil {
+			return string(whole)
+		}
+	}
+	return output
 }
 
 // Reap ends what finished commands have left running.

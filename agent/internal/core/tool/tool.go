@@ -44,6 +44,8 @@ type Action struct {
 	Reads    []string // files and folders
 	Edits    []Edit   // shown as one diff, and applied by the agent, all or none, before Run
 	Commands []string // shell command lines
+	// Screened says that the commands run through Shell.Run, which leaves out the diffs of secrets.
+	Screened bool
 	Hosts    []string // that it connects to
 	// Uses names an effect that the fields above cannot describe, such as that of
 	// another program's tool. It counts as a change, and is the scope of a grant.
@@ -94,11 +96,12 @@ const (
 type Refusal struct {
 	Ground Ground
 	Why    string
+	Advice string // for the model alone
 }
 
 func (r *Refusal) Error() string { return "refused: " + r.Why }
 
 // Refuse returns a [*Refusal].
 func Refuse(ground Ground, format string, args ...any) error {
-	return &Refusal{ground, fmt.Sprintf(format, args...)}
+	return &Refusal{Ground: ground, Why: fmt.Sprintf(format, args...)}
 }

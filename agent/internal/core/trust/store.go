@@ -20,6 +20,7 @@ import (
 const (
 	version = 1
 	trusted = "trusted"
+	changed = "changed since it was trusted"
 )
 
 // record is trust.json: for each workspace, the digest of each subject that the user trusts.
@@ -53,7 +54,7 @@ func standing(a *plug.Site, name, digest string) (string, error) {
 	case digest:
 		return trusted, err
 	}
-	return "changed since it was trusted", err
+	return changed, err
 }
 
 func update(ctx context.Context, a *plug.Site, change func(digests map[string]string)) error {

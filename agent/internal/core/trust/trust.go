@@ -111,6 +111,18 @@ func Warn(a *plug.Site, problem error) {
 	}
 }
 
+// Holds reports whether the user trusts the subject as it is now.
+func Holds(a *plug.Site, s Subject) bool {
+	state, err := standing(a, s.Name, s.Digest(a))
+	return err == nil && state == trusted
+}
+
+// Lapsed reports whether the user has trusted the subject, but not as it is now. In doubt it has.
+func Lapsed(a *plug.Site, s Subject) bool {
+	state, err := standing(a, s.Name, s.Digest(a))
+	return err != nil || state == changed
+}
+
 // Check returns nil if the subject may run, and asks the user if need be. No mode or grant answers for the user.
 func Check(ctx context.Context, a *plug.Site, s Subject) error {
 	if s.Own {

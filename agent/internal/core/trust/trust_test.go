@@ -60,7 +60,7 @@ func TestCheck(t *testing.T) {
 
 	for _, text := range []string{`{"version": 2}`, `{"vers`} {
 		write(file(a.Site), text)
-		failed := Check(t.Context(), a.Site, s) != nil && decide(t.Context(), a, nil, "none") != nil
+		failed := Check(t.Context(), a.Site, s) != nil && decide(t.Context(), a.Site, nil, "none") != nil
 		if now, _ := os.ReadFile(file(a.Site)); !failed || string(now) != text {
 			t.Errorf("%s: failed=%v, and it became %s", text, failed, now)
 		}

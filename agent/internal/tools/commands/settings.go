@@ -103,18 +103,22 @@ func planning(ctx context.Context, a *chat.Agent, task string) error {
 }
 
 // approve ends plan mode and nothing else: each step still passes the gate.
-func approve(ctx context.Context, a *chat.Agent, note string) error {
+func approve(ctx context.Context, a *chat.Agent, arguments string) error {
 	p, err := plan.Of(a)
-	if p.Open() {
-		note, err = plan.Approve(a, p, note)
-	} else if err == nil && (!a.Gate.Mode().Plan || a.Past().Turns == 0) {
-		err = errors.New("there is no plan to approve; ask for one with /plan TASK")
-	}
 	if err != nil {
 		return err
 	}
+	note, err := p.Named(arguments)
+	switch {
+	case err != nil:
+		return err
+	case p.Open():
+		note += "\n" + plan.Approve(a, p)
+	case !a.Gate.Mode().Plan || a.Past().Turns == 0:
+		return errors.New("there is no plan to approve; ask for one with /plan TASK")
+	}
 	setMode(a, consent.Mode{Auto: a.Gate.Mode().Auto})
-	return a.Do(ctx, chat.Task{Prompt: strings.TrimSpace("The plan is approved. Carry it out. " + note)})
+	return a.Do(ctx, chat.Task{Title: strings.TrimSpace("/approve " + arguments), Prompt: strings.TrimSpace("The plan is approved. Carry it out. " + note)})
 }
 
 func permissions(ctx context.Context, a *chat.Agent, arguments string) error {

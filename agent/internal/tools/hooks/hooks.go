@@ -143,14 +143,10 @@ type run struct {
 	from trust.Subject
 }
 
-// due returns the hooks for a call. It fails if the user's own file is broken, since that
-// may hold a guard; a repository's broken or untrusted file is only warned of.
-func due(ctx context.Context, a *plug.Site, event, name string) (runs []run, _ error) {
-	for _, f := range load(a) {
-		if f.err != nil && f.Own {
-			return nil, f.err
-		}
-		fitting := slices.DeleteFunc(f.hooks, func(h hook) bool { return !h.fits(event, name) })
+// due returns the hooks for a call. A repository's broken or untrusted file is only warned of.
+func due(ctx context.Context, a *plug.Site, files []file, event, name string) (runs []run) {
+	for _, f := range files {
+		fitting := slices.DeleteFunc(slices.Clone(f.hooks), func(h hook) bool { return !h.fits(event, name) })
 		if f.err == nil && len(fitting) > 0 {
 			f.err = trust.Check(ctx, a, f.Subject)
 		}
@@ -161,7 +157,7 @@ func due(ctx context.Context, a *plug.Site, event, name string) (runs []run, _ e
 			runs = append(runs, run{h, f.Subject})
 		}
 	}
-	return runs, nil
+	return runs
 }
 
 func (r run) exec(ctx context.Context, a *plug.Site, call llm.Call, m message) (said string, err error) {
@@ -183,7 +179,7 @@ func Hook(a *plug.Site) plug.Hook {
 			return before(ctx, a, call, action)
 		},
 		After: func(ctx context.Context, call llm.Call, result *tool.Result, err error) {
-			runs, _ := due(ctx, a, "after", call.Name) // a broken file has stopped the call already
+			runs := due(ctx, a, load(a), "after", call.Name)
 			if len(runs) > 0 && ctx.Err() == nil {
 				a.Watch(ctx, func() { after(ctx, a, runs, call, result, err) })
 			}
@@ -197,13 +193,16 @@ func before(ctx context.Context, a *plug.Site, call llm.Call, action tool.Action
 	for _, e := range action.Edits {
 		m.Paths = append(m.Paths, e.Path)
 	}
-	runs, err := due(ctx, a, "before", call.Name)
-	for _, r := range runs {
+	files := load(a)
+	if err := plug.Part[guards](a.Top()).hold(ctx, a, files, call.Name, action); err != nil {
+		return err
+	}
+	for _, r := range due(ctx, a, files, "before", call.Name) {
 		if said, err := r.exec(ctx, a, call, m); err != nil {
 			return fmt.Errorf("the hook `%s` blocked it: %s", r.command, cmp.Or(said, err.Error()))
 		}
 	}
-	return err
+	return nil
 }
 
 func after(ctx context.Context, a *plug.Site, runs []run, call llm.Call, result *tool.Result, failure error) {

@@ -27,3 +27,21 @@ func TestVersion1(t *testing.T) {
 		t.Errorf("a revision gave:\n%s", weaker)
 	}
 }
+
+func TestApprovalNamesThisPlanOrNone(t *testing.T) {
+	p := Plan{Goal: "Split", Tasks: []Task{{ID: "t1", Title: "Move"}}}
+	hash := p.Hash()
+	for note, want := range map[string]string{"": "", hash: "", hash[:7] + ", add tests": "add tests", "add tests": "add tests", "t1 first": "t1 first"} {
+		if rest, err := p.Named(note); err != nil || rest != want {
+			t.Errorf("%q leaves %q, %v", note, rest, err)
+		}
+	}
+	for _, note := range []string{"deadbeef", "DEADBEEF go on", "abc", "12ab go", hash + "0", hash[:11] + "z", "`deadbeef`"} {
+		if _, err := p.Named(note); err == nil {
+			t.Errorf("%q approves the plan %s", note, hash)
+		}
+	}
+	if _, err := (Plan{}).Named("deadbeef"); err == nil {
+		t.Error("a hash approves a plan that has none")
+	}
+}

@@ -114,22 +114,50 @@ func settle(a *chat.Agent, p Plan, args args) (action tool.Action, _ error) {
 	return action, nil
 }
 
-// Approve records the user's approval of the plan, which grants no permission. A note that
-// starts with a hash approves only the plan of that hash. It returns what to tell the model.
-func Approve(a *chat.Agent, p Plan, note string) (string, error) {
-	if word, rest, _ := strings.Cut(note, " "); len(word) == len(p.Hash()) && strings.Trim(strings.ToLower(word), "0123456789abcdef") == "" {
-		if !strings.EqualFold(word, p.Hash()) {
-			return "", fmt.Errorf("the plan is now %s, not %s; /plan show shows it", p.Hash(), word)
-		}
-		note = rest
+// Named checks the hash, or its start, that a note of approval may begin with, and returns the rest.
+func (p Plan) Named(note string) (rest string, err error) {
+	const shortest = 4
+	words := strings.Fields(note)
+	if len(words) == 0 {
+		return "", nil
 	}
+	word := strings.ToLower(strings.Trim(words[0], "\"'`#.,:;"))
+	switch {
+	case p.exists() && len(word) >= shortest && strings.HasPrefix(p.Hash(), word):
+		return strings.TrimSpace(strings.TrimPrefix(strings.TrimSpace(note), words[0])), nil
+	case !looksLikeHash(word, len(words) == 1):
+		return note, nil
+	case !p.exists():
+		return "", fmt.Errorf("no plan is stored, so none has the hash %s", word)
+	}
+	return "", fmt.Errorf("the plan is now %s, not %s; /plan show shows it", p.Hash(), word)
+}
+
+// looksLikeHash tells a hash, a mistyped one too, from the first word of a note such as "add tests".
+func looksLikeHash(word string, alone bool) bool {
+	const longerThanWords = 6 // few English words of this length are all hexadecimal
+	strays := 0
+	for _, r := range word {
+		if !strings.ContainsRune("0123456789abcdef", r) {
+			strays++
+		}
+	}
+	hasDigit := strings.ContainsAny(word, "0123456789")
+	if len(word) >= longerThanWords {
+		return strays == 0 || strays <= 2 && hasDigit
+	}
+	return word != "" && strays == 0 && (alone || hasDigit && len(word) > 3)
+}
+
+// Approve records the user's approval of the plan, which grants no permission. It returns what to tell the model.
+func Approve(a *chat.Agent, p Plan) string {
 	if p.Reviewed != p.Hash() {
 		a.Notify("No critic has reviewed this revision.")
 	}
 	p.Approved = p.Hash()
 	p.keep(a)
 	plug.Part[underway](a.Site).Store(true)
-	return strings.TrimSpace(note + "\nAs you finish each task, call plan with done.\n" + inert.Data("plan", p.String())), nil
+	return "As you finish each task, call plan with done.\n" + inert.Data("plan", p.String())
 }
 
 // Hook holds the agent and its subagents to the plan that was approved.

@@ -30,7 +30,7 @@ func RunCommand(a *plug.Site) tool.Tool {
 		if args.Timeout > 0 {
 			timeout = time.Duration(min(args.Timeout, int(maxTimeout.Seconds()))) * time.Second
 		}
-		return tool.Action{Title: args.Command, Commands: []string{args.Command}, Run: tool.Text(func(ctx context.Context) (string, error) {
+		return tool.Action{Title: args.Command, Commands: []string{args.Command}, Screened: true, Run: tool.Text(func(ctx context.Context) (string, error) {
 			return a.Shell.Run(ctx, args.Command, timeout)
 		})}, nil
 	})
