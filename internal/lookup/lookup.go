@@ -27,6 +27,7 @@ const (
 	maxRows      = 200
 	maxFileLines = 400
 	maxLineBytes = 400
+	maxContext   = 20
 )
 
 // Tool is a function of a snapshot that a model can call. Its errors are for the model to read.
@@ -132,6 +133,7 @@ func Grep() Tool {
 		Pattern string `json:"pattern" description:"A regular expression (RE2). Start it with (?i) to ignore case."`
 		Path    string `json:"path,omitempty" description:"Search only this file or folder."`
 		Glob    string `json:"glob,omitempty" description:"Search only files that match, such as *.go."`
+		Context int    `json:"context,omitempty" description:"Lines to show around each match."`
 	}
 	return define("grep", "Search the text of files, line by line.", func(ctx context.Context, x *index.Index, a args) (string, error) {
 		pattern, err := regexp.Compile("(?m)" + a.Pattern)
@@ -145,7 +147,7 @@ func Grep() Tool {
 		if err != nil {
 			return "", err
 		}
-		return search(ctx, files, pattern)
+		return search(ctx, files, pattern, min(max(a.Context, 0), maxContext))
 	})
 }
 
@@ -161,19 +163,31 @@ func Mentions() Tool {
 			return "", errors.New("give the name of a symbol")
 		}
 		documents := slices.DeleteFunc(slices.Clone(x.Files()), func(f *index.File) bool { return !f.Language.IsDocument() })
-		return search(ctx, documents, regexp.MustCompile(`(^|\W)`+regexp.QuoteMeta(name)+`(\W|$)`))
+		return search(ctx, documents, regexp.MustCompile(`(^|\W)`+regexp.QuoteMeta(name)+`(\W|$)`), 0)
 	})
 }
 
-func search(ctx context.Context, files []*index.File, pattern *regexp.Regexp) (string, error) {
+// search gives a match as PATH:N: and a line around it as PATH:N-. With those, indentation is kept.
+func search(ctx context.Context, files []*index.File, pattern *regexp.Regexp, around int) (string, error) {
 	hits, err := parallel.Map(ctx, files, func(f *index.File) (hits []string) {
 		if secret.IsFile(f.Path) || !pattern.Match(f.Peek()) {
 			return nil
 		}
-		number := 0
-		for line := range bytes.Lines(f.Text()) {
-			if number++; len(hits) <= maxRows && pattern.Match(bytes.TrimSuffix(line, []byte("\n"))) {
-				hits = append(hits, fmt.Sprintf("%s:%d: %s", f.Path, number, clip(bytes.TrimSpace(line), maxLineBytes)))
+		lines := bytes.Split(bytes.TrimSuffix(f.Text(), []byte("\n")), []byte("\n"))
+		next := 0 // the first line that has not been shown
+		for i := 0; i < len(lines) && len(hits) <= maxRows; i++ {
+			if !pattern.Match(lines[i]) {
+				continue
+			}
+			for next = max(next, i-around); next <= min(i+around, len(lines)-1); next++ {
+				line, mark := lines[next], "-"
+				if pattern.Match(line) {
+					mark = ":"
+				}
+				if around == 0 {
+					line = bytes.TrimSpace(line)
+				}
+				hits = append(hits, fmt.Sprintf("%s:%d%s %s", f.Path, next+1, mark, clip(line, maxLineBytes)))
 			}
 		}
 		return hits
