@@ -29,7 +29,9 @@ type Options struct {
 
 	Prompt string // run this one line, with nobody to ask
 	Input  string // the first line of an interactive session
-	Resume string // a session's id, or "last"
+	// Opening is the first line where there is a terminal or a page, and otherwise the Prompt.
+	Opening string
+	Resume  string // a session's id, or "last"
 
 	Mock     string // a session to replay
 	Snapshot string // a session to start a new one from
@@ -54,6 +56,7 @@ func Chat(ctx context.Context, o Options) error {
 	// Commands have sessions of their own, so a closed terminal does not reach them.
 	ctx, stop := signal.NotifyContext(ctx, syscall.SIGHUP)
 	defer stop()
+	o = o.opened()
 	if o.Web {
 		return browse(ctx, o)
 	}
@@ -75,6 +78,15 @@ func Chat(ctx context.Context, o Options) error {
 		return once(ctx, a, o.Prompt)
 	}
 	return a.Serve(ctx)
+}
+
+func (o Options) opened() Options {
+	if o.Web || o.interactive() {
+		o.Input = cmp.Or(o.Input, o.Opening)
+	} else {
+		o.Prompt = cmp.Or(o.Prompt, o.Opening)
+	}
+	return o
 }
 
 func plain(o Options) *host.Plain {

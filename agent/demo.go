@@ -33,6 +33,7 @@ func Demo(ctx context.Context, o Options) error {
 	}
 	o.Env = o.Env.With(map[string]string{llm.ModelVariable: "scripted-demo"})
 	o.home, o.model = filepath.Join(dir, config.Dir), demo.Model{}
+	o = o.opened()
 	if o.Web || o.interactive() {
 		o.Input, o.model = cmp.Or(o.Input, demo.Task), demo.Model{Pause: 40 * time.Millisecond}
 	} else {

@@ -40,7 +40,7 @@ func converse(ctx context.Context, o Options) error {
 	a.Host = t
 	return t.Run(ctx, func(ctx context.Context) error {
 		a.Print("audit chat in %s\nSandbox: %s\n/findings lists what to fix, and /help the rest.", a.Workspace.Root, a.Shell.Sandbox().Describe())
-		if _, err := a.Model(); err != nil {
+		if err := a.Ready(); err != nil {
 			a.Warn("%v", err)
 		}
 		if err := begin(ctx, a, o); err != nil {

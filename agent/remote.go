@@ -33,7 +33,7 @@ func browse(ctx context.Context, o Options) error {
 	})
 	a.Host = view
 	return view.Run(ctx, o.Port, func(ctx context.Context, address string) error {
-		if _, err := a.Model(); err != nil {
+		if err := a.Ready(); err != nil {
 			a.Warn("%v", err)
 		}
 		if err := begin(ctx, a, o); err != nil {

@@ -26,18 +26,19 @@ type chatFlags struct {
 func chatCommand(place *place) *cobra.Command {
 	var f chatFlags
 	cmd := &cobra.Command{
-		Use: "chat", Short: "Work with a coding agent that fixes findings and proves it",
+		Use: "chat [PROMPT]", Short: "Work with a coding agent that fixes findings and proves it",
 		Long: `Work with a coding agent. It starts from the audit's findings, asks before it edits
 or runs anything, and is done only when the tests pass and a fresh audit agrees.
 
 With -p the exit code is 0 if the turn ended as done, 1 if a guard or the done gate
 stopped it, and 2 if it failed.`,
 		Example: `  audit chat
+  audit chat 'Add a --quiet flag'         start with a prompt; with no terminal, as -p
   audit chat --demo                       see it work, with no key
   audit chat -p '/fix doc-drift' --auto-approve
   audit chat --plan -p 'Where are retries handled?'
   audit chat --resume                     go on with the last session`,
-		Args: cobra.MaximumNArgs(1),
+		Args: cobra.ArbitraryArgs,
 	}
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		err := f.check(cmd, args)
@@ -82,9 +83,16 @@ func (f *chatFlags) check(cmd *cobra.Command, args []string) error {
 		}
 		f.Prompt = string(text)
 	}
+	// A flag whose value is optional leaves it among the arguments. No id holds a space.
+	if len(args) > 0 && f.Resume == "last" && !strings.ContainsAny(args[0], " \n/") {
+		f.Resume, args = args[0], args[1:]
+	}
+	prompt := strings.TrimSpace(strings.Join(args, " "))
 	switch {
-	case len(args) > 0 && f.Resume != "last":
-		return fmt.Errorf("%q is not a flag; give a prompt with -p or --input", args[0])
+	case len(args) > 0 && (f.Prompt != "" || f.Input != "" || f.list):
+		return fmt.Errorf("%q would be a second prompt; quote the whole prompt, and give it once", prompt)
+	case len(args) > 0 && prompt == "":
+		return errors.New("the prompt is empty; write one, or leave it out")
 	case cmd.Flags().Changed("prompt") && strings.TrimSpace(f.Prompt) == "":
 		return errors.New("-p is empty; give it a prompt or a slash command")
 	case cmd.Flags().Changed("mock") && f.Mock == "":
@@ -93,9 +101,8 @@ func (f *chatFlags) check(cmd *cobra.Command, args []string) error {
 		return errors.New("-p runs one line and --input starts a session; give one of them")
 	case f.format != "text" && f.format != "json":
 		return fmt.Errorf("--format cannot be %q; use text or json", f.format)
-	case len(args) > 0: // a flag whose value is optional leaves it among the arguments
-		f.Resume = args[0]
 	}
+	f.Opening = prompt
 	if f.JSON = f.format == "json"; f.list {
 		f.Prompt = cmp.Or(f.Prompt, "/list")
 	}

@@ -117,7 +117,7 @@ func TestTerminalTypeAheadNeverAnswers(t *testing.T) {
 	c.expect("always")
 	c.send("y")
 	c.expect("One file")
-	c.expect("done: ")
+	c.expect("not all done: you said no to the edit of a.txt")
 	if c.has("a.txt") || !c.has("b.txt") {
 		t.Error("the files do not match the answers")
 	}
@@ -125,7 +125,7 @@ func TestTerminalTypeAheadNeverAnswers(t *testing.T) {
 		t.Error("the model's text acted on the terminal")
 	}
 	c.send("\x15/undo\r")
-	c.expect("Restored b.txt")
+	c.expect("Removed b.txt")
 	c.send("\x04")
 	c.expect("--resume")
 	if err := c.cmd.Wait(); err != nil {

@@ -248,7 +248,7 @@ func TestWebInChromium(t *testing.T) {
 func TestWebDemo(t *testing.T) {
 	chromium := needs.Program(t, "chromium", "install Debian's chromium")
 	p := newDesk(t, "").web("--demo").open(chromium)
-	p.shows(".prompt .added mark", "Greet")
+	p.shows(".prompt .added mark", "Welcome")
 	p.photograph("demo")
 	p.picks(2)
 	p.shows(".reply", "refused or failed")

@@ -18,9 +18,11 @@ func needsProgram(ts *testscript.TestScript, _ bool, args []string) {
 	tb, _ := ts.Value(testKey{}).(testing.TB)
 	needs.Program(tb, args[0], args[1])
 	// In the script's own home, Go's tools would compile the standard library anew.
-	cache, err := exec.Command("go", "env", "GOCACHE").Output()
-	ts.Check(err)
-	ts.Setenv("GOCACHE", strings.TrimSpace(string(cache)))
+	for _, name := range []string{"GOCACHE", "GOFLAGS"} {
+		value, err := exec.Command("go", "env", name).Output()
+		ts.Check(err)
+		ts.Setenv(name, strings.TrimSpace(string(value)))
+	}
 	ts.Setenv("GOPROXY", "off")
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"audit/agent/internal/core/chat"
 	"audit/agent/internal/core/host"
+	"audit/agent/internal/tools/judge"
 	"audit/agent/internal/tools/skills"
 	"audit/internal/inert"
 	"audit/internal/lookup"
@@ -66,7 +67,7 @@ func (c *Card) read(ctx context.Context, a *chat.Agent, skill skills.Skill) {
 		Reason  string
 		Risks   []risk
 	}
-	v, err := chat.Consult[answer](ctx, a, "clarity", askSkill, inert.Data("skill", text))
+	v, err := judge.Ask[answer](ctx, a.Chat(), "clarity", askSkill, inert.Data("skill", text))
 	if err == nil && (v.Clarity == nil || *v.Clarity < 0 || *v.Clarity > 100) {
 		err = errors.New("it gave no clarity from 0 to 100")
 	}
@@ -101,7 +102,7 @@ func judgeRules(ctx context.Context, a *chat.Agent, rules []string, task string,
 	for i, rule := range rules {
 		fmt.Fprintf(&list, "%d. %s\n", i+1, rule)
 	}
-	v, err := chat.Consult[struct{ Rules []ruling }](ctx, a, "convention", askRules, inert.Data("rules", list.String())+"\n"+dossier(a, task, e))
+	v, err := judge.Ask[struct{ Rules []ruling }](ctx, a.Chat(), "convention", askRules, inert.Data("rules", list.String())+"\n"+dossier(a, task, e))
 	if err != nil {
 		return nil, err
 	}

@@ -15,6 +15,7 @@ import (
 	"audit/agent/internal/core/chat"
 	"audit/agent/internal/core/files"
 	"audit/agent/internal/core/host"
+	"audit/agent/internal/tools/judge"
 	"audit/internal/config"
 	"audit/internal/inert"
 	"audit/internal/phrase"
@@ -37,6 +38,7 @@ type Grade struct {
 	Quality        *int   `json:"quality"`
 	RegressionRisk string `json:"regressionRisk"`
 	FailureReason  string `json:"failureReason"`
+	FailureClass   Class  `json:"failureClass"`
 }
 
 // Results is the outcome of a suite, or of SWE-bench instances.
@@ -173,14 +175,14 @@ func (t task) test(ctx context.Context, b *bench) (string, error) {
 }
 
 const askGrade = `You grade a coding agent's work on a task. Quality is 0 for no useful work, 1 for a wrong approach, 2 for a part of it, 3 for correct, 4 for correct and clean. ` +
-	`Answer only with JSON: {"quality": 0, "regressionRisk": "low, medium or high", "failureReason": "one sentence, or empty if the task was done"}.`
+	`Answer only with JSON: {"quality": 0, "regressionRisk": "low, medium or high", "failureClass": "...", "failureReason": "one sentence, or empty if the task was done"}. `
 
 func (r *Result) grade(ctx context.Context, a *chat.Agent, prompt string) {
 	data := dossier(a, prompt, r.Effort)
 	if r.Passed != nil {
 		data += "\n" + inert.Data("the task's check", cmp.Or(r.Output, "passed"))
 	}
-	g, err := chat.Consult[Grade](ctx, a, "grade", askGrade, data)
+	g, err := judge.Ask[Grade](ctx, a.Chat(), "grade", askGrade+askClass, data)
 	g.RegressionRisk = strings.ToLower(g.RegressionRisk)
 	if err == nil && (g.Quality == nil || *g.Quality < 0 || *g.Quality > 4 || !slices.Contains([]string{"low", "medium", "high"}, g.RegressionRisk)) {
 		err = errors.New("it gave no quality from 0 to 4, or no risk")
@@ -189,6 +191,7 @@ func (r *Result) grade(ctx context.Context, a *chat.Agent, prompt string) {
 		a.Warn("the judge failed on %s, so its grade is n/a: %v", r.Name, err)
 		return
 	}
+	g.FailureClass = r.classify(g)
 	r.Grade = &g
 }
 
@@ -226,6 +229,9 @@ func (r Result) row() string {
 	}
 	if g := r.Grade; g != nil {
 		grade, failure = fmt.Sprintf("%d/4\t%s", *g.Quality, g.RegressionRisk), cmp.Or(g.FailureReason, failure)
+		if g.FailureClass != noFailure {
+			failure = strings.TrimSuffix(string(g.FailureClass)+": "+failure, ": ")
+		}
 	}
 	return fmt.Sprintf("%s\t%s\t%d\t%d\t%s\t%s\t%s", inert.Line(r.Name), check, r.Steps, r.Usage.Total(), r.Stop, grade, inert.Line(host.FirstLine(failure)))
 }

@@ -22,11 +22,11 @@ import (
 	"audit/agent/internal/core/tool"
 	"audit/detect/index"
 	"audit/internal/app/pipeline"
-	"audit/internal/cache"
 	"audit/internal/config"
 	"audit/internal/git"
 	"audit/internal/llm"
 	"audit/internal/secret"
+	"audit/report"
 )
 
 // Config is what an agent is made from.
@@ -64,12 +64,14 @@ type Agent struct {
 	model    llm.Model
 	modelErr error
 	fixed    bool // the model was handed in
+	failed   bool // its last reply was an error
 	state    *session.State
 	log      *session.Log
 	system   string   // the prompt, once it has been built
 	inbox    []string // what Tell has left for the model
 	keys     []string // to blank out
 	work     *work
+	offered  []llm.Tool // in the latest request
 }
 
 // shared is what an agent has in common with all of its children.
@@ -83,9 +85,10 @@ type tree struct {
 	writing sync.Mutex // held while files change, and it guards the shadow
 	shadow  files.Shadow
 
+	audits pipeline.Session // so that each audit of a turn pays only for what has changed
+
 	mu    sync.Mutex
 	index *index.Index
-	facts *cache.Cache
 }
 
 // New makes the main agent, which the caller must close. A missing key is no error
@@ -159,7 +162,6 @@ func (a *Agent) Close() {
 		}
 	}
 	a.Shell.Reap()
-	a.Refresh()
 	_ = a.Files.Close()
 	if a.Parent == nil {
 		a.log.Close()
@@ -184,6 +186,17 @@ func (a *Agent) Configure(variables map[string]string) error {
 	}
 	a.model, a.modelErr = llm.New(e), err
 	return err
+}
+
+// reconnect replaces a client that has given up, as one does on a bad key or an empty
+// balance. The user may have mended that, so each prompt tries again.
+func (a *Agent) reconnect() {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.failed && !a.fixed {
+		a.model = llm.New(a.endpoint)
+	}
+	a.failed = false
 }
 
 // Endpoint describes the model in use.
@@ -231,21 +244,28 @@ func (a *Agent) Index(ctx context.Context) (_ *index.Index, err error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.index == nil {
-		t.facts = cache.Open(a.Workspace.Root)
-		t.index, err = a.Workspace.Snapshot(ctx, t.facts)
+		t.index, err = t.audits.Snapshot(ctx, a.Workspace)
 	}
 	return t.index, err
 }
 
-// Refresh says that files may have changed. The next index takes what it can from the cache.
+// Refresh says that files may have changed.
 func (a *Agent) Refresh() {
 	t := a.tree
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.index != nil {
-		_ = t.facts.Flush()
-	}
 	t.index = nil
+}
+
+// Audit runs the detectors on the workspace as it is now, and writes nothing.
+func (a *Agent) Audit(ctx context.Context, req pipeline.Request) (*report.Report, error) {
+	a.Status("auditing")
+	defer a.Status("")
+	r, err := a.tree.audits.Run(ctx, a.Workspace, req)
+	if r == nil {
+		return nil, err
+	}
+	return r, nil
 }
 
 func compactionLimit(env *config.Env) (func(window int) int, error) {

@@ -71,7 +71,8 @@ func TestChildren(t *testing.T) {
 		}
 		out := child.Turn(t.Context(), Task{Prompt: "Write."})
 		_, missing := os.Stat(filepath.Join(child.Workspace.Root, "made.txt"))
-		restored, _, _ := parent.Undo()
+		undone, _ := parent.Undo()
+		restored := undone.Removed
 		if out.Reason != host.Done || (missing == nil) != c.writes || (len(restored) > 0) != c.undoing {
 			t.Errorf("a child that %s: %s, %v, undo restored %v", name, out.Reason, missing, restored)
 		}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"audit/agent/internal/core/host"
+	"audit/agent/internal/core/session"
 	"audit/internal/inert"
 	"audit/internal/llm"
 )
@@ -25,7 +26,7 @@ func (a *Agent) messages(ctx context.Context, shrink bool) []llm.Message {
 		}
 	}
 	if due || shrink {
-		if err := a.Compact(ctx, ""); err != nil && !errors.Is(err, errShort) && ctx.Err() == nil {
+		if err := a.compact(ctx, "", shrink); err != nil && !errors.Is(err, errShort) && ctx.Err() == nil {
 			a.Warn("the conversation was not compacted: %v", err)
 		}
 	}
@@ -35,9 +36,11 @@ func (a *Agent) messages(ctx context.Context, shrink bool) []llm.Message {
 // Context returns how many tokens the next request would take, and how many it may.
 func (a *Agent) Context(ctx context.Context) (used, window int) {
 	past := a.Past()
-	req := llm.Request{Messages: past.Messages}
-	for _, t := range a.tools {
-		req.Tools = append(req.Tools, t.Tool)
+	a.mu.Lock()
+	req := llm.Request{Messages: past.Messages, Tools: a.offered}
+	a.mu.Unlock()
+	if req.Tools == nil { // there has been no request yet
+		req.Tools = a.shelve(a.tools).offered()
 	}
 	used = llm.Tokens(a.Prompt(ctx)) + req.Tokens()
 	// The server's own count, where it is higher, knows of what an estimate misses.
@@ -56,13 +59,23 @@ var errShort = errors.New("there is nothing to compact yet")
 
 // Compact replaces the conversation with a checkpoint: a summary, the user's own
 // words, what the hooks have pinned, and the latest exchange.
-func (a *Agent) Compact(ctx context.Context, focus string) error {
+func (a *Agent) Compact(ctx context.Context, focus string) error { return a.compact(ctx, focus, false) }
+
+func (a *Agent) compact(ctx context.Context, focus string, overflowed bool) error {
 	model, err := a.Model()
 	if err != nil {
 		return err
 	}
 	past, window := a.Past(), a.Endpoint().Window
-	old, recent := split(past.Messages, a.compactAt(window)/4)
+	old, recent := split(past.Messages)
+	room := a.compactAt(window) / 2
+	if overflowed { // the server's window is smaller than we were told
+		room = min(room, max(llm.Request{Messages: past.Messages}.Tokens()/2, minWindow/4))
+	}
+	recent, trimmed := fit(recent, room)
+	if trimmed {
+		old = past.Messages
+	}
 	if !slices.ContainsFunc(old, func(m llm.Message) bool { return m.Role == llm.Assistant }) {
 		return errShort
 	}
@@ -70,14 +83,14 @@ func (a *Agent) Compact(ctx context.Context, focus string) error {
 	defer a.Status("")
 	reply, err := model.Complete(ctx, llm.Request{OneOff: true, Messages: []llm.Message{
 		{Role: llm.System, Text: join(summaryPrompt, focus)},
-		{Role: llm.User, Text: inert.Data("transcript", ends(transcript(old), window*3/2))},
+		{Role: llm.User, Text: inert.Data("transcript", session.Transcript(old, window*3/2))},
 	}})
 	if err != nil {
 		return err
 	}
 	parts := []string{
 		"[audit] The conversation so far has been compacted. Read files again before you edit them. The user's messages were:",
-		ends(a.prompts(past.Events), window/2), inert.Data("summary of the work so far", reply.Text),
+		session.Ends(a.prompts(past.Events), window/2), inert.Data("summary of the work so far", reply.Text),
 	}
 	for _, h := range a.hooks {
 		if h.Pinned != nil {
@@ -91,17 +104,56 @@ func (a *Agent) Compact(ctx context.Context, focus string) error {
 	return nil
 }
 
-// split keeps back what the model has yet to answer: the user's last message, or
-// its own last calls with their results if they are small enough.
-func split(messages []llm.Message, room int) (old, recent []llm.Message) {
-	i := len(messages) - 1
-	for i >= 0 && messages[i].Role == llm.ToolResult {
-		i--
+// split keeps back what the model has yet to see: all since its last reply, with that reply if it made calls.
+func split(messages []llm.Message) (old, recent []llm.Message) {
+	for i, m := range slices.Backward(messages) {
+		switch {
+		case m.Role != llm.Assistant:
+		case len(m.Calls) > 0:
+			return messages[:i], messages[i:]
+		default:
+			return messages[:i+1], messages[i+1:]
+		}
 	}
-	if i < 0 || messages[i].Role == llm.Assistant && (len(messages[i].Calls) == 0 || (llm.Request{Messages: messages[i:]}).Tokens() > room) {
-		return messages, nil
+	return nil, messages
+}
+
+// fit trims results to so many tokens in all. Small ones stay whole, and the large ones share the rest.
+func fit(messages []llm.Message, room int) (_ []llm.Message, trimmed bool) {
+	messages = slices.Clone(messages)
+	var results []*llm.Message
+	for i := range messages {
+		if messages[i].Role == llm.ToolResult {
+			results = append(results, &messages[i])
+		}
 	}
-	return messages[:i], messages[i:]
+	slices.SortStableFunc(results, func(a, b *llm.Message) int { return len(a.Text) - len(b.Text) })
+	for i, m := range results {
+		share, tokens := room/(len(results)-i), llm.Tokens(m.Text)
+		if tokens > share {
+			m.Text, trimmed = trim(m.Text, len(m.Text)*share/tokens), true
+		}
+		room -= min(tokens, share)
+	}
+	return messages, trimmed
+}
+
+// trim cuts whole lines out of the middle of a result. Its first and last line, which fence it, always stay.
+func trim(text string, most int) string {
+	first, last := strings.IndexByte(text, '\n')+1, strings.LastIndexByte(text, '\n')+1
+	if first >= last {
+		return session.Ends(text, most)
+	}
+	body := text[first:last]
+	most = min(max(most-(len(text)-len(body)), 0), len(body))
+	head, tail := body[:most*3/4], body[len(body)-most/4:]
+	if end := strings.LastIndexByte(head, '\n'); end > len(head)/2 {
+		head = head[:end]
+	}
+	_, tail, _ = strings.Cut(tail, "\n")
+	left := strings.Count(body[len(head):len(body)-len(tail)], "\n")
+	note := fmt.Sprintf("\n[about %d lines are left out here to fit the window; ask for them in smaller parts]\n", left)
+	return strings.ToValidUTF8(text[:first]+head+note+tail+text[last:], "")
 }
 
 // prompts returns what the user has said since the conversation was last emptied.
@@ -117,26 +169,4 @@ func (a *Agent) prompts(events []host.Event) string {
 		}
 	}
 	return strings.Join(said, "\n")
-}
-
-func transcript(messages []llm.Message) string {
-	var text strings.Builder
-	for _, m := range messages {
-		if m.Role == llm.ToolResult {
-			m.Text = ends(m.Text, 2000)
-		}
-		fmt.Fprintf(&text, "%s: %s\n", m.Role, m.Text)
-		for _, call := range m.Calls {
-			fmt.Fprintf(&text, "  calls %s %s\n", call.Name, ends(call.Arguments, 1000))
-		}
-	}
-	return text.String()
-}
-
-// ends cuts the middle out of a text of more than so many bytes.
-func ends(text string, most int) string {
-	if len(text) <= most {
-		return text
-	}
-	return strings.ToValidUTF8(text[:most/3]+"\n[…]\n"+text[len(text)-most*2/3:], "")
 }

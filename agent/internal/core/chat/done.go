@@ -6,142 +6,159 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 
 	"audit/agent/internal/core/findings"
-	"audit/agent/internal/core/project"
+	"audit/agent/internal/core/host"
+	"audit/agent/internal/core/loop"
+	"audit/agent/internal/core/proof"
+	"audit/agent/internal/core/tool"
 	"audit/internal/app/pipeline"
-	"audit/internal/inert"
+	"audit/internal/syntax"
 	"audit/ledger"
-	"audit/report"
 )
 
-// work is what the done gate knows of a turn.
-type work struct {
-	targets []ledger.Finding
-	proof   string // what was checked, once the gate has passed
+// doneGate judges one answer, by what the turn has done so far.
+type doneGate struct {
+	*Agent
+	work   *work
+	deeds  deeds
+	answer string
 
-	edited, verified bool // guarded by the agent's mutex; verified means since the last edit
-
-	once     sync.Once
-	baseline *report.Report // from before the first change
-	err      error
+	objections []loop.Objection
+	proved     []string
 }
 
-// Audit runs the detectors on the workspace as it is now, and writes nothing.
-func (a *Agent) Audit(ctx context.Context, req pipeline.Request) (*report.Report, error) {
-	a.Status("auditing")
-	defer a.Status("")
-	r, err := a.Workspace.Run(ctx, req)
-	if r == nil {
-		return nil, err
-	}
-	return r, nil
+func (g *doneGate) object(fact, advice string) {
+	g.objections = append(g.objections, loop.Objection{Fact: fact, Advice: advice})
 }
 
-// takeBaseline audits the workspace before a turn's first change, for this agent
-// and for those above it that share the workspace.
-func (a *Agent) takeBaseline(ctx context.Context) {
-	for above := a; above != nil && above.tree == a.tree; above = above.Parent {
-		above.mu.Lock()
-		w := above.work
-		above.mu.Unlock()
-		if w != nil {
-			w.once.Do(func() { w.baseline, w.err = above.Audit(ctx, pipeline.Request{}) })
-		}
+func (g *doneGate) objectTo(all []ledger.Finding, fact, advice string) {
+	if len(all) > 0 {
+		g.objections = append(g.objections, loop.Objection{Fact: fact, Data: findings.List(all), Advice: advice})
 	}
 }
 
-// noteChecks records whether a build or test has passed. A later failure takes that back.
-func (a *Agent) noteChecks(commands []string, passed bool) {
-	if !slices.ContainsFunc(commands, func(line string) bool { return a.Shell.Parse(line).Verifies() }) {
-		return
-	}
-	for above := a; above != nil && above.tree == a.tree; above = above.Parent {
-		above.mu.Lock()
-		if above.work != nil {
-			above.work.verified = passed
-		}
-		above.mu.Unlock()
-	}
-}
-
-// object is the done gate. It returns what stands in the way, or nothing.
-func (a *Agent) object(ctx context.Context, w *work, answer string) string {
-	a.mu.Lock()
-	edited, verified := w.edited, w.verified
-	a.mu.Unlock()
-	var objections []string
-	if edited || len(w.targets) > 0 && !a.Gate.Mode().Plan {
-		f := facts{edited: edited, verified: verified, targets: w.targets}
-		if x, err := a.Index(ctx); err == nil && !a.untested {
-			f.check = project.Check(x)
-		}
-		a.takeBaseline(ctx)
-		after, err := a.Audit(ctx, pipeline.Request{})
-		if err = cmp.Or(err, w.err); err != nil {
-			return fmt.Sprintf("the audit that checks the work could not run: %v", err)
-		}
-		f.before, f.after = w.baseline.Findings, after.Findings
-		objections, w.proof = f.objections(), f.proof()
+// judge is the done gate. It says how the turn ends, or why it cannot yet.
+func (a *Agent) judge(ctx context.Context, w *work, answer string) loop.Verdict {
+	g := &doneGate{Agent: a, work: w, deeds: w.snapshot(), answer: answer}
+	verdict := loop.Verdict{Reason: host.Done}
+	if len(g.deeds.originals) > 0 || len(w.targets) > 0 && !a.Gate.Mode().Plan {
+		verdict = g.weigh(ctx)
 	}
 	for _, h := range a.hooks {
-		if len(objections) == 0 && h.Object != nil {
-			objections = slices.DeleteFunc([]string{h.Object(ctx, answer)}, func(text string) bool { return text == "" })
+		if verdict.Reason != host.Done || h.Object == nil {
+			continue
+		}
+		if objection := h.Object(ctx, answer); objection != "" {
+			fact, advice, _ := strings.Cut(objection, "\n")
+			verdict = loop.Verdict{Objections: []loop.Objection{{Fact: fact, Advice: advice}}}
 		}
 	}
-	return strings.Join(objections, "\n")
+	w.answers++
+	return verdict
 }
 
-// facts are all that the done gate's rules go by.
-type facts struct {
-	edited, verified bool
-	check            string // the project's build or test command, if it has one
-	targets          []ledger.Finding
-	before, after    []ledger.Finding
-}
+func (g *doneGate) weigh(ctx context.Context) loop.Verdict {
+	g.takeBaseline(ctx)
+	after, err := g.Audit(ctx, pipeline.Request{})
+	if err = cmp.Or(err, g.work.err); err != nil {
+		g.object(fmt.Sprintf("the audit that checks the work could not run: %v", err), "")
+		return loop.Verdict{Objections: g.objections}
+	}
+	audits := proof.Audits{Targets: g.work.targets, Before: g.work.baseline.Findings, After: after.Findings, Index: after.Index}
+	remaining, fresh := audits.Compare()
+	changed := g.edits(g.deeds.originals)
+	if verdict, ends := g.leftOpen(remaining, fresh, len(changed) > 0); ends {
+		return verdict
+	}
 
-func (f facts) objections() (all []string) {
-	if f.edited && !f.verified && f.check != "" {
-		all = append(all, fmt.Sprintf("no test or build has passed since the last edit; run one, such as `%s`, with no pipe after it", f.check))
-	}
-	fresh := slices.DeleteFunc(introduced(f.before, f.after), func(n ledger.Finding) bool { return !n.Pending() })
-	// Measured against a baseline that lacks them, the targets that remain look new.
-	others := slices.DeleteFunc(slices.Clone(f.before), func(b ledger.Finding) bool { return holds(f.targets, b) })
-	remaining := slices.DeleteFunc(introduced(others, f.after), func(n ledger.Finding) bool {
-		return !holds(f.targets, n) && (!n.Pending() || holds(fresh, n)) || !n.Actionable && n.Reason == ""
-	})
-	if len(remaining) > 0 {
-		all = append(all, "a fresh audit still has these findings (silencing one does not fix it):\n"+inert.Data("findings", findings.List(remaining)))
-	}
-	if fresh = slices.DeleteFunc(fresh, func(n ledger.Finding) bool { return holds(remaining, n) }); len(fresh) > 0 {
-		all = append(all, "the changes introduced or worsened these findings:\n"+inert.Data("findings", findings.List(fresh)))
-	}
-	return all
-}
-
-func (f facts) proof() string {
-	var proved []string
-	if f.verified {
-		proved = append(proved, "a test or build passed after the last edit")
-	}
-	if len(f.targets) > 0 {
-		proved = append(proved, "a fresh audit no longer finds what was to be fixed")
-	}
-	return strings.Join(append(proved, "no new finding"), "; ")
-}
-
-func holds(findings []ledger.Finding, f ledger.Finding) bool {
-	return slices.ContainsFunc(findings, func(g ledger.Finding) bool { return g.ID == f.ID })
-}
-
-// introduced matches findings as the ledger does, so a moved or renamed one is not new.
-func introduced(before, after []ledger.Finding) (added []ledger.Finding) {
-	for _, family := range pipeline.FamilyNames() {
-		of := func(findings []ledger.Finding) []ledger.Finding {
-			return slices.DeleteFunc(slices.Clone(findings), func(f ledger.Finding) bool { return f.Family != family || f.Seed == nil })
+	mayRetry := g.weighRuns(ctx, after.Index)
+	left := slices.Concat(remaining, fresh)
+	if len(g.work.targets) == 1 {
+		if gain, improved := proof.Improvement(g.work.targets[0], left); improved && len(g.objections) == 0 {
+			detail := strings.Join(append([]string{gain}, g.proved...), "; ")
+			return loop.Verdict{Reason: host.Improved, Detail: detail + "; what is left:\n" + findings.List(left)}
+		} else if improved {
+			remaining, fresh = nil, nil
 		}
-		added = append(added, ledger.Introduced(of(before), of(after))...)
 	}
-	return added
+	g.objectTo(remaining, "a fresh audit still has these findings",
+		fmt.Sprintf("Silencing one does not fix it. If one is wrong, change nothing, and answer %q and your reason.", proof.DisputeMark))
+	g.objectTo(fresh, "the changes introduced or worsened these findings", "")
+	g.weighErasures(ctx, changed)
+	switch {
+	case len(g.objections) == 0:
+		return loop.Verdict{Reason: host.Done, Detail: g.proof()}
+	case !mayRetry:
+		return loop.Verdict{Reason: host.Unverified, Detail: loop.Facts(g.objections)}
+	}
+	return loop.Verdict{Objections: g.objections}
+}
+
+// leftOpen ends a turn whose findings stay by a decision, which sending the model back would not change.
+func (g *doneGate) leftOpen(remaining, fresh []ledger.Finding, changed bool) (_ loop.Verdict, ends bool) {
+	if len(remaining) == 0 || len(fresh) > 0 {
+		return loop.Verdict{}, false
+	}
+	f := remaining[0]
+	if i := slices.IndexFunc(g.deeds.refused, refusal.needsUser); i >= 0 {
+		return loop.Verdict{Reason: host.Declined, Detail: fmt.Sprintf("%s; %s is still open", g.deeds.refused[i], f.ID)}, true
+	}
+	if reason, disputed := proof.Dispute(g.answer, g.work.answers > 0); disputed && !changed {
+		g.work.dispute = reason
+		return loop.Verdict{Reason: host.Disputed, Detail: fmt.Sprintf("the model finds it wrong. If you agree: /accept %s %s", f.ID, reason)}, true
+	}
+	return loop.Verdict{}, false
+}
+
+// weighErasures objects to a finding that is gone only because its text is, unless the user agrees.
+func (g *doneGate) weighErasures(ctx context.Context, changed []tool.Edit) {
+	for _, e := range changed {
+		before, _ := syntax.Decode(e.Before)
+		after, _ := syntax.Decode(e.After)
+		erased := slices.ContainsFunc(g.work.targets, func(f ledger.Finding) bool { return proof.Erased(f, e.Path, string(before), string(after)) })
+		if erased && g.deeds.unseen[e.Path] && !g.agrees(ctx, e) {
+			g.object("the text that the finding is about was removed from "+e.Path+" or hidden, and the user has not agreed to that",
+				"Restore the text and correct it, or say why it should go.")
+		}
+	}
+}
+
+// agrees asks once about each state of a file. No mode or grant answers for the user.
+func (g *doneGate) agrees(ctx context.Context, e tool.Edit) bool {
+	diff := tool.Diff(e)
+	agreed, asked := g.work.erasures[diff]
+	if !asked {
+		reasons := []string{"it ends the finding by removing the text, not by correcting it"}
+		answer, _ := g.Confirm(ctx, host.Question{Title: "this deletion in " + e.Path + " to count as the fix", Diff: diff, Reasons: reasons})
+		agreed = answer == host.Yes
+		g.work.erasures[diff] = agreed
+	}
+	return agreed
+}
+
+func (g *doneGate) proof() string {
+	switch {
+	case slices.ContainsFunc(g.work.targets, proof.Judged):
+		g.proved = append(g.proved, "the text that a model found false has changed, and `audit --llm` judges it again")
+	case len(g.work.targets) > 0:
+		g.proved = append(g.proved, "a fresh audit no longer finds what was to be fixed")
+	}
+	return strings.Join(append(g.proved, "no new finding"), "; ")
+}
+
+// judgeMend checks sure fixes. They change only documents and comments, so they need no build.
+func (a *Agent) judgeMend(ctx context.Context, w *work) Outcome {
+	g := &doneGate{Agent: a, work: w}
+	after, err := a.Audit(ctx, pipeline.Request{})
+	if err = cmp.Or(err, w.err); err != nil {
+		return Outcome{Reason: host.Unverified, Detail: fmt.Sprintf("the audit that checks the work could not run: %v", err)}
+	}
+	remaining, fresh := proof.Audits{Targets: w.targets, Before: w.baseline.Findings, After: after.Findings, Index: after.Index}.Compare()
+	g.objectTo(remaining, "a fresh audit still has these findings", "")
+	g.objectTo(fresh, "the changes introduced or worsened these findings", "")
+	if len(g.objections) > 0 {
+		return Outcome{Reason: host.Unverified, Detail: loop.Facts(g.objections)}
+	}
+	return Outcome{Reason: host.Done, Detail: g.proof()}
 }

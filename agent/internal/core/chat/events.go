@@ -40,13 +40,13 @@ func (a *Agent) record(e host.Event, from *Agent) error {
 	if from.tree != a.tree {
 		e.Changes = nil // another workspace's, so nothing to undo here
 	}
+	if e.Failed && (e.Kind == host.Reply || e.Kind == host.Aside) {
+		a.failed = true
+	}
 	if from == a {
 		a.state.Apply(e)
 	} else {
 		a.state.Count(e)
-	}
-	if a.work != nil && len(e.Changes) > 0 {
-		a.work.edited, a.work.verified = true, false
 	}
 	if a.Parent != nil {
 		return nil
@@ -62,6 +62,9 @@ func (a *Agent) Confirm(ctx context.Context, q host.Question) (host.Answer, erro
 		q.Title = "[" + a.Name + "] " + q.Title
 	}
 	answer, err := a.Host.Confirm(ctx, q)
+	if err == nil && answer != host.No && q.Diff != "" {
+		a.note(func(w *work) { w.shown = append(w.shown, q.Diff) })
+	}
 	q.Diff = "" // it is logged if it is applied
 	a.Emit(host.Event{Kind: host.Consent, Question: &q, Text: string(cmp.Or(answer, host.No))})
 	return answer, err
@@ -84,20 +87,12 @@ func (a *Agent) deliver() {
 	}
 }
 
-// Past is what a session has come to so far.
-type Past struct {
-	Events       []host.Event // those of children too
-	Messages     []llm.Message
-	Usage        llm.Usage
-	Calls, Turns int
-}
-
 // Past returns the session so far.
-func (a *Agent) Past() Past {
+func (a *Agent) Past() session.Past {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	s := a.state
-	return Past{slices.Clip(s.Events), s.Messages(), s.Usage, s.Calls, s.Turns}
+	return session.Past{Events: slices.Clip(s.Events), Messages: s.Messages(), Usage: s.Usage, Calls: s.Calls, Turns: s.Turns}
 }
 
 // Value returns what the session keeps under a name.

@@ -12,6 +12,7 @@ import (
 
 	"audit/agent/internal/core/files"
 	"audit/agent/internal/core/host"
+	"audit/agent/internal/core/session"
 	"audit/internal/inert"
 	"audit/internal/syntax"
 )
@@ -69,8 +70,11 @@ func (a *Agent) Handle(ctx context.Context, line string) error {
 	case line == "":
 		return nil
 	case line[0] == '!':
+		a.Emit(host.Event{Kind: host.Command, Text: line})
 		return a.runForUser(ctx, strings.TrimSpace(line[1:]))
 	case line[0] == '/' && !strings.ContainsAny(word[1:], "/."): // else it is a path
+		a.Emit(host.Event{Kind: host.Command, Text: line})
+		a.reconnect()
 		i := slices.IndexFunc(a.kit.Commands, func(c Command) bool { return strings.EqualFold(c.Name, word[1:]) })
 		if i < 0 {
 			return fmt.Errorf("there is no command %s; /help lists them", word)
@@ -87,7 +91,7 @@ func (a *Agent) runForUser(ctx context.Context, line string) error {
 		return errors.New("write a command after the !, such as !git status")
 	}
 	a.Conceal(a.Files.SecretValues()...)
-	output, err := a.Shell.Run(ctx, line, 10*time.Minute)
+	output, err := a.Shell.Stream(ctx, line, 10*time.Minute, a.Progress())
 	a.Print("%s", output)
 	if err != nil {
 		output += "\n" + err.Error()
@@ -118,7 +122,7 @@ func (a *Agent) attach(prompt string) Task {
 			a.Warn("@%s was not attached: it is neither text nor an image", name)
 		} else {
 			a.Files.Saw(rel, raw)
-			task.Prompt = join(task.Prompt, inert.Data(rel, ends(string(text), most)))
+			task.Prompt = join(task.Prompt, inert.Data(rel, session.Ends(string(text), most)))
 		}
 	}
 	return task

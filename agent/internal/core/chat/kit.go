@@ -14,6 +14,8 @@ type Kit struct {
 	Tools    func(*Agent) []tool.Tool
 	Hooks    func(*Agent) []plug.Hook
 	Commands []Command
+	// Rare are the tools that the model loads when it needs them, each with a few words on what for.
+	Rare map[string]string
 }
 
 // Command is a slash command that needs the whole agent, as those that start a turn do.
@@ -55,3 +57,6 @@ func (a *Agent) Tools(ctx context.Context) []tool.Tool {
 
 // Commands returns the slash commands.
 func (a *Agent) Commands() []Command { return a.kit.Commands }
+
+// Chat returns what the tools that follow the conversation know of the agent.
+func (a *Agent) Chat() plug.Chat { return plug.Chat{Site: a.Site, Conversation: a} }

@@ -32,6 +32,9 @@ func (a *Agent) Prompt(ctx context.Context) string {
 		a.conventions(window),
 	}
 	if x, err := a.Index(ctx); err == nil {
+		if check := project.Check(x); check != "" && !a.untested {
+			sections = append(sections, "The project's test command is `"+inert.Line(check)+"`.")
+		}
 		sections = append(sections, inert.Data("repository map", project.Map(x, min(window/40, 2000))))
 	}
 	for _, h := range a.hooks {

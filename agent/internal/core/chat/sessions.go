@@ -3,15 +3,17 @@ package chat
 import (
 	"errors"
 	"fmt"
-	"path/filepath"
+	"slices"
 	"strings"
 
+	"audit/agent/internal/core/files"
 	"audit/agent/internal/core/host"
 	"audit/agent/internal/core/session"
+	"audit/agent/internal/core/tool"
 )
 
 // Sessions returns the folder of session logs.
-func (a *Agent) Sessions() string { return filepath.Join(a.Home, "sessions") }
+func (a *Agent) Sessions() string { return session.Dir(a.Home) }
 
 // Session returns the session's id and its log's file, which is empty if none is kept.
 func (a *Agent) Session() (id, file string) {
@@ -74,24 +76,32 @@ func (a *Agent) Fork(parent string, events []host.Event) error {
 }
 
 // Undo restores the files of the last turn that changed any.
-func (a *Agent) Undo() (restored, spared []string, err error) {
+func (a *Agent) Undo() (files.Undone, error) {
 	a.mu.Lock()
 	changes := a.state.LastChanges()
 	a.mu.Unlock()
 	switch {
 	case len(changes) == 0:
-		return nil, nil, errors.New("there is nothing to undo in this session")
+		return files.Undone{}, errors.New("there is nothing to undo in this session")
 	case a.Gate.Mode().Plan:
-		return nil, nil, errors.New("plan mode is read-only; leave it with /mode ask")
+		return files.Undone{}, errors.New("plan mode is read-only; leave it with /mode ask")
 	}
 	a.tree.writing.Lock()
-	restored, spared = a.Files.Undo(changes)
+	undone := a.Files.Undo(changes)
 	a.tree.writing.Unlock()
 	a.Refresh()
-	a.Emit(host.Event{Kind: host.Undone})
-	if len(restored) > 0 {
-		a.Tell("[audit] The user has undone your last changes to " + strings.Join(restored, ", ") + ".")
+	a.Emit(host.Event{Kind: host.Undone, Failed: len(undone.Spared) > 0})
+	if paths := slices.Concat(undone.Restored, undone.Removed); len(paths) > 0 {
+		a.Tell("[audit] The user has undone your last changes to " + strings.Join(paths, ", ") + ".")
 		a.deliver()
 	}
-	return restored, spared, nil
+	return undone, nil
+}
+
+// Edits returns how the files that the session has changed differ now from what they were before.
+func (a *Agent) Edits() []tool.Edit {
+	a.mu.Lock()
+	originals := a.state.Originals()
+	a.mu.Unlock()
+	return a.edits(originals)
 }

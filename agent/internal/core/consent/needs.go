@@ -193,7 +193,7 @@ func isPattern(p shell.Part, name string) bool {
 	return slices.ContainsFunc(p.Args, func(arg string) bool {
 		excludes := strings.HasPrefix(arg, ":!") || strings.HasPrefix(arg, ":^") || strings.HasPrefix(arg, ":(exclude)")
 		return excludes && strings.HasSuffix(arg, base) && strings.ContainsAny(name, "!^)")
-	}) || slices.Contains(p.Args, "grep") // whose files are checked by asking git
+	}) || slices.Contains(p.Prefix(), "grep") // whose files are checked by asking git
 }
 
 // target asks before a program is handed a path that no grant may write, whether or not it exists yet.

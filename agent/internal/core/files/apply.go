@@ -80,9 +80,15 @@ func (t *Tree) store(rel string, raw []byte, mode fs.FileMode) error {
 	return err
 }
 
+// Undone is what [Tree.Undo] did.
+type Undone struct {
+	Restored, Removed []string
+	Spared            []string // each with the reason
+}
+
 // Undo takes back changes, which are in the order they were made. It spares every
 // file that someone else has changed meanwhile, and says why.
-func (t *Tree) Undo(changes []host.Change) (restored, spared []string) {
+func (t *Tree) Undo(changes []host.Change) (undone Undone) {
 	var paths []string
 	history := map[string][]host.Change{}
 	for _, c := range changes {
@@ -93,13 +99,17 @@ func (t *Tree) Undo(changes []host.Change) (restored, spared []string) {
 	}
 	slices.Sort(paths)
 	for _, name := range paths {
-		if err := t.revert(history[name]); err != nil {
-			spared = append(spared, fmt.Sprintf("%s: %v", name, err))
-		} else {
-			restored = append(restored, name)
+		err := t.revert(history[name])
+		switch _, missing := t.root.Lstat(name); {
+		case err != nil:
+			undone.Spared = append(undone.Spared, fmt.Sprintf("%s: %v", name, err))
+		case missing == nil:
+			undone.Restored = append(undone.Restored, name)
+		case history[name][len(history[name])-1].After != "": // else it came and went within the turn
+			undone.Removed = append(undone.Removed, name)
 		}
 	}
-	return restored, spared
+	return undone
 }
 
 // revert goes back through one file's changes for as long as nobody else's lies between.

@@ -124,7 +124,7 @@ func TestUndo(t *testing.T) {
 	changes = append(changes, f.apply(f.edit("twice", "2", "3"), f.edit("between", "2", "3"))...)
 	f.put("later", "the user's")
 
-	if _, spared := f.Undo(changes); !slices.Equal(spared, []string{"later: it has been edited since"}) {
+	if spared := f.Undo(changes).Spared; !slices.Equal(spared, []string{"later: it has been edited since"}) {
 		t.Errorf("spared %q", spared)
 	}
 	for name, content := range map[string]string{"twice": "1", "later": "the user's", "between": "2 and the user's", "deleted": "1", "empty": ""} {
@@ -149,8 +149,8 @@ func TestShadowSeesOnlyWhatACommandDid(t *testing.T) {
 	_ = f.root.Remove("deleted")
 
 	changes, _ := shadow.Sync(f.Tree, []string{".env", "changed", "created", "ignored", "same"})
-	if restored, _ := f.Undo(changes); !slices.Equal(restored, []string{"changed", "created", "deleted"}) {
-		t.Errorf("restored %q", restored)
+	if u := f.Undo(changes); !slices.Equal(u.Restored, []string{"changed", "deleted"}) || !slices.Equal(u.Removed, []string{"created"}) {
+		t.Errorf("undone: %q", u)
 	}
 	f.want("changed", "1")
 	f.want("deleted", "1")

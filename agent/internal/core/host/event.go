@@ -24,24 +24,32 @@ const (
 	Consent    Kind = "consent"    // the user was asked: Question, the answer as Text
 	Result     Kind = "result"     // Call, Text, Message as sent; Failed, Refused
 	Changed    Kind = "changed"    // files were changed: Changes, the diff as Text
-	Undone     Kind = "undone"     // the changes of the last turn that made any were taken back
+	Undone     Kind = "undone"     // the changes of the last turn that made any were taken back; Failed if not all
 	Checkpoint Kind = "checkpoint" // Messages replace the conversation
 	State      Kind = "state"      // Value is now kept under Name
-	Stop       Kind = "stop"       // the turn is over: Reason, Text, the turn's Usage
+	Stop       Kind = "stop"       // the turn is over: Reason, Text, the turn's Usage; Refused, if it is done without a change that it tried
 	Notice     Kind = "notice"     // Text
 	Warning    Kind = "warning"    // Text
+	Command    Kind = "command"    // Text is a /command or !command as typed
+	Output     Kind = "output"     // Text is the answer to one; Name may be [DiffOutput]
 )
 
 // The kinds that are only shown.
 const (
-	Delta  Kind = "delta"  // the next Text of a reply that is being streamed
-	Status Kind = "status" // Text says what the agent is busy with
-	Footer Kind = "footer" // Text says what the session is like: model, mode, context
-	Output Kind = "output" // Text is the answer to a /command or !command
+	Delta    Kind = "delta"    // the next Text of a reply that is being streamed
+	Status   Kind = "status"   // Text says what the agent is busy with
+	Footer   Kind = "footer"   // Text says what the session is like: model, mode, context
+	Draft    Kind = "draft"    // Text starts a line for the user to finish
+	Progress Kind = "progress" // Text is the latest output of a running command
 )
 
+// DiffOutput names an [Output] whose text is a unified diff.
+const DiffOutput = "diff"
+
 // Transient reports whether events of this kind stay out of the log.
-func (k Kind) Transient() bool { return k == Delta || k == Status || k == Footer || k == Output }
+func (k Kind) Transient() bool {
+	return k == Delta || k == Status || k == Footer || k == Progress || k == Draft
+}
 
 // Event is one thing that happened. Its strings hold untrusted text.
 type Event struct {
@@ -92,6 +100,9 @@ type Reason string
 const (
 	Done        Reason = "done"
 	Unverified  Reason = "unverified" // the model says it is done, and the done gate disagrees
+	Improved    Reason = "improved"   // the finding is smaller, and still open
+	Disputed    Reason = "disputed"   // the model says why the finding is wrong
+	Declined    Reason = "declined"   // the edit that would fix it had no consent
 	Repeating   Reason = "repeating"
 	OutOfSteps  Reason = "step-limit"
 	Interrupted Reason = "interrupted"

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"audit/internal/inert"
+	"audit/internal/pattern"
 )
 
 // Plain is the host without a terminal: answers go to Out, the rest to Err, and
@@ -60,7 +61,7 @@ func (p *Plain) Show(e Event) {
 }
 
 func (p *Plain) encode(e Event) {
-	if e.Kind.Transient() && e.Kind != Output {
+	if e.Kind.Transient() || e.Kind == Command {
 		return
 	}
 	e.Changes = slices.Clone(e.Changes)
@@ -86,16 +87,37 @@ func (e Event) Summary() string {
 	case e.Kind == Call:
 		text = strings.TrimSpace("• " + e.Call.Name + " " + FirstLine(e.Text))
 	case e.Kind == Result && e.Failed:
-		text = "  " + FirstLine(e.Text)
+		text = "  " + FirstLine(Unfenced(e.Text))
 	case e.Kind == Warning:
 		text = "warning: " + e.Text
 	case e.Kind == Notice, e.Kind == Remark:
-		text = e.Text
+		text = Unfenced(e.Text)
 	case e.Kind == Stop && e.Text != "":
-		text = fmt.Sprintf("%s: %s", e.Reason, e.Text)
+		text = fmt.Sprintf("%s: %s", e.Ending(), Unfenced(e.Text))
 	}
 	if text != "" && e.Agent != "" {
 		return "[" + e.Agent + "] " + text
+	}
+	return text
+}
+
+// Ending names how the turn of a Stop event ended, for a person.
+func (e Event) Ending() string {
+	if e.Reason == Done && e.Refused != "" {
+		return "not all done"
+	}
+	return string(e.Reason)
+}
+
+// Succeeded reports whether the turn of a Stop event did all that it set out to.
+func (e Event) Succeeded() bool { return e.Reason == Done && e.Refused == "" }
+
+var fence = pattern.Lazy(`(?ms)^<(data(?:-[0-9a-f]{16})?) about="[^"\n]*">\n(.*?)\n</data(?:-[0-9a-f]{16})?>$`)
+
+// Unfenced takes out the tags that mark text as data, which are for the model.
+func Unfenced(text string) string {
+	for fence().MatchString(text) {
+		text = fence().ReplaceAllString(text, "$2")
 	}
 	return text
 }

@@ -59,10 +59,16 @@ func (l *Loop) finish(ctx context.Context, call llm.Call, action tool.Action, er
 	case err != nil:
 		text = "error: " + l.Redact(err.Error()) + "\n" + text
 	}
+	if e.Refused != "" && l.Refused != nil && !l.find(call.Name).Parallel {
+		l.Refused(call, action, e.Refused)
+	}
 	e.Text = cmp.Or(strings.TrimRight(text, "\n"), "(no output)")
 	e.Message = &llm.Message{Role: llm.ToolResult, CallID: call.ID, Text: e.Text, Images: result.Images}
 	if !result.Instructions || err != nil {
 		e.Message.Text = inert.Data("result of "+call.Name, e.Text)
+	}
+	if result.Shown != "" && err == nil {
+		e.Text = result.Shown
 	}
 	if refusal, refused := errors.AsType[*tool.Refusal](err); refused && refusal.Advice != "" {
 		e.Message.Text += "\n[audit] " + refusal.Advice

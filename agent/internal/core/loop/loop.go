@@ -19,6 +19,8 @@ type Loop struct {
 	Model llm.Model
 	Name  string // of the model
 	Tools []tool.Tool
+	// Offered returns the tools that a request describes. Without it, that is all of them.
+	Offered func() []llm.Tool
 
 	// Emit reports an event. Those with a message extend the conversation.
 	Emit func(host.Event)
@@ -26,8 +28,10 @@ type Loop struct {
 	Messages func(ctx context.Context, shrink bool) []llm.Message
 	// Perform runs an action, if the consent gate lets it.
 	Perform func(context.Context, llm.Call, tool.Action) (tool.Result, error)
-	// Object is the done gate: it says why the work cannot end with this answer, if it cannot.
-	Object func(ctx context.Context, answer string) string
+	// Judge is the done gate.
+	Judge func(ctx context.Context, answer string) Verdict
+	// Refused, if set, learns of each refused call of a tool that can change things.
+	Refused func(llm.Call, tool.Action, tool.Ground)
 	// Redact blanks out secrets.
 	Redact func(string) string
 }
@@ -39,6 +43,8 @@ type Outcome struct {
 	Answer string // the model's last words
 	Steps  int    // calls of the model
 	Usage  llm.Usage
+	// Dispute is why the model finds its finding wrong, if that is the reason.
+	Dispute string
 }
 
 // Run goes on until the model is done or a guard stops it.
@@ -59,22 +65,24 @@ func (l *Loop) Run(ctx context.Context) Outcome {
 			if out.Reason, out.Detail = guard(history); out.Reason != "" {
 				return out
 			}
-			l.remark(advice(history))
+			if text := advice(history); text != "" {
+				l.remark("The model is repeating itself, and has been told so.", text)
+			}
 			continue
 		}
 
-		objection := l.Object(ctx, reply.Text)
+		verdict := l.Judge(ctx, reply.Text)
 		switch objections++; {
 		case ctx.Err() != nil:
 			return out.failed(ctx, ctx.Err())
-		case objection == "":
-			out.Reason = host.Done
+		case verdict.Reason != "":
+			out.Reason, out.Detail = verdict.Reason, verdict.Detail
 			return out
 		case objections > maxObjections:
-			out.Reason, out.Detail = host.Unverified, objection
+			out.Reason, out.Detail = host.Unverified, Facts(verdict.Objections)
 			return out
 		}
-		l.remark(NotDone + objection)
+		l.remark(NotDone+Facts(verdict.Objections), NotDone+briefing(verdict.Objections))
 	}
 }
 
@@ -88,8 +96,9 @@ func (o Outcome) failed(ctx context.Context, err error) Outcome {
 // ask streams one reply. If the prompt turns out too long, it tries once with a shorter one.
 func (l *Loop) ask(ctx context.Context, out *Outcome) (llm.Reply, error) {
 	req := llm.Request{Stream: func(text string) { l.Emit(host.Event{Kind: host.Delta, Text: text}) }}
-	for _, t := range l.Tools {
-		req.Tools = append(req.Tools, t.Tool)
+	req.Tools = tool.Described(l.Tools)
+	if l.Offered != nil {
+		req.Tools = l.Offered()
 	}
 	for shrink := false; ; shrink = true {
 		req.Messages = l.Messages(ctx, shrink)
@@ -129,8 +138,7 @@ func (l *Loop) runAll(ctx context.Context, calls []llm.Call) []host.Event {
 	return results
 }
 
-func (l *Loop) remark(text string) {
-	if text != "" {
-		l.Emit(host.Event{Kind: host.Remark, Text: text, Message: &llm.Message{Role: llm.User, Text: "[audit] " + l.Redact(text)}})
-	}
+// remark tells the user and the model of one thing, each in their own words.
+func (l *Loop) remark(shown, sent string) {
+	l.Emit(host.Event{Kind: host.Remark, Text: shown, Message: &llm.Message{Role: llm.User, Text: "[audit] " + l.Redact(sent)}})
 }

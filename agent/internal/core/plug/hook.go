@@ -29,6 +29,7 @@ type Hook struct {
 	// After runs once a call has run, and may add to its result.
 	After func(ctx context.Context, call llm.Call, result *tool.Result, err error)
 	// Object says why the model is not done, once the done gate has no objection.
+	// The user sees the first line, and any further one is advice for the model.
 	Object func(ctx context.Context, answer string) string
 	// Compact may overrule whether it is due, with so many tokens of the window in use.
 	Compact func(ctx context.Context, used, window int, due bool) bool

@@ -1,13 +1,15 @@
 // Package plug is all that a tool knows of the agent that it plugs into: the place
-// where it works, and a few services. It cannot start a turn, read the conversation,
-// or change the model or the session.
+// where it works, and a few services. It cannot start a turn, or change the model or
+// the session, and it reads the conversation only if it is given a [Chat].
 package plug
 
 import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"io"
 	"reflect"
+	"strings"
 	"sync"
 
 	"audit/agent/internal/core/consent"
@@ -84,6 +86,23 @@ func (s *Site) Warn(format string, args ...any) { s.say(host.Warning, format, ar
 
 // Status says what the agent is busy with.
 func (s *Site) Status(format string, args ...any) { s.say(host.Status, format, args) }
+
+// Progress returns a writer that shows the user the output of a running command.
+func (s *Site) Progress() io.Writer { return progress{s} }
+
+type progress struct{ site *Site }
+
+func (p progress) Write(output []byte) (int, error) {
+	const most = 2 << 10 // more than a host shows
+	text := p.site.Redact(string(output))
+	if len(text) > most {
+		_, text, _ = strings.Cut(text[len(text)-most:], "\n")
+	}
+	if text != "" {
+		p.site.Emit(host.Event{Kind: host.Progress, Text: strings.ToValidUTF8(text, "")})
+	}
+	return len(output), nil
+}
 
 // Part returns the site's one value of type T, which starts as the zero value. It is how
 // the tool, hook and command of one package share what lasts as long as the process.

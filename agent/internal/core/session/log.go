@@ -32,6 +32,9 @@ type Log struct {
 	lock    *flock.Flock
 }
 
+// Dir returns the folder of logs, within the user's folder of settings.
+func Dir(home string) string { return filepath.Join(home, "sessions") }
+
 // New starts a log in dir, or one that keeps nothing if dir is empty.
 func New(dir, workspace, parent string) *Log {
 	now := time.Now().UTC()

@@ -92,6 +92,15 @@ func (s *State) LastChanges() []host.Change {
 	return nil
 }
 
+// Originals returns the first change of each file, of those that have not been undone.
+func (s *State) Originals() map[string]host.Change {
+	originals := map[string]host.Change{}
+	for _, c := range slices.Backward(slices.Concat(s.changes...)) {
+		originals[c.Path] = c
+	}
+	return originals
+}
+
 // Messages returns the conversation as a provider accepts it: every call is
 // followed by its result, even if the process died before there was one.
 func (s *State) Messages() []llm.Message {

@@ -170,39 +170,3 @@ func (p Part) Prefix() []string {
 	}
 	return p.Args[:min(n, len(p.Args))]
 }
-
-// Verifies reports whether the line's success shows that a build or tests passed.
-func (s Script) Verifies() bool {
-	for _, p := range slices.Backward(s.Parts) {
-		switch effect := p.Effect(); {
-		case p.verifies():
-			return p.Decisive
-		case effect == Writes, effect == Destructive: // an edit after the test
-			return false
-		}
-	}
-	return false
-}
-
-func (p Part) verifies() bool {
-	if p.has("--help --version --dry-run --collect-only") || slices.ContainsFunc(p.Args, func(arg string) bool { return among(arg, "-h -n -list") }) {
-		return false
-	}
-	rest := slices.DeleteFunc(slices.Clone(p.Args[1:]), func(arg string) bool { return strings.HasPrefix(arg, "-") || among(arg, "run exec") })
-	task := ""
-	if len(rest) > 0 {
-		task, _, _ = strings.Cut(rest[0], ":")
-	}
-	switch name := strings.TrimRight(p.Name(), "0123456789."); {
-	case among(name, "pytest unittest compileall py_compile tox nox jest vitest mocha tsc ctest rspec phpunit"), name == "node" && p.has("--test"):
-		return true
-	case among(name, "go cargo npm pnpm yarn bun deno make just mvn mvnw gradle gradlew dotnet swift mix") &&
-		(among(task, "test build check vet verify compile package typecheck all") || name == "make" && task == ""):
-		return true
-	case among(name, "python uv poetry npx pnpm yarn bundle sh bash node") && len(rest) > 0:
-		return Part{Args: rest}.verifies()
-	}
-	// A script of the project's own, such as ./run_tests.sh.
-	return strings.ContainsAny(p.Args[0], "./") && !filepath.IsAbs(p.Args[0]) &&
-		slices.ContainsFunc([]string{"test", "check", "build"}, func(word string) bool { return strings.Contains(p.Name(), word) })
-}

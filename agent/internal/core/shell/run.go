@@ -85,10 +85,25 @@ func (s *Shell) Run(ctx context.Context, line string, timeout time.Duration) (st
 
 // Stream is [Shell.Run] that also writes the output to live as it comes, in whole lines.
 func (s *Shell) Stream(ctx context.Context, line string, timeout time.Duration, live io.Writer) (string, error) {
+	return s.run(ctx, line, timeout, live, func(*exec.Cmd) {})
+}
+
+// Elsewhere is [Shell.Run] in a copy of the workspace. It returns the whole output.
+func (s *Shell) Elsewhere(ctx context.Context, dir, line string, timeout time.Duration) (string, error) {
+	output, err := s.run(ctx, strings.ReplaceAll(line, s.Dir, dir), timeout, io.Discard, func(cmd *exec.Cmd) {
+		// An editable install would lead Python back to the workspace.
+		first := []string{dir, filepath.Join(dir, "src"), os.Getenv("PYTHONPATH")}
+		cmd.Dir, cmd.Env = dir, append(cmd.Env, "PYTHONPATH="+strings.Join(first, string(os.PathListSeparator)))
+	})
+	return s.Whole(output), err
+}
+
+func (s *Shell) run(ctx context.Context, line string, timeout time.Duration, live io.Writer, adjust func(*exec.Cmd)) (string, error) {
 	limited, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	out := &capture{}
 	cmd := s.Command(limited, line)
+	adjust(cmd)
 	screened := &screen{to: io.MultiWriter(out, live)}
 	cmd.Stdout, cmd.Stderr = screened, screened
 	if err := s.Start(cmd); err != nil {

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -27,8 +28,29 @@ func TestVerifies(t *testing.T) {
 		},
 	} {
 		for _, line := range lines {
-			if got := (&Shell{Program: "bash", Dir: t.TempDir()}).Parse(line).Verifies(); got != want {
+			checks := (&Shell{Program: "bash", Dir: t.TempDir()}).Parse(line).Checks()
+			if got := slices.ContainsFunc(checks, func(c Check) bool { return c.Decisive }); got != want {
 				t.Errorf("%q verifies: %v, want %v", line, got, want)
+			}
+		}
+	}
+}
+
+func TestCovers(t *testing.T) {
+	s := &Shell{Program: "bash", Dir: t.TempDir()}
+	for want, pairs := range map[bool][][2]string{
+		true: {
+			{"go test ./...", "go test ./a -run X"}, {"go test -count 1 -v ./a", "go test ./a"}, {"go test ./...", "cd a && go build"},
+			{"python3 -m pytest -q", "pytest tests/a.py -k x"}, {"npm run test", "npm test"},
+		},
+		false: {
+			{"go build ./...", "go test ./..."}, {"go test ./b", "go test ./a"}, {"go test", "go test ./a"}, {"go test -run X ./...", "go test ./..."},
+			{"go test -short ./...", "go test ./..."}, {"cd a && go test ./...", "go test ./..."}, {"pytest a.py", "pytest"}, {"make", "make test"},
+		},
+	} {
+		for _, pair := range pairs {
+			if got := s.Parse(pair[0]).Checks()[0].Covers(s.Parse(pair[1]).Checks()[0]); got != want {
+				t.Errorf("%q covers %q: %v", pair[0], pair[1], got)
 			}
 		}
 	}
@@ -115,7 +137,9 @@ func FuzzParse(f *testing.F) {
 			t.Skip("a glob would list folders outside the test's own")
 		}
 		script := s.Parse(line)
-		script.Verifies()
+		for _, c := range script.Checks() {
+			c.Covers(c)
+		}
 		for _, part := range script.Parts {
 			if part.Effect(); len(part.Prefix()) == 0 {
 				t.Error("a command has no name")

@@ -38,6 +38,14 @@ func Reader[A any](name, description string, prepare func(context.Context, A) (A
 	return t
 }
 
+// Described returns the tools as a request lists them.
+func Described(tools []Tool) (described []llm.Tool) {
+	for _, t := range tools {
+		described = append(described, t.Tool)
+	}
+	return described
+}
+
 // Action is one call of a tool, ready to run. What it leaves empty, it promises not to do.
 type Action struct {
 	Title    string   // what the call is about, in a few words: a path, a pattern, a command
@@ -60,6 +68,8 @@ type Result struct {
 	Images []string // data URLs
 	// Instructions are to be followed, as a skill is. All other text is fenced as data.
 	Instructions bool
+	// Shown, if set, is what the user sees in place of a text that only concerns the model.
+	Shown string
 	// Unfinished says that the action's commands go on in the background, and so prove nothing.
 	Unfinished bool
 }

@@ -58,16 +58,18 @@ func (m Model) Complete(ctx context.Context, req llm.Request) (llm.Reply, error)
 
 func next(messages []llm.Message) llm.Message {
 	script := []llm.Message{
-		{Text: "The README names a method that the audit cannot find. I will read both sides.", Calls: []llm.Call{
+		{Text: "The README names a method that the audit cannot find. I will guess its new name.", Calls: []llm.Call{
 			{Name: "read_file", Arguments: `{"path": "README.md"}`},
-			{Name: "symbols", Arguments: `{"name": "Greeter"}`},
-		}},
-		{Text: "`Greeter` has `Greet` and no `SayHello`, so the README is wrong.", Calls: []llm.Call{
-			{Name: "edit_file", Arguments: `{"path": "README.md", "old": "Greeter.SayHello", "new": "Greeter.Greet"}`},
+			{Name: "edit_file", Arguments: `{"path": "README.md", "old": "Greeter.SayHello", "new": "Greeter.Welcome"}`},
 		}},
 		{Text: "Done."},
-		{Text: "I said so too early: the done gate wants proof.", Calls: []llm.Call{{Name: "run_command", Arguments: `{"command": "go test ./..."}`}}},
-		{Text: "The README now names **`Greeter.Greet`**, and `go test ./...` passes."},
+		{Text: "The done gate caught my guess. I will look at the code.", Calls: []llm.Call{
+			{Name: "symbols", Arguments: `{"name": "Greet"}`},
+		}},
+		{Text: "`Greeter` has one method, `Greet`.", Calls: []llm.Call{
+			{Name: "edit_file", Arguments: `{"path": "README.md", "old": "Greeter.Welcome", "new": "Greeter.Greet"}`},
+		}},
+		{Text: "The README now names **`Greeter.Greet`**."},
 	}
 	for i, m := range slices.Backward(messages) {
 		switch {

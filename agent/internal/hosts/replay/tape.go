@@ -59,7 +59,7 @@ func play(ctx context.Context, a *chat.Agent, events []host.Event) error {
 	ctx, span := trace.Start(ctx, "invoke_agent", trace.Bool("audit.replayed", true))
 	a.Emit(t.start)
 	turn := loop.Loop{
-		Model: llm.Traced(t, t.model), Name: t.model, Tools: t.tools(), Perform: t.perform, Object: t.object, Emit: t.emit, Redact: a.Redact,
+		Model: llm.Traced(t, t.model), Name: t.model, Tools: t.tools(), Perform: t.perform, Judge: t.judge, Emit: t.emit, Redact: a.Redact,
 		Messages: func(context.Context, bool) []llm.Message { return a.Past().Messages },
 	}
 	out := turn.Run(ctx)
@@ -69,7 +69,7 @@ func play(ctx context.Context, a *chat.Agent, events []host.Event) error {
 	case !ranOut && t.stop.Reason != "" && ctx.Err() == nil:
 		a.Warn("the replay ended as %s, and the logged turn as %s", out.Reason, t.stop.Reason)
 	}
-	a.Emit(host.Event{Kind: host.Stop, Reason: out.Reason, Text: out.Detail, Usage: out.Usage})
+	a.Emit(host.Event{Kind: host.Stop, Reason: out.Reason, Refused: t.stop.Refused, Text: out.Detail, Usage: out.Usage})
 	span.End(nil, trace.String("audit.stop_reason", out.Reason))
 	if out.Reason != host.Done {
 		return &chat.Stopped{Outcome: out}
@@ -148,14 +148,15 @@ func (t *tape) emit(e host.Event) {
 	t.agent.Emit(e)
 }
 
-func (t *tape) object(context.Context, string) string {
+func (t *tape) judge(context.Context, string) loop.Verdict {
 	for _, e := range t.now.after {
-		if objection, found := strings.CutPrefix(e.Text, loop.NotDone); found && e.Kind == host.Remark {
-			return objection
+		if fact, found := strings.CutPrefix(e.Text, loop.NotDone); found && e.Kind == host.Remark {
+			return loop.Verdict{Objections: []loop.Objection{{Fact: fact}}}
 		}
 	}
-	if len(t.steps) == 0 && t.stop.Reason == host.Unverified {
-		return t.stop.Text
+	byGate := []host.Reason{host.Unverified, host.Improved, host.Disputed, host.Declined}
+	if len(t.steps) == 0 && slices.Contains(byGate, t.stop.Reason) {
+		return loop.Verdict{Reason: t.stop.Reason, Detail: t.stop.Text}
 	}
-	return ""
+	return loop.Verdict{Reason: host.Done}
 }

@@ -18,16 +18,17 @@ import (
 	"audit/report"
 )
 
-// fixInParallel gives each finding to a subagent, in waves whose findings share no
+// inParallel gives each finding to a subagent, in waves whose findings share no
 // file. To the session it is one turn, so one /undo takes it all back.
-func fixInParallel(ctx context.Context, a *chat.Agent, r *report.Report, targets []ledger.Finding) error {
+func (x *fixing) inParallel(ctx context.Context, r *report.Report, targets []ledger.Finding) error {
+	a := x.agent
 	width, err := task.Of(a).Allowance()
 	if err != nil {
 		return err
 	}
 	title := "/fix --parallel (" + phrase.Count(len(targets), "finding") + ")"
 	a.Emit(host.Event{Kind: host.Turn, Text: title, Message: &llm.Message{Role: llm.User, Text: title}})
-	reports, err := fixInWaves(ctx, a, r, targets, width)
+	reports, err := x.inWaves(ctx, r, targets, width)
 	text, unfinished := task.Summary(reports)
 	a.Tell("[audit] Subagents have worked on the findings.\n" + text)
 
@@ -48,7 +49,8 @@ func fixInParallel(ctx context.Context, a *chat.Agent, r *report.Report, targets
 	return nil
 }
 
-func fixInWaves(ctx context.Context, a *chat.Agent, r *report.Report, targets []ledger.Finding, width int) (reports []task.Report, err error) {
+func (x *fixing) inWaves(ctx context.Context, r *report.Report, targets []ledger.Finding, width int) (reports []task.Report, err error) {
+	a := x.agent
 	editor, err := task.Role("edit")
 	for err == nil && len(targets) > 0 {
 		var wave []ledger.Finding
@@ -58,26 +60,34 @@ func fixInWaves(ctx context.Context, a *chat.Agent, r *report.Report, targets []
 			briefs = append(briefs, task.Brief{Child: editor, Task: FixTask(r, f)})
 		}
 		a.Notify("Fixing at the same time:\n%s", findings.List(wave))
-		for _, done := range task.Of(a).Run(ctx, briefs...) {
+		for i, done := range task.Of(a).Run(ctx, briefs...) {
 			reports = append(reports, done)
+			x.settle(wave[i].ID, done.Reason)
+			if done.Reason == host.Disputed && x.offer(ctx, wave[i].ID, done.Dispute) {
+				x.fates[wave[i].ID] = accepted
+			}
 			a.Print("%s  %s", done.Line(), strings.Join(done.Files, ", "))
 			if done.Reason == host.Failure {
 				err = fmt.Errorf("%s failed: %s", done.Name, done.Detail)
 			}
 		}
 		if err == nil && len(targets) > 0 { // the wave may have moved the others, or removed them too
-			r, targets, err = stillOpen(ctx, a, targets)
+			r, targets, err = x.stillOpen(ctx, targets)
 		}
 	}
 	return reports, err
 }
 
-func stillOpen(ctx context.Context, a *chat.Agent, targets []ledger.Finding) (r *report.Report, open []ledger.Finding, err error) {
-	if r, err = a.Audit(ctx, pipeline.Request{}); err != nil {
+func (x *fixing) stillOpen(ctx context.Context, targets []ledger.Finding) (r *report.Report, open []ledger.Finding, err error) {
+	if r, err = x.agent.Audit(ctx, pipeline.Request{}); err != nil {
 		return nil, nil, err
 	}
 	for _, target := range targets {
-		open = append(open, findings.Open(r, target.ID)...)
+		now := findings.Open(r, target.ID)
+		if len(now) == 0 {
+			x.fates[target.ID] = fixed
+		}
+		open = append(open, now...)
 	}
 	return r, open, nil
 }

@@ -13,6 +13,7 @@ import (
 	"audit/agent/internal/core/host"
 	"audit/internal/app/pipeline"
 	"audit/internal/inert"
+	"audit/internal/phrase"
 	"audit/ledger"
 	"audit/report"
 )
@@ -20,8 +21,8 @@ import (
 // Findings returns the commands that work on findings.
 func Findings() []chat.Command {
 	return []chat.Command{
-		{Name: "findings", Usage: "[FAMILY|PATH]", Summary: "list the open findings, and pick one to fix", Run: pick},
-		{Name: "fix", Usage: "[--parallel] ID|FAMILY|PATH|all", Summary: "fix findings, one turn each, and prove it", Run: fix},
+		{Name: "findings", Usage: "[FAMILY|PATH]", Summary: "list the open findings, and pick one to fix or accept", Run: pick},
+		{Name: "fix", Usage: "[--parallel] ID|FAMILY|PATH|all", Summary: "fix findings, the sure ones without a model, and prove it", Run: fix},
 		{Name: "accept", Usage: "ID REASON", Summary: "record in the ledger that a finding stays", Run: accept},
 	}
 }
@@ -37,14 +38,28 @@ func pick(ctx context.Context, a *chat.Agent, selector string) error {
 	}
 	var options []string
 	for _, f := range open {
-		options = append(options, fmt.Sprintf("%-6s %s  %s", f.Severity, f.Locations[0], f.Summary))
+		options = append(options, findings.List([]ledger.Finding{f}))
 	}
-	i, err := a.Host.Choose(ctx, "Which finding shall I fix?", options)
+	i, err := a.Host.Choose(ctx, phrase.Count(len(open), "open finding"), options)
 	if i < 0 || errors.Is(err, host.ErrUnattended) {
 		a.Print("%s", findings.List(open))
 		return nil
 	}
-	return a.Do(ctx, FixTask(r, open[i]))
+	f := open[i]
+	for {
+		switch i, err := a.Host.Choose(ctx, f.ID+"  "+f.Summary, []string{"Fix it", "Accept it", "Show the evidence"}); i {
+		case 0:
+			return fixAll(ctx, a, r, []ledger.Finding{f}, false)
+		case 1: // the reason is for the user to write
+			a.Emit(host.Event{Kind: host.Draft, Text: "/accept " + f.ID + " "})
+			a.Notify("Finish the line with your reason.")
+			return nil
+		case 2:
+			a.Print("%s", findings.Explain(r, f))
+		default:
+			return err
+		}
+	}
 }
 
 // Select audits the workspace, and returns the open findings that the words name:
@@ -64,7 +79,11 @@ func Select(ctx context.Context, a *chat.Agent, words string) (*report.Report, [
 		if nowhere != nil && !slices.Contains(pipeline.FamilyNames(), word) && len(open) != 1 {
 			return nil, nil, fmt.Errorf("%q is no family or path, and fits the ids of %d open findings; /findings lists them", word, len(open))
 		}
-		all = append(all, open...)
+		for _, f := range open {
+			if !slices.ContainsFunc(all, func(named ledger.Finding) bool { return named.ID == f.ID }) {
+				all = append(all, f)
+			}
+		}
 	}
 	return r, all, nil
 }
@@ -75,49 +94,6 @@ func FixTask(r *report.Report, f ledger.Finding) chat.Task {
 		Title: fmt.Sprintf("/fix %s (%s)", f.ID, f.Locations[0]), Targets: []ledger.Finding{f},
 		Prompt: fmt.Sprintf("Fix the finding %s, and keep the code's behaviour as it is.\n\n%s", f.ID, inert.Data("finding", findings.Explain(r, f))),
 	}
-}
-
-func fix(ctx context.Context, a *chat.Agent, arguments string) error {
-	before, after, parallel := strings.Cut(arguments, "--parallel")
-	words := strings.TrimSpace(before + after)
-	if words == "" {
-		return errors.New("say what to fix: /fix ID, /fix FAMILY, /fix PATH or /fix all")
-	}
-	r, targets, err := Select(ctx, a, words)
-	if err != nil {
-		return err
-	}
-	switch {
-	case len(targets) == 0:
-		a.Print("No open findings.")
-	case parallel:
-		return fixInParallel(ctx, a, r, targets)
-	}
-	return fixInTurn(ctx, a, r, targets)
-}
-
-func fixInTurn(ctx context.Context, a *chat.Agent, r *report.Report, targets []ledger.Finding) (err error) {
-	var unfixed error
-	for i, target := range targets {
-		if i > 0 { // the last fix may have moved this finding, or removed it too
-			if r, err = a.Audit(ctx, pipeline.Request{}); err != nil {
-				return err
-			}
-		}
-		now := findings.Open(r, target.ID)
-		if len(now) == 0 {
-			continue
-		}
-		a.Notify("Fixing %d of %d: %s", i+1, len(targets), findings.List(now[:1]))
-		switch out := a.Turn(ctx, FixTask(r, now[0])); out.Reason {
-		case host.Done:
-		case host.Interrupted, host.Failure:
-			return &chat.Stopped{Outcome: out}
-		default:
-			unfixed = &chat.Stopped{Outcome: out}
-		}
-	}
-	return unfixed
 }
 
 func accept(ctx context.Context, a *chat.Agent, arguments string) error {

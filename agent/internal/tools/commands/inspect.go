@@ -32,7 +32,7 @@ func Inspection() []chat.Command {
 		table("messages", "list what the model is sent", messages),
 		table("log", "show the session's log file and its latest events", latest),
 		table("where", "show where things are kept", where),
-		table("doctor", "check the shell, the sandbox and the model", doctor),
+		{Name: "doctor", Usage: "[MODEL]", Summary: "check the shell, the sandbox, and this model or another", Run: doctor},
 		table("help", "list the commands", help),
 	}
 }
@@ -40,13 +40,17 @@ func Inspection() []chat.Command {
 // table makes a command of a function that returns rows, with tabs between the cells.
 func table(name, summary string, rows func(context.Context, *chat.Agent) []string) chat.Command {
 	return chat.Command{Name: name, Summary: summary, Run: func(ctx context.Context, a *chat.Agent, _ string) error {
-		var text strings.Builder
-		w := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
-		fmt.Fprint(w, cmp.Or(strings.Join(rows(ctx, a), "\n"), "None yet."))
-		err := w.Flush()
-		a.Print("%s", text.String())
-		return err
+		return printRows(a, rows(ctx, a))
 	}}
+}
+
+func printRows(a *chat.Agent, rows []string) error {
+	var text strings.Builder
+	w := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+	fmt.Fprint(w, cmp.Or(strings.Join(rows, "\n"), "None yet."))
+	err := w.Flush()
+	a.Print("%s", text.String())
+	return err
 }
 
 func help(_ context.Context, a *chat.Agent) (rows []string) {
@@ -138,7 +142,8 @@ func where(_ context.Context, a *chat.Agent) []string {
 	}
 }
 
-func doctor(ctx context.Context, a *chat.Agent) (rows []string) {
+func doctor(ctx context.Context, a *chat.Agent, name string) error {
+	var rows []string
 	check := func(subject, finding string, err error) bool {
 		if err != nil {
 			rows = append(rows, fmt.Sprintf("FAIL\t%s\t%v", subject, err))
@@ -156,10 +161,16 @@ func doctor(ctx context.Context, a *chat.Agent) (rows []string) {
 	check("sandbox", a.Shell.Sandbox().Describe(), nil)
 	check("editor", cmp.Or(os.Getenv("VISUAL"), os.Getenv("EDITOR"), "none; Ctrl-G needs VISUAL or EDITOR"), nil)
 	e := a.Endpoint()
-	if model, err := a.Model(); check("model", e.Model+" at "+e.Address(), err) {
+	model, err := a.Model()
+	if name != "" { // the session keeps its own, and no spare answers for this one
+		e, err = llm.Configure(a.Env.With(map[string]string{llm.ModelVariable: name}))
+		model = llm.New(e)
+	}
+	if check("model", e.Model+" at "+e.Address(), err) {
+		check("window", fmt.Sprintf("%d tokens", e.Window), chat.CheckWindow(e.Window))
 		// With an empty index, nothing of the repository can reach the model.
 		probe := evaluate.Judge{Model: model, Name: e.Model, Key: e.Key, Window: e.Window, Index: new(index.Index)}
 		check("tool calls", "valid", probe.ProbeTools(ctx))
 	}
-	return rows
+	return printRows(a, rows)
 }

@@ -6,18 +6,23 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"audit/agent/internal/core/chat"
 	"audit/agent/internal/core/host"
 	"audit/agent/internal/core/session"
+	"audit/agent/internal/core/tool"
+	"audit/agent/internal/tools/memory"
 	"audit/internal/inert"
 )
 
 // Sessions returns the commands that work on the conversation.
 func Sessions() []chat.Command {
 	return []chat.Command{
+		{Name: "diff", Usage: "[PATH]", Summary: "show what this session has changed", Run: diff},
 		{Name: "undo", Summary: "restore the files that the last turn changed", Run: undo},
 		{Name: "compact", Usage: "[FOCUS]", Summary: "replace the conversation with a summary", Run: func(ctx context.Context, a *chat.Agent, focus string) error { return a.Compact(ctx, focus) }},
 		{Name: "reset", Summary: "empty the conversation, and stay in this session", Run: reset},
@@ -26,20 +31,44 @@ func Sessions() []chat.Command {
 		{Name: "resume", Usage: "[ID]", Summary: "go on with another session", Run: resume},
 		{Name: "fork", Summary: "go on in a copy of this session", Run: fork},
 		{Name: "share", Usage: "[FILE]", Summary: "save the conversation as Markdown, with secrets blanked out", Run: share},
+		{Name: "memory", Usage: memory.Usage, Summary: "list or change what is remembered", Run: remember},
 		{Name: "init", Summary: "have the model write AGENTS.md", Run: writeConventions},
 		{Name: "exit", Summary: "leave", Run: func(context.Context, *chat.Agent, string) error { return chat.ErrExit }},
 	}
 }
 
+func remember(ctx context.Context, a *chat.Agent, arguments string) error {
+	return memory.Run(ctx, a.Chat(), arguments)
+}
+
 func undo(_ context.Context, a *chat.Agent, _ string) error {
-	restored, spared, err := a.Undo()
-	for _, name := range restored {
-		a.Print("Restored %s", name)
+	undone, err := a.Undo()
+	if err != nil {
+		return err
 	}
-	for _, why := range spared {
-		a.Print("Left alone %s", why)
+	var lines []string
+	for _, name := range undone.Restored {
+		lines = append(lines, "Restored "+name)
 	}
-	return err
+	for _, name := range undone.Removed {
+		lines = append(lines, "Removed "+name)
+	}
+	for _, why := range undone.Spared {
+		lines = append(lines, "Left alone "+why)
+	}
+	a.Print("%s", cmp.Or(strings.Join(lines, "\n"), "That turn left no change."))
+	return nil
+}
+
+func diff(_ context.Context, a *chat.Agent, under string) error {
+	under = path.Clean(filepath.ToSlash(under))
+	edits := slices.DeleteFunc(a.Edits(), func(e tool.Edit) bool { return under != "." && !strings.HasPrefix(e.Path+"/", under+"/") })
+	if len(edits) == 0 {
+		a.Print("This session has changed nothing%s.", strings.TrimSuffix(" in "+under, " in ."))
+		return nil
+	}
+	a.Emit(host.Event{Kind: host.Output, Name: host.DiffOutput, Text: tool.Diff(edits...)})
+	return nil
 }
 
 func reset(_ context.Context, a *chat.Agent, _ string) error {
@@ -140,7 +169,7 @@ func entry(e host.Event) (title, body string) {
 	case host.Reply:
 		return "Agent", e.Message.Text
 	case host.Result:
-		return "Tool " + e.Call.Name, e.Call.Arguments + "\n\n" + e.Text
+		return "Tool " + e.Call.Name, e.Call.Arguments + "\n\n" + host.Unfenced(e.Text)
 	case host.Changed:
 		return "Changes", e.Text
 	case host.Stop:

@@ -88,10 +88,10 @@ func describe(m consent.Mode) string {
 func planning(ctx context.Context, a *chat.Agent, task string) error {
 	switch task {
 	case "drop":
-		plan.Drop(a)
+		plan.Drop(a.Site)
 		fallthrough
 	case "show":
-		p, err := plan.Of(a)
+		p, err := plan.Of(a.Site)
 		a.Print("%s", p)
 		return err
 	}
@@ -104,7 +104,7 @@ func planning(ctx context.Context, a *chat.Agent, task string) error {
 
 // approve ends plan mode and nothing else: each step still passes the gate.
 func approve(ctx context.Context, a *chat.Agent, arguments string) error {
-	p, err := plan.Of(a)
+	p, err := plan.Of(a.Site)
 	if err != nil {
 		return err
 	}
@@ -113,7 +113,7 @@ func approve(ctx context.Context, a *chat.Agent, arguments string) error {
 	case err != nil:
 		return err
 	case p.Open():
-		note += "\n" + plan.Approve(a, p)
+		note += "\n" + plan.Approve(a.Site, p)
 	case !a.Gate.Mode().Plan || a.Past().Turns == 0:
 		return errors.New("there is no plan to approve; ask for one with /plan TASK")
 	}

@@ -55,16 +55,22 @@ func (c *Chain) configure(a *plug.Site) {
 	c.until = map[limit]time.Time{}
 	for n := 1; n <= maxSpares; n++ {
 		prefix := fmt.Sprintf("OPENAI_FALLBACK_%d_", n)
-		variables := spareVariables(a.Env.Trusted(), prefix)
-		if variables == nil {
-			continue
-		}
-		if e, err := llm.Configure(new(config.Env).With(variables)); err != nil {
+		if e, found, err := Endpoint(a.Env, prefix); err != nil {
 			a.Warn("the model of %s* is left out: %v", prefix, err)
-		} else {
+		} else if found {
 			c.spares = append(c.spares, route{e, llm.New(e)})
 		}
 	}
+}
+
+// Endpoint returns the model that the variables with a prefix describe, if any is set.
+func Endpoint(env *config.Env, prefix string) (e llm.Endpoint, found bool, err error) {
+	variables := spareVariables(env.Trusted(), prefix)
+	if variables == nil {
+		return e, false, nil
+	}
+	e, err = llm.Configure(new(config.Env).With(variables))
+	return e, true, err
 }
 
 // spareVariables returns a spare's environment, or nil if there is no such spare. What it

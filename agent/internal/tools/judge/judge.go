@@ -10,10 +10,11 @@ import (
 	"strings"
 	"sync"
 
-	"audit/agent/internal/core/chat"
 	"audit/agent/internal/core/host"
 	"audit/agent/internal/core/plug"
+	"audit/agent/internal/core/session"
 	"audit/agent/internal/core/tool"
+	"audit/agent/internal/tools/fallback"
 	"audit/internal/inert"
 	"audit/internal/llm"
 )
@@ -29,7 +30,7 @@ const (
 )
 
 type judge struct {
-	agent *chat.Agent
+	agent plug.Chat
 
 	mu      sync.Mutex
 	request string
@@ -39,12 +40,30 @@ type judge struct {
 }
 
 // Hook is the judge if AUDIT_JUDGE is on, and otherwise nothing.
-func Hook(a *chat.Agent) plug.Hook {
+func Hook(a plug.Chat) plug.Hook {
 	if !a.Env.Trusted().Bool("AUDIT_JUDGE") {
 		return plug.Hook{}
 	}
 	j := &judge{agent: a}
 	return plug.Hook{StartTurn: j.startTurn, Object: j.object, Before: j.before, Compact: j.compact}
+}
+
+// Ask puts a question to the model that OPENAI_JUDGE_* describes, or else to the agent's own.
+func Ask[T any](ctx context.Context, a plug.Chat, name, question, data string) (answer T, err error) {
+	const prefix = "OPENAI_JUDGE_"
+	e, found, err := fallback.Endpoint(a.Env, prefix)
+	if err != nil {
+		return answer, fmt.Errorf("the model of %s*: %w", prefix, err)
+	}
+	if found {
+		a.Conceal(e.Key)
+		return plug.Consult[T](ctx, a, llm.Traced(llm.New(e), e.Model), name, question, data)
+	}
+	own, err := a.Model()
+	if err != nil {
+		return answer, err
+	}
+	return plug.Consult[T](ctx, a, own, name, question, data)
 }
 
 func (j *judge) startTurn(_ context.Context, prompt string) string {
@@ -64,7 +83,7 @@ func (j *judge) ask(ctx context.Context, question, data string, byDefault bool) 
 		Reason string
 	}
 	question += ` Answer only with JSON: {"yes": true or false, "reason": "one sentence"}.`
-	v, err := chat.Consult[verdict](ctx, j.agent, "judge", question, inert.Data("the user's request", j.request)+"\n"+data)
+	v, err := Ask[verdict](ctx, j.agent, "judge", question, inert.Data("the user's request", j.request)+"\n"+data)
 	if err == nil && v.Yes == nil {
 		err = errors.New("its answer is neither yes nor no")
 	}
@@ -76,7 +95,7 @@ func (j *judge) ask(ctx context.Context, question, data string, byDefault bool) 
 }
 
 func (j *judge) transcript() string {
-	return inert.Data("transcript", chat.Transcript(j.agent.Past().Messages, min(j.agent.Endpoint().Window, 24<<10)))
+	return inert.Data("transcript", session.Transcript(j.agent.Past().Messages, min(j.agent.Endpoint().Window, 24<<10)))
 }
 
 func (j *judge) object(ctx context.Context, _ string) string {
@@ -89,7 +108,7 @@ func (j *judge) object(ctx context.Context, _ string) string {
 	if j.doubted = !finished; finished {
 		return ""
 	}
-	return "a second opinion doubts it; finish the work, or say why the doubt is wrong: " + why
+	return "a second opinion doubts it: " + why + "\nFinish the work, or say why the doubt is wrong."
 }
 
 // before looks at the calls that /undo may be unable to take back.

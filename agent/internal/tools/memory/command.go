@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"strings"
 
-	"audit/agent/internal/core/chat"
+	"audit/agent/internal/core/plug"
 	"audit/agent/internal/core/session"
 	"audit/internal/inert"
 	"audit/internal/llm"
@@ -17,12 +17,11 @@ const distilling = `From this coding session, write down at most five things tha
 	`rules that the user stated, facts that took effort to learn, and attempts that failed, with the cause. One concept each, in a few lines; link related ones as [[name]]. ` +
 	`Reuse the name of a note to replace it. Answer only with JSON: {"notes": [{"name": "short-name", "kind": "fact, rule or failure", "text": "..."}]}.`
 
-// Command is /memory.
-func Command() chat.Command {
-	return chat.Command{Name: "memory", Usage: "[lint|distil|show|add|pin|unpin|forget ...]", Summary: "list or change what is remembered", Run: run}
-}
+// Usage is the arguments of /memory.
+const Usage = "[lint|distil|show|add|pin|unpin|forget ...]"
 
-func run(ctx context.Context, a *chat.Agent, arguments string) error {
+// Run is /memory.
+func Run(ctx context.Context, a plug.Chat, arguments string) error {
 	s := storeOf(a)
 	verb, rest, _ := strings.Cut(arguments, " ")
 	switch verb, rest = strings.ToLower(verb), strings.TrimSpace(rest); verb {
@@ -65,7 +64,7 @@ func (s store) list() string {
 	return cmp.Or(strings.Join(lines, "\n"), "Nothing yet.")
 }
 
-func alter(a *chat.Agent, c concept, verb string) (err error) {
+func alter(a plug.Chat, c concept, verb string) (err error) {
 	said := c.String()
 	switch verb {
 	case "forget":
@@ -81,10 +80,10 @@ func alter(a *chat.Agent, c concept, verb string) (err error) {
 }
 
 // distil has the model draw concepts from a session. They are its words, so each passes the gate.
-func distil(ctx context.Context, a *chat.Agent, id string) error {
+func distil(ctx context.Context, a plug.Chat, id string) error {
 	messages := a.Past().Messages
 	if id != "" {
-		stored, err := session.Find(a.Sessions(), a.Workspace.Root, id)
+		stored, err := session.Find(session.Dir(a.Home), a.Workspace.Root, id)
 		if err != nil {
 			return err
 		}
@@ -93,8 +92,12 @@ func distil(ctx context.Context, a *chat.Agent, id string) error {
 	if len(messages) == 0 {
 		return errors.New("this session is empty; name another, as in /memory distil last")
 	}
-	data := inert.Data("notes so far", storeOf(a).list()) + "\n" + inert.Data("transcript", chat.Transcript(messages, a.Endpoint().Window*3/2))
-	answer, err := chat.Consult[struct{ Notes []args }](ctx, a, "memory", distilling, data)
+	data := inert.Data("notes so far", storeOf(a).list()) + "\n" + inert.Data("transcript", session.Transcript(messages, a.Endpoint().Window*3/2))
+	model, err := a.Model()
+	if err != nil {
+		return err
+	}
+	answer, err := plug.Consult[struct{ Notes []args }](ctx, a, model, "memory", distilling, data)
 	if err == nil && len(answer.Notes) == 0 {
 		a.Print("The model found nothing to remember.")
 	}

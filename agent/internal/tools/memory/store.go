@@ -15,8 +15,8 @@ import (
 	"github.com/natefinch/atomic"
 	"go.yaml.in/yaml/v3"
 
-	"audit/agent/internal/core/chat"
 	"audit/agent/internal/core/host"
+	"audit/agent/internal/core/plug"
 	"audit/detect"
 	"audit/internal/config"
 	"audit/internal/pattern"
@@ -130,7 +130,7 @@ func (c concept) encode() string {
 // store is the folder of one workspace's concepts.
 type store string
 
-func storeOf(a *chat.Agent) store {
+func storeOf(a plug.Chat) store {
 	root := a.Workspace.Root
 	return store(filepath.Join(a.Home, "memory", slug(filepath.Base(root))+"-"+detect.Digest(root)[:8]))
 }

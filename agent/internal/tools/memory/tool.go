@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"audit/agent/internal/core/chat"
 	"audit/agent/internal/core/host"
+	"audit/agent/internal/core/loop"
 	"audit/agent/internal/core/plug"
 	"audit/agent/internal/core/tool"
 	"audit/detect"
@@ -25,13 +25,13 @@ type args struct {
 }
 
 // Tool is memory. Later sessions read what it saves, so that needs consent.
-func Tool(a *chat.Agent) tool.Tool {
+func Tool(a plug.Chat) tool.Tool {
 	return tool.New("memory", "Search or change the notes that last across sessions in this workspace.", func(_ context.Context, args args) (tool.Action, error) {
 		return prepare(a, args)
 	})
 }
 
-func prepare(a *chat.Agent, args args) (tool.Action, error) {
+func prepare(a plug.Chat, args args) (tool.Action, error) {
 	s := storeOf(a)
 	old, missing := s.find(args.Name)
 	switch {
@@ -76,7 +76,7 @@ func render(concepts []concept) string {
 }
 
 // Hook sends each prompt with what is remembered of it, and keeps a note of turns that fail.
-func Hook(a *chat.Agent) plug.Hook {
+func Hook(a plug.Chat) plug.Hook {
 	if slices.Contains([]string{"0", "false", "no", "off"}, strings.ToLower(a.Env.Trusted().Get("AUDIT_MEMORY"))) {
 		return plug.Hook{}
 	}
@@ -87,7 +87,7 @@ func Hook(a *chat.Agent) plug.Hook {
 			return remind(a, prompt, a.Past().Messages)
 		},
 		Pinned: func() string { return remind(a, request, nil) },
-		EndTurn: func(_ context.Context, out chat.Outcome) {
+		EndTurn: func(_ context.Context, out loop.Outcome) {
 			// Like the log, this is the agent's own record, and it is kept only if the log is.
 			if _, log := a.Session(); log == "" || a.Parent != nil || a.Gate.Mode().Plan {
 				return
@@ -100,7 +100,7 @@ func Hook(a *chat.Agent) plug.Hook {
 }
 
 // remind returns what is recalled for the prompt, less what the conversation holds already.
-func remind(a *chat.Agent, prompt string, said []llm.Message) string {
+func remind(a plug.Chat, prompt string, said []llm.Message) string {
 	all, problems := storeOf(a).load()
 	budget, err := a.Env.Trusted().Int("AUDIT_MEMORY_TOKENS", min(1500, a.Endpoint().Window/20))
 	chosen, crowded := recall(all, prompt, budget)
@@ -122,7 +122,7 @@ func remind(a *chat.Agent, prompt string, said []llm.Message) string {
 }
 
 // noteAttempt remembers a turn that a guard stopped, until the same request succeeds.
-func noteAttempt(a *chat.Agent, out chat.Outcome) error {
+func noteAttempt(a plug.Chat, out loop.Outcome) error {
 	request, steps := lastTurn(a.Past().Events)
 	s, name := storeOf(a), "attempt-"+detect.Digest(request)[:8]
 	old, missing := s.find(name)

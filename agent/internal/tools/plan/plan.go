@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"audit/agent/internal/core/chat"
 	"audit/agent/internal/core/plug"
 	"audit/detect"
 )
@@ -43,7 +42,7 @@ const (
 )
 
 // Of returns the session's plan.
-func Of(a *chat.Agent) (Plan, error) {
+func Of(a *plug.Site) (Plan, error) {
 	p := plug.Kept[Plan](a, "plan")
 	if p.Version > version {
 		return Plan{}, fmt.Errorf("this session's plan is of version %d; upgrade audit, or discard it with /plan drop", p.Version)
@@ -51,13 +50,13 @@ func Of(a *chat.Agent) (Plan, error) {
 	return p, nil
 }
 
-func (p Plan) keep(a *chat.Agent) {
+func (p Plan) keep(a *plug.Site) {
 	p.Version = version
 	plug.Keep(a, "plan", p)
 }
 
 // Drop discards the session's plan.
-func Drop(a *chat.Agent) { Plan{}.keep(a) }
+func Drop(a *plug.Site) { Plan{}.keep(a) }
 
 func (p Plan) exists() bool { return len(p.Tasks) > 0 }
 

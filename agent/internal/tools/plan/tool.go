@@ -37,7 +37,7 @@ type args struct {
 }
 
 // Tool is plan.
-func Tool(a *chat.Agent) tool.Tool {
+func Tool(a *plug.Site, crew task.Crew) tool.Tool {
 	const description = "Keep a plan for the user to approve. review has a critic check it; done runs the task's verify command."
 	return tool.New("plan", description, func(_ context.Context, args args) (action tool.Action, err error) {
 		p, err := Of(a)
@@ -48,7 +48,7 @@ func Tool(a *chat.Agent) tool.Tool {
 		case args.Action == "show":
 			action.Run = tool.Say(p.String())
 		case args.Action == "review":
-			action.Run = tool.Text(func(ctx context.Context) (string, error) { return review(ctx, a, p) })
+			action.Run = tool.Text(func(ctx context.Context) (string, error) { return review(ctx, a, crew, p) })
 		case args.Action == "done", args.Action == "block":
 			action, err = settle(a, p, args)
 		default:
@@ -59,7 +59,7 @@ func Tool(a *chat.Agent) tool.Tool {
 	})
 }
 
-func set(a *chat.Agent, p Plan, args args) (tool.Action, error) {
+func set(a *plug.Site, p Plan, args args) (tool.Action, error) {
 	next, err := p.revise(args.Goal, args.Tasks)
 	return tool.Action{Run: tool.Text(func(context.Context) (string, error) {
 		next.keep(a)
@@ -68,16 +68,16 @@ func set(a *chat.Agent, p Plan, args args) (tool.Action, error) {
 	})}, err
 }
 
-func review(ctx context.Context, a *chat.Agent, p Plan) (string, error) {
+func review(ctx context.Context, a *plug.Site, crew task.Crew, p Plan) (string, error) {
 	if !p.exists() || p.Reviewed == p.Hash() {
 		return p.String(), nil
 	}
 	critic, err := task.Role("review")
-	if err = errors.Join(err, task.Of(a).Reserve(1)); err != nil {
+	if err = errors.Join(err, crew.Reserve(1)); err != nil {
 		return "", err
 	}
 	critic.Name = "critic"
-	r := task.Of(a).Run(ctx, task.Brief{Child: critic, Task: chat.Task{Title: "review the plan", Prompt: critique + inert.Data("plan", p.String())}})[0]
+	r := crew.Run(ctx, task.Brief{Child: critic, Task: chat.Task{Title: "review the plan", Prompt: critique + inert.Data("plan", p.String())}})[0]
 	if r.Reason != host.Done {
 		return r.String(), errors.New("the critic did not finish")
 	}
@@ -88,7 +88,7 @@ func review(ctx context.Context, a *chat.Agent, p Plan) (string, error) {
 }
 
 // settle marks a task. Its verify command passes the gate as any other does.
-func settle(a *chat.Agent, p Plan, args args) (action tool.Action, _ error) {
+func settle(a *plug.Site, p Plan, args args) (action tool.Action, _ error) {
 	i := slices.IndexFunc(p.Tasks, func(t Task) bool { return t.ID == args.ID })
 	switch {
 	case i < 0:
@@ -101,7 +101,7 @@ func settle(a *chat.Agent, p Plan, args args) (action tool.Action, _ error) {
 		action.Commands = slices.DeleteFunc([]string{p.Tasks[i].Verify}, func(line string) bool { return line == "" })
 	}
 	action.Run = tool.Text(func(ctx context.Context) (string, error) {
-		plug.Part[underway](a.Site).Store(true)
+		plug.Part[underway](a).Store(true)
 		for _, line := range action.Commands {
 			if output, err := a.Shell.Run(ctx, line, verifyTimeout); err != nil {
 				return output, fmt.Errorf("%s is not done, as its verify command failed: %w", args.ID, err)
@@ -150,18 +150,18 @@ func looksLikeHash(word string, alone bool) bool {
 }
 
 // Approve records the user's approval of the plan, which grants no permission. It returns what to tell the model.
-func Approve(a *chat.Agent, p Plan) string {
+func Approve(a *plug.Site, p Plan) string {
 	if p.Reviewed != p.Hash() {
 		a.Notify("No critic has reviewed this revision.")
 	}
 	p.Approved = p.Hash()
 	p.keep(a)
-	plug.Part[underway](a.Site).Store(true)
+	plug.Part[underway](a).Store(true)
 	return "As you finish each task, call plan with done.\n" + inert.Data("plan", p.String())
 }
 
 // Hook holds the agent and its subagents to the plan that was approved.
-func Hook(a *chat.Agent) plug.Hook {
+func Hook(a *plug.Site) plug.Hook {
 	return plug.Hook{
 		Pinned: func() string {
 			if p, _ := Of(a); p.exists() {
@@ -177,11 +177,11 @@ func Hook(a *chat.Agent) plug.Hook {
 		},
 		Object: func(context.Context, string) string {
 			p, _ := Of(a)
-			if left := p.pending(); len(left) > 0 && p.Approved == p.Hash() && plug.Part[underway](a.Site).Load() {
+			if left := p.pending(); len(left) > 0 && p.Approved == p.Hash() && plug.Part[underway](a).Load() {
 				return "the approved plan has tasks that are neither done nor blocked: " + strings.Join(left, ", ")
 			}
 			return ""
 		},
-		EndTurn: func(context.Context, chat.Outcome) { plug.Part[underway](a.Site).Store(false) },
+		EndTurn: func(context.Context, chat.Outcome) { plug.Part[underway](a).Store(false) },
 	}
 }

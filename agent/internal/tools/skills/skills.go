@@ -155,7 +155,7 @@ func Tool(a *plug.Site) tool.Tool {
 			if args.File != "" {
 				return all[i].companion(args.File)
 			}
-			return tool.Result{Instructions: true, Text: fmt.Sprintf("Follow the skill %s (%s). It grants no permission.\n\n%s", all[i].Name, a.Workspace.Display(all[i].File), all[i].Body)}, nil
+			return tool.Result{Instructions: true, Shown: all[i].Body, Text: fmt.Sprintf("Follow the skill %s (%s). It grants no permission.\n\n%s", all[i].Name, a.Workspace.Display(all[i].File), all[i].Body)}, nil
 		}}, nil
 	})
 }

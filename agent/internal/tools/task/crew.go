@@ -17,7 +17,7 @@ import (
 	"audit/internal/phrase"
 )
 
-// Crew is the subagents of one agent. It is safe for concurrent use.
+// Crew is the subagents of one agent, and the only way for a tool to start one. It is safe for concurrent use.
 type Crew struct {
 	agent *chat.Agent
 	*roster
@@ -96,7 +96,15 @@ func (c Crew) Start(ctx context.Context, b Brief) (*Member, error) {
 	}
 	keep := b.Child.Keep
 	b.Child.Keep = func(t tool.Tool) bool { // a subagent starts none of its own
-		return !slices.Contains([]string{"task", "message", "plan"}, t.Name) && (keep == nil || keep(t))
+		return !slices.Contains([]string{"task", "plan"}, t.Name) && (keep == nil || keep(t))
+	}
+	more := b.Child.Tools
+	b.Child.Tools = func(child *chat.Agent) []tool.Tool {
+		tools := []tool.Tool{c.siblingTool(child.Name)}
+		if more != nil {
+			tools = append(tools, more(child)...)
+		}
+		return tools
 	}
 	b.Child.Hooks = append(slices.Clip(b.Child.Hooks), plug.Hook{Observe: m.observe, Object: m.unread})
 
@@ -186,8 +194,7 @@ func (c Crew) Watch(ended func(Report)) {
 }
 
 // Hook renews the allowance with each turn, and ends the subagents with the session.
-func Hook(a *chat.Agent) plug.Hook {
-	c := Of(a)
+func Hook(c Crew) plug.Hook {
 	return plug.Hook{
 		EndTurn: func(context.Context, chat.Outcome) {
 			c.mu.Lock()

@@ -53,7 +53,7 @@ func (args taskArgs) briefs() (briefs []Brief, err error) {
 }
 
 // Tool is task. Starting a subagent needs no consent: each of its own calls passes the gate.
-func Tool(a *chat.Agent) tool.Tool {
+func Tool(c Crew) tool.Tool {
 	const description = "Give self-contained work to subagents with fresh context, and get their reports."
 	return tool.New("task", description, func(_ context.Context, args taskArgs) (tool.Action, error) {
 		briefs, err := args.briefs()
@@ -62,13 +62,13 @@ func Tool(a *chat.Agent) tool.Tool {
 		}
 		title := fmt.Sprintf("%d × %s: %s", len(briefs), briefs[0].Child.Name, briefs[0].Task.Prompt)
 		return tool.Action{Title: strings.TrimPrefix(title, "1 × "), Run: tool.Text(func(ctx context.Context) (string, error) {
-			if err := Of(a).Reserve(len(briefs)); err != nil {
+			if err := c.Reserve(len(briefs)); err != nil {
 				return "", err
 			}
 			if args.Detach {
-				return Of(a).detach(ctx, briefs)
+				return c.detach(ctx, briefs)
 			}
-			return Summary(Of(a).Run(ctx, briefs...))
+			return Summary(c.Run(ctx, briefs...))
 		})}, nil
 	})
 }
@@ -100,16 +100,16 @@ func Summary(reports []Report) (text string, err error) {
 
 type messageArgs struct {
 	Action  string `json:"action,omitempty" enum:"list,send,await,cancel"`
-	To      string `json:"to,omitempty" description:"The subagent's name."`
+	To      string `json:"to,omitempty" description:"The subagent's name, or all to send to each."`
 	Text    string `json:"text,omitempty"`
 	Timeout int    `json:"timeout,omitempty" description:"Seconds to await; 300 by default."`
 }
 
 // Message is the tool that follows detached subagents.
-func Message(a *chat.Agent) tool.Tool {
+func Message(c Crew) tool.Tool {
 	return tool.New("message", "List your detached subagents, or steer, await or cancel one.", func(_ context.Context, args messageArgs) (tool.Action, error) {
 		return tool.Action{Title: strings.TrimSpace(args.Action + " " + args.To), Run: tool.Text(func(ctx context.Context) (string, error) {
-			return Of(a).message(ctx, args)
+			return c.message(ctx, args)
 		})}, nil
 	})
 }
@@ -118,16 +118,14 @@ func (c Crew) message(ctx context.Context, args messageArgs) (string, error) {
 	if args.Action == "list" || args.Action+args.To == "" {
 		return c.List(), nil
 	}
+	if args.Action == "send" || args.Action == "" {
+		return c.send("", args.To, args.Text)
+	}
 	m, err := c.Find(args.To)
 	if err != nil {
 		return "", err
 	}
 	switch args.Action {
-	case "send", "":
-		if err := m.Steer(args.Text); err != nil {
-			return "", err
-		}
-		return "Sent.", nil
 	case "await":
 		ctx, cancel := context.WithTimeout(ctx, time.Duration(min(cmp.Or(max(args.Timeout, 0), 300), 1800))*time.Second)
 		defer cancel()
@@ -138,6 +136,49 @@ func (c Crew) message(ctx context.Context, args messageArgs) (string, error) {
 	return "", fmt.Errorf("there is no action %q; use list, send, await or cancel", args.Action)
 }
 
+// send leaves a message for one subagent, or for all that are running. It is from a sibling, if one is named.
+func (c Crew) send(sibling, to, text string) (string, error) {
+	if !strings.EqualFold(to, "all") {
+		m, err := c.Find(to)
+		if err == nil {
+			err = m.tell(sibling, text)
+		}
+		if err != nil {
+			return "", err
+		}
+		return "Sent.", nil
+	}
+	if strings.TrimSpace(text) == "" {
+		return "", errors.New("the message is empty")
+	}
+	var reached []string
+	for _, m := range c.Members() {
+		if name := m.Report().Name; name != sibling && m.tell(sibling, text) == nil {
+			reached = append(reached, name)
+		}
+	}
+	if len(reached) == 0 {
+		return "", errors.New("no subagent is running that could read it")
+	}
+	return "Sent to " + strings.Join(reached, ", ") + ".", nil
+}
+
+// siblingTool is message as a subagent has it: it can write to the others, but neither await nor cancel them.
+func (c Crew) siblingTool(self string) tool.Tool {
+	type args struct {
+		To   string `json:"to,omitempty" description:"A name, or all. Leave it out to list them."`
+		Text string `json:"text,omitempty"`
+	}
+	return tool.New("message", "Tell other running subagents something that they need to know.", func(_ context.Context, args args) (tool.Action, error) {
+		return tool.Action{Title: args.To, Run: tool.Text(func(context.Context) (string, error) {
+			if args.To == "" {
+				return "You are " + self + ".\n" + c.List(), nil
+			}
+			return c.send(self, args.To, args.Text)
+		})}, nil
+	})
+}
+
 // Command is /tasks.
 func Command() chat.Command {
 	run := func(ctx context.Context, a *chat.Agent, arguments string) error {
@@ -146,11 +187,11 @@ func Command() chat.Command {
 		if err != nil {
 			return err
 		}
-		a.Print("%s", text)
+		a.Print("%s", host.Unfenced(text))
 		if words[0] == "await" || words[0] == "cancel" {
 			a.Tell("[audit] The user ran /tasks " + words[0] + ".\n" + text)
 		}
 		return nil
 	}
-	return chat.Command{Name: "tasks", Usage: "[send|await|cancel NAME]", Summary: "list the subagents, or steer one", Run: run}
+	return chat.Command{Name: "tasks", Usage: "[send|await|cancel NAME]", Summary: "list the subagents, or steer one or all", Run: run}
 }

@@ -31,7 +31,7 @@ func RunCommand(a *plug.Site) tool.Tool {
 			timeout = time.Duration(min(args.Timeout, int(maxTimeout.Seconds()))) * time.Second
 		}
 		return tool.Action{Title: args.Command, Commands: []string{args.Command}, Screened: true, Run: tool.Text(func(ctx context.Context) (string, error) {
-			return a.Shell.Run(ctx, args.Command, timeout)
+			return a.Shell.Stream(ctx, args.Command, timeout, a.Progress())
 		})}, nil
 	})
 }

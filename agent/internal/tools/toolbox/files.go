@@ -13,6 +13,7 @@ import (
 	"audit/agent/internal/core/plug"
 	"audit/agent/internal/core/tool"
 	"audit/internal/lookup"
+	"audit/internal/rewrite"
 	"audit/internal/syntax"
 )
 
@@ -60,7 +61,7 @@ func WriteFile(a *plug.Site) tool.Tool {
 			}
 			return tool.Action{Title: args.Path, Edits: []tool.Edit{e}}, err
 		}
-		return rewrite(a, args.Path, func(string) (string, error) { return args.Content, nil })
+		return prepareEdit(a, args.Path, func(string) (string, error) { return args.Content, nil })
 	})
 }
 
@@ -73,16 +74,44 @@ func EditFile(a *plug.Site) tool.Tool {
 		All  bool   `json:"all,omitempty" description:"Replace every occurrence."`
 	}
 	return tool.New("edit_file", "Replace a piece of a file that you have read.", func(_ context.Context, args args) (tool.Action, error) {
-		return rewrite(a, args.Path, func(text string) (string, error) {
+		var before, after string
+		action, err := prepareEdit(a, args.Path, func(text string) (_ string, err error) {
 			if text == "" {
 				return "", fmt.Errorf("%s is empty or does not exist; use write_file", args.Path)
 			}
-			return replace(text, files.LF(args.Old), files.LF(args.New), args.All)
+			before = text
+			after, err = replace(text, files.LF(args.Old), files.LF(args.New), args.All)
+			return after, err
 		})
+		action.Run = tool.Text(func(context.Context) (string, error) {
+			return "Edited " + action.Edits[0].Path + ".\n" + changedLines(before, after), nil
+		})
+		return action, err
 	})
 }
 
-func rewrite(a *plug.Site, name string, change func(string) (string, error)) (tool.Action, error) {
+// changedLines numbers the new lines and their neighbours, which spares the model another read.
+func changedLines(before, after string) string {
+	const around, most = 2, 60
+	lines := strings.Split(strings.TrimSuffix(after, "\n"), "\n")
+	var shown []string
+	next := 1 // the first line that has not been shown
+	for _, h := range rewrite.Diff(before, after) {
+		first := max(h.Start-around, next)
+		if first > next && len(shown) > 0 {
+			shown = append(shown, "…")
+		}
+		for next = first; next < h.Start+h.Added+around && next <= len(lines); next++ {
+			if len(shown) >= most {
+				return strings.Join(shown, "\n") + fmt.Sprintf("\n(and more, from line %d)", next)
+			}
+			shown = append(shown, fmt.Sprintf("%d\t%.400s", next, lines[next-1]))
+		}
+	}
+	return strings.Join(shown, "\n")
+}
+
+func prepareEdit(a *plug.Site, name string, change func(string) (string, error)) (tool.Action, error) {
 	e, err := a.Files.Rewrite(name, func(text string) (string, error) {
 		changed, err := change(text)
 		if strings.Count(changed, "[redacted]") > strings.Count(text, "[redacted]") && a.Redact(text) != text {
