@@ -3,8 +3,8 @@ package agent
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -12,6 +12,7 @@ import (
 	"golang.org/x/term"
 
 	"audit/agent/internal/core/chat"
+	"audit/agent/internal/core/host"
 	"audit/agent/internal/hosts/terminal"
 	"audit/internal/secret"
 )
@@ -35,11 +36,15 @@ func converse(ctx context.Context, o Options) error {
 				remember(history, a.Redact(line))
 			}
 		},
-		Complete: func(word string) []string { return complete(ctx, a, word) },
+		Commands: slashes(a), Files: func() []string { return attachable(ctx, a) },
 	})
 	a.Host = t
+	// These stay out of the log, or each resumed session would show them again.
+	say := func(format string, args ...any) {
+		t.Show(host.Event{Kind: host.Output, Text: fmt.Sprintf(format, args...)})
+	}
 	return t.Run(ctx, func(ctx context.Context) error {
-		a.Print("audit chat in %s\nSandbox: %s\n/findings lists what to fix, and /help the rest.", a.Workspace.Root, a.Shell.Sandbox().Describe())
+		say("audit chat in %s\nSandbox: %s\n/findings lists what to fix, and /help the rest.", a.Workspace.Root, a.Shell.Sandbox().Describe())
 		if err := a.Ready(); err != nil {
 			a.Warn("%v", err)
 		}
@@ -48,7 +53,7 @@ func converse(ctx context.Context, o Options) error {
 		}
 		defer func() {
 			if id, log := a.Session(); log != "" && a.Past().Turns > 0 && o.home == "" {
-				a.Print("Go on with: audit chat --resume %s", id)
+				say("Go on with: audit chat --resume %s", id)
 			}
 		}()
 		return a.Serve(ctx)
@@ -76,25 +81,23 @@ func remember(file, line string) {
 	}
 }
 
-// complete returns the commands, or the files and folders, that start like word.
-func complete(ctx context.Context, a *chat.Agent, word string) (matches []string) {
+func slashes(a *chat.Agent) (all []host.Slash) {
 	for _, c := range a.Commands() {
-		if word != "" && strings.HasPrefix("/"+c.Name, word) {
-			matches = append(matches, "/"+c.Name)
-		}
+		all = append(all, host.Slash{Name: c.Name, Usage: c.Usage, Summary: c.Summary})
 	}
-	start, isFile := strings.CutPrefix(word, "@")
-	if !isFile {
-		return matches
-	}
+	return all
+}
+
+// attachable returns the files that the user can name with @.
+func attachable(ctx context.Context, a *chat.Agent) (paths []string) {
 	x, err := a.Index(ctx)
 	if err != nil {
 		return nil
 	}
-	for _, f := range x.Under(path.Dir(start + "x")) {
-		if rest, ok := strings.CutPrefix(f.Path, start); ok && !secret.IsFile(f.Path) {
-			matches = append(matches, word+strings.SplitAfter(rest, "/")[0])
+	for _, f := range x.Files() {
+		if !secret.IsFile(f.Path) {
+			paths = append(paths, f.Path)
 		}
 	}
-	return slices.Compact(matches)
+	return paths
 }

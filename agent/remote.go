@@ -22,12 +22,8 @@ func browse(ctx context.Context, o Options) error {
 		return err
 	}
 	defer a.Close()
-	var commands []webview.Command
-	for _, c := range a.Commands() {
-		commands = append(commands, webview.Command{Name: c.Name, Usage: c.Usage, Summary: c.Summary})
-	}
 	view := webview.New(webview.Options{
-		Workspace: a.Workspace.Root, Commands: commands, First: o.Input, Redact: a.Redact,
+		Workspace: a.Workspace.Root, Commands: slashes(a), First: o.Input, Redact: a.Redact,
 		Session: func() string { id, _ := a.Session(); return id },
 		Past:    func() []host.Event { return a.Past().Events },
 	})

@@ -160,7 +160,7 @@ func TestTerminalInputLine(t *testing.T) {
 	for i, step := range []struct{ keys, sent string }{
 		{"\x1b[200~one\rtwo\x1b[201~\r", `"one\ntwo"}]`},
 		{"\x1b[A three\r", `"one\ntwo three"}]`},
-		{"See @pic\t\r", "data:image/png;base64,"},
+		{"See @picture.png\r", "data:image/png;base64,"},
 	} {
 		c.send(step.keys)
 		c.expect("Heard.")

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"errors"
 	"io"
 	"os"
 	"os/exec"
@@ -70,8 +71,10 @@ type chatting struct {
 	out *bufio.Reader
 }
 
-func (d *desk) chat(args ...string) chatting {
-	c := chatting{Cmd: d.command(d.TempDir(), append([]string{"chat"}, args...)...)}
+func (d *desk) chat(args ...string) chatting { return d.chatIn(d.TempDir(), args...) }
+
+func (d *desk) chatIn(dir string, args ...string) chatting {
+	c := chatting{Cmd: d.command(dir, append([]string{"chat"}, args...)...)}
 	c.in, _ = c.StdinPipe()
 	out, _ := c.StdoutPipe()
 	c.out = bufio.NewReader(out)
@@ -91,6 +94,18 @@ func (d *desk) chat(args ...string) chatting {
 func (c chatting) has(name string) bool {
 	_, err := os.Stat(filepath.Join(c.Dir, name))
 	return err == nil
+}
+
+// workspace returns a folder with these files, by name.
+func (d *desk) workspace(files map[string]string) string {
+	dir := d.TempDir()
+	for name, text := range files {
+		name = filepath.Join(dir, name)
+		if err := errors.Join(os.MkdirAll(filepath.Dir(name), 0o755), os.WriteFile(name, []byte(text), 0o644)); err != nil {
+			d.Fatal(err)
+		}
+	}
+	return dir
 }
 
 func (d *desk) await(what string, holds func() bool) {

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bufio"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -16,6 +15,7 @@ import (
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
+	"github.com/coder/websocket"
 
 	"audit/internal/needs"
 )
@@ -27,8 +27,10 @@ type site struct {
 	origin, token string
 }
 
-func (d *desk) web(args ...string) site {
-	s := site{desk: d, chatting: d.chat(append([]string{"--web"}, args...)...)}
+func (d *desk) web(args ...string) site { return d.webIn(d.TempDir(), args...) }
+
+func (d *desk) webIn(dir string, args ...string) site {
+	s := site{desk: d, chatting: d.chatIn(dir, append([]string{"--web"}, args...)...)}
 	address, err := s.out.ReadString('\n')
 	if err != nil || !strings.HasPrefix(address, "http://127.0.0.1:") {
 		d.Fatalf("the address is %q: %v", address, err)
@@ -69,6 +71,7 @@ func TestWebIsForThePageAlone(t *testing.T) {
 		s.answers(401, path, body, "Authorization", "")
 		s.answers(401, path, body, "Authorization", "Bearer "+s.token[1:])
 		s.answers(403, path, body, "Origin", "http://127.0.0.1:1")
+		s.answers(401, path, body, "Authorization", "", "Sec-WebSocket-Protocol", "audit, "+s.token[1:])
 		s.answers(403, path, body, "Origin", "null")
 		s.answers(403, path, body, "Origin", "", "Host", "other.test:80")
 	}
@@ -88,16 +91,27 @@ func TestWebSendsNoKeyAndTakesOnlyOfferedAnswers(t *testing.T) {
 		{"text": "It is `+modelKey+` I think.", "calls": [{"name": "run_command", "args": {"command": "rm -rf kept `+modelKey+`"}}]}
 		{"match": "the user said no", "status": 401, "body": "{\"error\": {\"message\": \"bad key `+modelKey+`\"}}"}`).web("--input", "Use "+modelKey)
 	_ = os.Mkdir(filepath.Join(s.Dir, "kept"), 0o755)
-	_, stream := s.request("/api/events", "")
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	socket, _, err := websocket.Dial(ctx, s.origin+"/api/events", &websocket.DialOptions{Subprotocols: []string{"audit", s.token}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer socket.CloseNow()
 	var all string
-	for lines := bufio.NewScanner(stream); lines.Scan(); all += lines.Text() {
+	for {
+		_, message, err := socket.Read(ctx)
+		if err != nil {
+			break
+		}
+		all += string(message)
 		var frame struct {
 			Items []struct {
 				Type string
 				ID   int
 			}
 		}
-		_ = json.Unmarshal([]byte(strings.TrimPrefix(lines.Text(), "data: ")), &frame)
+		_ = json.Unmarshal(message, &frame)
 		for _, item := range frame.Items {
 			switch item.Type {
 			case "confirm":
@@ -125,7 +139,7 @@ type tab struct {
 }
 
 func (s site) open(chromium string) tab {
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(chromium), chromedp.DisableGPU, chromedp.WindowSize(1100, 1000),
+	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(chromium), chromedp.DisableGPU, chromedp.WindowSize(1280, 900),
 		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.Flag("no-sandbox", os.Geteuid() == 0),
 		chromedp.StartTimeout(2*time.Minute))
 	ctx, expire := context.WithTimeout(context.Background(), 4*time.Minute)
@@ -174,8 +188,10 @@ func (p tab) enters(line string) {
 }
 
 func (p tab) picks(nth int) {
+	p.Helper()
+	p.holds(`window.asked = document.querySelector(".prompt fieldset:enabled")`)
 	p.do(chromedp.Click(chromedp.CSS(fmt.Sprintf(".prompt button:enabled:nth-child(%d)", nth))))
-	p.holds(`!document.querySelector(".prompt fieldset:enabled")`)
+	p.holds(`!window.asked.isConnected`)
 }
 
 // photograph saves the page, light and dark, where `go test -artifacts` keeps it.

@@ -72,7 +72,7 @@ func (a *Agent) Handle(ctx context.Context, line string) error {
 	case line[0] == '!':
 		a.Emit(host.Event{Kind: host.Command, Text: line})
 		return a.runForUser(ctx, strings.TrimSpace(line[1:]))
-	case line[0] == '/' && !strings.ContainsAny(word[1:], "/."): // else it is a path
+	case host.IsCommand(line):
 		a.Emit(host.Event{Kind: host.Command, Text: line})
 		a.reconnect()
 		i := slices.IndexFunc(a.kit.Commands, func(c Command) bool { return strings.EqualFold(c.Name, word[1:]) })

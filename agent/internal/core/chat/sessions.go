@@ -55,6 +55,7 @@ func (a *Agent) Resume(id string) error {
 		}
 	}
 	a.switchTo(log, s.Events)
+	a.Host.Show(host.Event{Kind: host.Recap, Past: s.Events})
 	for _, line := range s.Damaged {
 		a.Host.Show(host.Event{Kind: host.Warning, Text: fmt.Sprintf("%s:%d is torn or damaged, and was passed over", s.Path, line)})
 	}

@@ -41,6 +41,7 @@ const (
 	Footer   Kind = "footer"   // Text says what the session is like: model, mode, context
 	Draft    Kind = "draft"    // Text starts a line for the user to finish
 	Progress Kind = "progress" // Text is the latest output of a running command
+	Recap    Kind = "recap"    // a stored session goes on: Past
 )
 
 // DiffOutput names an [Output] whose text is a unified diff.
@@ -48,7 +49,7 @@ const DiffOutput = "diff"
 
 // Transient reports whether events of this kind stay out of the log.
 func (k Kind) Transient() bool {
-	return k == Delta || k == Status || k == Footer || k == Progress || k == Draft
+	return k == Delta || k == Status || k == Footer || k == Progress || k == Draft || k == Recap
 }
 
 // Event is one thing that happened. Its strings hold untrusted text.
@@ -72,6 +73,7 @@ type Event struct {
 	Reason   Reason          `json:"reason,omitempty"`
 
 	Sent *llm.Request `json:"-"` // of a Request, for tracing
+	Past []Event      `json:"-"` // of a Recap
 }
 
 // Header opens a session log.

@@ -29,6 +29,13 @@ type Line struct {
 	Interrupt <-chan struct{} // closed to stop the work on this line; may be nil
 }
 
+// Slash describes a slash command, for a menu.
+type Slash struct {
+	Name    string `json:"name"`
+	Usage   string `json:"usage"`
+	Summary string `json:"summary"`
+}
+
 // Question asks for consent. Its strings hold untrusted text.
 type Question struct {
 	Title   string   `json:"title"`
@@ -49,6 +56,11 @@ const (
 	ThisTurn Answer = "turn"
 	Always   Answer = "always"
 )
+
+// Label words the answer for a person.
+func (a Answer) Label() string {
+	return map[Answer]string{No: "No", Yes: "Yes", ThisTurn: "This turn", Always: "Always"}[a]
+}
 
 // Silent is a Host that shows nothing and has nobody to ask. Other hosts embed it.
 type Silent struct{}

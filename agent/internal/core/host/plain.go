@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"audit/internal/inert"
-	"audit/internal/pattern"
 )
 
 // Plain is the host without a terminal: answers go to Out, the rest to Err, and
@@ -77,57 +76,4 @@ func write(w io.Writer, text string) {
 	if text = strings.TrimRight(text, "\n"); text != "" {
 		fmt.Fprintln(w, inert.Text(text))
 	}
-}
-
-// Summary says in a line or so what a person following along should know of the
-// event. For most kinds that is nothing.
-func (e Event) Summary() string {
-	var text string
-	switch {
-	case e.Kind == Call:
-		text = strings.TrimSpace("• " + e.Call.Name + " " + FirstLine(e.Text))
-	case e.Kind == Result && e.Failed:
-		text = "  " + FirstLine(Unfenced(e.Text))
-	case e.Kind == Warning:
-		text = "warning: " + e.Text
-	case e.Kind == Notice, e.Kind == Remark:
-		text = Unfenced(e.Text)
-	case e.Kind == Stop && e.Text != "":
-		text = fmt.Sprintf("%s: %s", e.Ending(), Unfenced(e.Text))
-	}
-	if text != "" && e.Agent != "" {
-		return "[" + e.Agent + "] " + text
-	}
-	return text
-}
-
-// Ending names how the turn of a Stop event ended, for a person.
-func (e Event) Ending() string {
-	if e.Reason == Done && e.Refused != "" {
-		return "not all done"
-	}
-	return string(e.Reason)
-}
-
-// Succeeded reports whether the turn of a Stop event did all that it set out to.
-func (e Event) Succeeded() bool { return e.Reason == Done && e.Refused == "" }
-
-var fence = pattern.Lazy(`(?ms)^<(data(?:-[0-9a-f]{16})?) about="[^"\n]*">\n(.*?)\n</data(?:-[0-9a-f]{16})?>$`)
-
-// Unfenced takes out the tags that mark text as data, which are for the model.
-func Unfenced(text string) string {
-	for fence().MatchString(text) {
-		text = fence().ReplaceAllString(text, "$2")
-	}
-	return text
-}
-
-// FirstLine shortens text to the start of its first line.
-func FirstLine(text string) string {
-	const most = 240
-	line, rest, _ := strings.Cut(strings.TrimSpace(text), "\n")
-	if len(line) > most || rest != "" {
-		return strings.ToValidUTF8(line[:min(len(line), most)], "") + " …"
-	}
-	return line
 }

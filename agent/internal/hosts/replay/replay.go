@@ -68,6 +68,7 @@ func Snapshot(a *chat.Agent, name string) error {
 	if err := a.Fork(s.ID, s.Events); err != nil {
 		return err
 	}
+	a.Host.Show(host.Event{Kind: host.Recap, Past: s.Events})
 	a.Notify("Started from session %s, after %s. The files are as they are now.", s.ID, phrase.Count(len(s.Prompts()), "turn"))
 	return nil
 }

@@ -72,7 +72,7 @@ func (d *dialog) view(p page, height int) string {
 func (p page) question(q *host.Question) []string {
 	var parts []string
 	for _, reason := range q.Reasons {
-		parts = append(parts, p.in(yellow, "! "+clean(reason)))
+		parts = append(parts, p.lines(yellow, wrap("! "+clean(reason), p.width-1)))
 	}
 	if q.Command != "" {
 		parts = append(parts, "$ "+p.lines(cyan, clean(q.Command)))

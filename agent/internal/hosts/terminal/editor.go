@@ -58,6 +58,20 @@ func inWord(r rune) bool { return !unicode.IsSpace(r) }
 
 func (e *editor) word() string { return string(e.text[e.back(e.cursor, inWord):e.cursor]) }
 
+// complete replaces the word at the cursor. After a folder there is more to type.
+func (e *editor) complete(word string) {
+	e.erase(e.back(e.cursor, inWord))
+	e.insert(word)
+	if !strings.HasSuffix(word, "/") {
+		e.insert(" ")
+	}
+}
+
+// recalling reports whether the text is a line from the history, as it was.
+func (e *editor) recalling() bool {
+	return e.recalled < len(e.history) && e.history[e.recalled] == string(e.text)
+}
+
 func (e *editor) erase(to int) {
 	from, to := min(e.cursor, to), max(e.cursor, to)
 	e.text, e.cursor = slices.Delete(e.text, from, to), from

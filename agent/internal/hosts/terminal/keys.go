@@ -26,6 +26,9 @@ func (s *screen) press(key tea.KeyPressMsg) tea.Cmd {
 		}
 		return nil
 	}
+	if s.menu.open() && s.steer(name) {
+		return nil
+	}
 	switch name {
 	case "esc":
 		s.stop()
@@ -41,7 +44,7 @@ func (s *screen) press(key tea.KeyPressMsg) tea.Cmd {
 	case "enter":
 		s.submit()
 	case "tab":
-		s.complete()
+		s.menu.closed = false
 	default:
 		s.editor.press(name, key.Text)
 	}
@@ -80,26 +83,6 @@ func (s *screen) submit() {
 		s.editor.enter(line)
 		s.Remember(line)
 	}
-}
-
-func (s *screen) complete() {
-	word := s.editor.word()
-	matches := s.Complete(word)
-	if len(matches) == 0 {
-		return
-	}
-	common := matches[0]
-	for _, match := range matches {
-		for !strings.HasPrefix(match, common) {
-			common = common[:len(common)-1]
-		}
-	}
-	if len(matches) > 1 {
-		s.hint = strings.Join(matches, "  ")
-	} else if !strings.HasSuffix(common, "/") {
-		common += " "
-	}
-	s.editor.insert(strings.ToValidUTF8(strings.TrimPrefix(common, word), ""))
 }
 
 // edited is what came back from the user's editor.

@@ -100,6 +100,13 @@ func (d document) table(table *tables.Table) string {
 		}
 		rows = append(rows, cells)
 	}
+	total := 0
+	for _, width := range widths {
+		total += width + 2
+	}
+	if total > d.width+1 && len(rows) > 1 {
+		return d.records(rows[0], rows[1:])
+	}
 	lines := make([]string, len(rows))
 	for i, cells := range rows {
 		for j, cell := range cells {
@@ -109,6 +116,19 @@ func (d document) table(table *tables.Table) string {
 	}
 	lines[0] = d.in(bold, lines[0])
 	return strings.Join(lines, "\n")
+}
+
+// records lays out a table that is too wide with a line for each cell.
+func (d document) records(header []string, rows [][]string) string {
+	var records []string
+	for _, cells := range rows {
+		var lines []string
+		for i, cell := range cells[:min(len(cells), len(header))] {
+			lines = append(lines, d.indented("", d.in(bold, header[i]+":")+" "+cell))
+		}
+		records = append(records, strings.Join(lines, "\n"))
+	}
+	return strings.Join(records, "\n\n")
 }
 
 func (d document) inline(parent ast.Node) string {

@@ -61,7 +61,12 @@ func (p page) cut(style, text string) string {
 // indented wraps styled text, with a mark before its first line.
 func (p page) indented(mark, text string) string {
 	margin := ansi.StringWidth(mark)
-	return mark + strings.ReplaceAll(ansi.Wrap(text, max(p.width-margin-1, 10), ""), "\n", "\n"+strings.Repeat(" ", margin))
+	return mark + strings.ReplaceAll(wrap(text, max(p.width-margin-1, 10)), "\n", "\n"+strings.Repeat(" ", margin))
+}
+
+// typed shows a line that the user has entered.
+func (p page) typed(line string) string {
+	return "\n" + p.indented(p.in(cyan, "› "), p.lines(bold, clean(line)))
 }
 
 // event returns what an event leaves in the scrollback.
@@ -72,19 +77,23 @@ func (p page) event(e host.Event) string {
 	case e.Kind == host.Changed:
 		return p.excerpt(p.diff(e.Text), 40)
 	case e.Kind == host.Result && e.Agent == "" && (e.Failed || e.Call.Name == "run_command"):
-		return p.excerpt(strings.Split(p.lines(map[bool]string{true: red, false: faint}[e.Failed], clean(e.Text)), "\n"), 6)
+		return p.excerpt(strings.Split(p.lines(map[bool]string{true: red, false: faint}[e.Failed], clean(host.Unfenced(e.Text))), "\n"), 6)
 	case e.Kind == host.Reply && e.Agent == "" && strings.TrimSpace(e.Message.Text) != "":
 		return "\n" + p.markdown(e.Message.Text)
+	case e.Kind == host.Output && e.Name == host.DiffOutput:
+		return strings.Join(p.diff(e.Text), "\n")
 	case e.Kind == host.Output:
-		return clean(e.Text)
+		return wrap(clean(e.Text), p.width-1)
+	case e.Kind == host.Consent && e.Question != nil:
+		return p.cut(faint, "  Allow "+e.Question.Title+"? "+host.Answer(e.Text).Label())
 	case e.Summary() == "":
 		return ""
-	case e.Kind == host.Stop && e.Reason == host.Done:
+	case e.Kind == host.Stop && e.Succeeded():
 		return p.indented(p.in(green, "✓ "), p.lines(green, clean(e.Summary())))
 	case e.Kind == host.Notice:
-		return p.indented("", p.lines(faint, clean(e.Summary())))
+		return p.lines(faint, wrap(clean(e.Summary()), p.width-1))
 	}
-	return p.indented("", p.lines(yellow, clean(e.Summary())))
+	return p.lines(yellow, wrap(clean(e.Summary()), p.width-1))
 }
 
 // excerpt indents the first few of some styled lines.

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	tea "charm.land/bubbletea/v2"
-	"github.com/charmbracelet/x/ansi"
 
 	"audit/agent/internal/core/host"
 	"audit/internal/inert"
@@ -32,11 +31,13 @@ type screen struct {
 	ready         chan struct{}
 
 	editor    editor
+	menu      menu
 	queue     []string  // lines entered while the agent was busy
 	listener  listening // set while the agent waits for a line
 	interrupt chan struct{}
 	dialogs   []*dialog // the first is the one to show
 
+	output                       string // the end of a running command's
 	stream, status, footer, hint string
 	started, lastKey             time.Time
 	ticking, leaving, closed     bool
@@ -57,10 +58,13 @@ func (s *screen) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case edited:
 		s.editor.set(msg.text)
 		s.hint = msg.trouble
+	case listing:
+		s.menu.take(msg)
 	case host.Event:
 		s.follow(msg)
 	case listening:
-		s.listener, s.interrupt, s.stream, s.status = msg, nil, "", ""
+		s.listener, s.interrupt = msg, nil
+		s.stream, s.status, s.output = "", "", ""
 	case *dialog:
 		msg.arrived = time.Now()
 		s.dialogs = append(s.dialogs, msg)
@@ -74,6 +78,7 @@ func (s *screen) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		return s, tea.Quit
 	}
 	s.hand()
+	cmd = tea.Batch(cmd, s.suggest())
 	if !s.ticking && (s.listener == nil || len(s.dialogs) > 0) {
 		s.ticking = true
 		cmd = tea.Batch(cmd, tea.Tick(tickInterval, func(t time.Time) tea.Msg { return tick(t) }))
@@ -109,12 +114,18 @@ func (s *screen) follow(e host.Event) {
 	switch {
 	case e.Kind == host.Footer:
 		s.footer = e.Text
+	case e.Kind == host.Progress:
+		s.output = host.Tail(s.output + e.Text)
+	case e.Kind == host.Result && e.Agent != "":
+		s.output = ""
 	case e.Agent != "":
+	case e.Kind == host.Draft:
+		s.editor.set(e.Text + string(s.editor.text))
 	case e.Kind == host.Delta:
 		s.stream += e.Text
 		s.stream = s.stream[max(0, len(s.stream)-streamBytes):]
 	case e.Kind == host.Reply, e.Kind == host.Result:
-		s.stream, s.status = "", ""
+		s.stream, s.status, s.output = "", "", ""
 	case e.Kind == host.Request:
 		s.status = "thinking"
 	case e.Kind == host.Call:
@@ -160,9 +171,13 @@ func (s *screen) View() tea.View {
 	}
 	input[0] = s.paint.in(cyan, "›") + input[0][1:]
 
-	lines := append(s.activity(p, s.height-len(input)-4), s.paint.in(faint, strings.Repeat("─", s.width-1)))
+	below := []string{p.cut(faint, "  "+cmp.Or(s.hint, s.footer))}
+	if s.menu.open() {
+		below = s.menu.view(p, s.height-len(input)-5)
+	}
+	lines := append(s.activity(p, s.height-len(input)-len(below)-3), s.paint.in(faint, strings.Repeat("─", s.width-1)))
 	cursor := tea.NewCursor(x+2, len(lines)+y)
-	lines = append(append(lines, input...), p.cut(faint, "  "+cmp.Or(s.hint, s.footer)))
+	lines = slices.Concat(lines, input, below)
 	view := tea.NewView(strings.Join(lines, "\n"))
 	view.Cursor = cursor
 	return view
@@ -174,7 +189,11 @@ func (s *screen) activity(p page, room int) (lines []string) {
 		return []string{""}
 	}
 	if text := strings.TrimSpace(strings.ToValidUTF8(s.stream, "")); text != "" {
-		lines = strings.Split(ansi.Wrap(clean(text), s.width-1, ""), "\n")
+		lines = strings.Split(wrap(clean(text), s.width-1), "\n")
+	}
+	for line := range strings.Lines(s.output) {
+		line = strings.TrimRight(line, "\r\n")
+		lines = append(lines, p.cut(faint, "  "+line[strings.LastIndexByte(line, '\r')+1:])) // the last state of a progress bar
 	}
 	for _, line := range s.queue {
 		lines = append(lines, p.cut(faint, "next: "+host.FirstLine(line)))

@@ -5,13 +5,17 @@ package terminal
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
+	"maps"
+	"slices"
 	"strings"
 	"sync/atomic"
 
 	tea "charm.land/bubbletea/v2"
 
 	"audit/agent/internal/core/host"
+	"audit/internal/phrase"
 )
 
 // Options shape a terminal.
@@ -21,8 +25,9 @@ type Options struct {
 	History []string
 	// Remember is given each line that the user enters.
 	Remember func(line string)
-	// Complete returns the /commands or @files that start like a word.
-	Complete func(word string) []string
+	// Commands and Files are what / and @ offer. Files may take a while.
+	Commands []host.Slash
+	Files    func() []string
 }
 
 // Terminal implements [host.Host].
@@ -84,7 +89,7 @@ func (t *Terminal) Input(ctx context.Context) (host.Line, error) {
 		if !ok {
 			return line, io.EOF
 		}
-		t.print("\n" + t.page().indented(t.paint.in(cyan, "› "), t.paint.lines(bold, clean(line.Text))))
+		t.print(t.page().typed(line.Text))
 		return line, nil
 	}
 }
@@ -99,8 +104,29 @@ func (t *Terminal) print(text string) {
 
 // Show implements [host.Host].
 func (t *Terminal) Show(e host.Event) {
+	if e.Kind == host.Recap {
+		t.recap(e.Past)
+		return
+	}
 	t.program.Send(e)
 	t.print(t.page().event(e))
+}
+
+// recap shows the end of a stored session as it looked then.
+func (t *Terminal) recap(events []host.Event) {
+	const most = 20 // of the user's lines
+	p, typed := t.page(), host.Typed(events)
+	first := 0
+	if starts := slices.Sorted(maps.Keys(typed)); len(starts) > most {
+		first = starts[len(starts)-most]
+		t.print(p.cut(faint, fmt.Sprintf("… %s before these; /share saves all", phrase.Count(len(starts)-most, "input"))))
+	}
+	for i := first; i < len(events); i++ {
+		if line, ok := typed[i]; ok {
+			t.print(p.typed(line))
+		}
+		t.print(p.event(events[i]))
+	}
 }
 
 // Confirm implements [host.Host].

@@ -26,7 +26,7 @@ type item struct {
 	Nodes    []node         `json:"nodes,omitempty"`
 	Question *host.Question `json:"question,omitempty"`
 	Options  []string       `json:"options,omitempty"`
-	Commands []Command      `json:"commands,omitempty"`
+	Commands []host.Slash   `json:"commands,omitempty"`
 }
 
 // clean blanks out keys, and spells out the characters that would reorder or hide text.
@@ -52,7 +52,15 @@ func each(texts []string, change func(string) string) (changed []string) {
 // items returns what an event adds to the transcript, which for many is nothing.
 func (v *View) items(e host.Event) []item {
 	it := item{Type: string(e.Kind), Agent: e.Agent, Text: v.clean(e.Text), Failed: e.Failed}
+	if e.Kind != host.Output && e.Kind != host.Changed { // those show text exactly as it is
+		it.Text = v.clean(host.Unfenced(e.Text))
+	}
 	switch e.Kind {
+	case host.Turn, host.Undone: // by these, the page knows which diffs an undo takes back
+		if e.Agent != "" {
+			return nil
+		}
+		it.Text = ""
 	case host.Reply:
 		if e.Agent != "" || strings.TrimSpace(e.Message.Text) == "" {
 			return nil
@@ -63,7 +71,7 @@ func (v *View) items(e host.Event) []item {
 	case host.Result:
 		it.Call = v.clean(e.Call.ID)
 	case host.Stop:
-		it.Name, it.Failed = string(e.Reason), e.Reason != host.Done
+		it.Name, it.Failed = e.Ending(), !e.Succeeded()
 		if total := e.Usage.Total(); total > 0 {
 			it.Detail = phrase.Count(total, "token")
 		}
@@ -72,6 +80,9 @@ func (v *View) items(e host.Event) []item {
 	case host.Changed, host.Output, host.Notice, host.Remark, host.Warning:
 		if it.Text == "" {
 			return nil
+		}
+		if e.Kind == host.Output && e.Name == host.DiffOutput {
+			it.Type = "diff"
 		}
 	default:
 		return nil

@@ -7,10 +7,15 @@ import (
 	"embed"
 	"encoding/json"
 	"fmt"
+	"io"
 	"io/fs"
 	"net"
 	"net/http"
+	"strings"
 	"time"
+
+	"github.com/coder/websocket"
+	"github.com/coder/websocket/wsjson"
 )
 
 //go:embed page
@@ -21,6 +26,7 @@ const policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src
 	"base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'"
 
 const (
+	protocol     = "audit"
 	maxPostBytes = 1 << 20
 	framePause   = 40 * time.Millisecond // what changes within it travels together
 )
@@ -42,6 +48,7 @@ func (v *View) Run(ctx context.Context, port uint16, session func(ctx context.Co
 		defer cancel()
 		_ = server.Shutdown(patience)
 		_ = server.Close()
+		v.awaitPages(patience)
 	}()
 	return session(ctx, fmt.Sprintf("http://%s/#%s", listener.Addr(), token))
 }
@@ -54,8 +61,11 @@ func (v *View) handler(token string) http.Handler {
 	}
 	api := http.NewServeMux()
 	api.HandleFunc("GET /api/events", v.stream)
+	api.HandleFunc("GET /api/check", func(http.ResponseWriter, *http.Request) {}) // a script cannot see why a socket was refused
 	api.Handle("POST /api/input", accept(func(p post) error { return v.enqueue(p.Text) }))
-	api.Handle("POST /api/interrupt", accept(func(post) error { v.stop(); return nil }))
+	api.HandleFunc("POST /api/interrupt", func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = io.WriteString(w, strings.Join(v.stop(), "\n"))
+	})
 	api.Handle("POST /api/answer", accept(func(p post) error {
 		if p.Option == nil { // which must not pass for the first, yes
 			return v.answer(p.ID, -1)
@@ -67,13 +77,21 @@ func (v *View) handler(token string) http.Handler {
 	mux := http.NewServeMux()
 	mux.Handle("/", http.FileServerFS(files))
 	mux.HandleFunc("/api/", func(w http.ResponseWriter, r *http.Request) {
-		if subtle.ConstantTimeCompare([]byte(r.Header.Get("Authorization")), []byte("Bearer "+token)) != 1 {
+		if subtle.ConstantTimeCompare([]byte(tokenOf(r)), []byte(token)) != 1 {
 			http.Error(w, "open the whole address that audit chat --web printed", http.StatusUnauthorized)
 			return
 		}
 		api.ServeHTTP(w, r)
 	})
 	return sameOrigin(mux)
+}
+
+// tokenOf also looks among a socket's protocols, the only header that a script can set for one.
+func tokenOf(r *http.Request) string {
+	if token, found := strings.CutPrefix(r.Header.Get("Sec-WebSocket-Protocol"), protocol+","); found {
+		return strings.TrimSpace(token)
+	}
+	return strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")
 }
 
 // sameOrigin refuses other sites' pages, and other names that have been made to resolve to loopback.
@@ -105,24 +123,43 @@ func accept[T any](act func(T) error) http.HandlerFunc {
 
 // stream sends the transcript from its start, then whatever changes. Each page reads
 // at its own pace, so a slow one neither loses anything nor holds up the agent.
+// It is a socket because a browser allows one server six connections, and sockets do not count.
 func (v *View) stream(w http.ResponseWriter, r *http.Request) {
 	type frame struct {
 		Items []item `json:"items"`
 		Live  live   `json:"live"`
 	}
-	w.Header().Set("Content-Type", "text/event-stream")
+	v.pages.Add(1)
+	defer v.pages.Done()
+	socket, err := websocket.Accept(w, r, &websocket.AcceptOptions{Subprotocols: []string{protocol}})
+	if err != nil {
+		return // Accept has answered
+	}
+	defer socket.Close(websocket.StatusNormalClosure, "")
+	ctx := socket.CloseRead(context.WithoutCancel(r.Context()))
 	for sent := 0; ; time.Sleep(framePause) {
 		items, now, changed := v.since(sent)
 		sent += len(items)
-		data, _ := json.Marshal(frame{items, now})
-		_, _ = fmt.Fprintf(w, "data: %s\n\n", data)
-		if http.NewResponseController(w).Flush() != nil || now.Ended {
+		if wsjson.Write(ctx, socket, frame{items, now}) != nil || now.Ended {
 			return
 		}
 		select {
-		case <-r.Context().Done():
+		case <-ctx.Done():
 			return
 		case <-changed:
 		}
+	}
+}
+
+// awaitPages lets the pages hear that the session has ended. The server does not wait for sockets.
+func (v *View) awaitPages(ctx context.Context) {
+	told := make(chan struct{})
+	go func() {
+		v.pages.Wait()
+		close(told)
+	}()
+	select {
+	case <-told:
+	case <-ctx.Done():
 	}
 }

@@ -1,5 +1,5 @@
 // Package webview is the host for a person in a browser: one page on loopback, which
-// follows the session over server-sent events and posts the user's lines and answers.
+// follows the session over a WebSocket and posts the user's lines and answers.
 package webview
 
 import (
@@ -16,7 +16,7 @@ import (
 // Options shape a view. Its functions are called from [View.Show], so they must not emit.
 type Options struct {
 	Workspace string
-	Commands  []Command
+	Commands  []host.Slash
 	First     string // a line to start with
 	// Redact blanks out keys. All text passes it on its way to the page.
 	Redact func(string) string
@@ -25,18 +25,12 @@ type Options struct {
 	Past    func() []host.Event
 }
 
-// Command is a slash command, for completion.
-type Command struct {
-	Name    string `json:"name"`
-	Usage   string `json:"usage"`
-	Summary string `json:"summary"`
-}
-
 // View implements [host.Host]. It holds all that the page shows, so a page
 // can be closed, reloaded or opened twice without the agent noticing.
 type View struct {
 	options Options
-	session string // the session that the feed shows; only Show touches it
+	session string         // the session that the feed shows; only Show touches it
+	pages   sync.WaitGroup // that follow it
 
 	mu        sync.Mutex
 	changed   chan struct{} // closed and replaced with each change
@@ -51,10 +45,18 @@ type View struct {
 type live struct {
 	Draft  string   `json:"draft"` // the reply so far
 	Status string   `json:"status"`
+	Output string   `json:"output"` // the end of a running command's
+	Offer  *offer   `json:"offer"`
 	Footer string   `json:"footer"`
 	Queue  []string `json:"queue"`
 	Busy   bool     `json:"busy"`
 	Ended  bool     `json:"ended"`
+}
+
+// offer is the start of a line for the user to finish. It stands until a line is sent.
+type offer struct {
+	ID   int    `json:"id"`
+	Text string `json:"text"`
 }
 
 // prompt is a question or a list that waits for the user.
@@ -100,7 +102,8 @@ func (v *View) since(n int) ([]item, live, <-chan struct{}) {
 func (v *View) Input(ctx context.Context) (line host.Line, _ error) {
 	for {
 		v.update(func() {
-			v.live.Busy, v.live.Status, v.interrupt = len(v.live.Queue) > 0, "", nil
+			v.live.Status, v.live.Output = "", ""
+			v.live.Busy, v.interrupt = len(v.live.Queue) > 0, nil
 			if v.live.Busy {
 				v.interrupt = make(chan struct{})
 				line, v.live.Queue = host.Line{Text: v.live.Queue[0], Interrupt: v.interrupt}, v.live.Queue[1:]
@@ -146,7 +149,13 @@ func (v *View) Show(e host.Event) {
 		switch {
 		case e.Kind == host.Status:
 			v.live.Status = text
+		case e.Kind == host.Progress:
+			v.live.Output = host.Tail(v.live.Output + text)
+		case e.Kind == host.Result:
+			v.live.Output = ""
 		case e.Agent != "":
+		case e.Kind == host.Draft:
+			v.live.Offer = &offer{ID: len(v.feed), Text: text}
 		case e.Kind == host.Footer:
 			v.live.Footer = text
 		case e.Kind == host.Delta:
@@ -161,11 +170,17 @@ func (v *View) Show(e host.Event) {
 // history starts the page afresh, with what came before an event of another session.
 func (v *View) history(now host.Event) []item {
 	items := []item{{Type: "clear"}}
-	for _, e := range v.options.Past() {
+	past := v.options.Past()
+	typed := host.Typed(past)
+	for i, e := range past {
+		if line, ok := typed[i]; ok {
+			items = append(items, item{Type: "user", Text: v.clean(line)})
+		}
 		switch {
-		case e.Kind == host.Turn && e.Agent == "":
-			items = append(items, item{Type: "user", Text: v.clean(e.Text)})
-		case !e.Time.Equal(now.Time):
+		case e.Time.Equal(now.Time) && i == len(past)-1: // it is about to be shown
+		case e.Kind == host.Consent:
+			items = append(items, item{Type: "answered", Question: v.question(*e.Question), Text: host.Answer(e.Text).Label()})
+		default:
 			items = append(items, v.items(e)...)
 		}
 	}
@@ -175,9 +190,12 @@ func (v *View) history(now host.Event) []item {
 // Confirm implements [host.Host].
 func (v *View) Confirm(ctx context.Context, q host.Question) (host.Answer, error) {
 	answers := []host.Answer{host.Yes, host.No, host.ThisTurn, host.Always}
-	labels := []string{"Yes", "No", "This turn", "Always"}
 	if len(q.Grants) == 0 {
-		labels = labels[:2]
+		answers = answers[:2]
+	}
+	var labels []string
+	for _, answer := range answers {
+		labels = append(labels, answer.Label())
 	}
 	i, err := v.ask(ctx, item{Type: "confirm", Question: v.question(q), Options: labels})
 	if i < 0 {
@@ -236,16 +254,18 @@ func (v *View) enqueue(line string) error {
 	if strings.TrimSpace(line) == "" {
 		return errors.New("the line is empty")
 	}
-	v.update(func() { v.live.Queue = append(v.live.Queue, line) })
+	v.update(func() { v.live.Queue, v.live.Offer = append(v.live.Queue, line), nil })
 	return nil
 }
 
-// stop interrupts the current line, and drops those that were typed to follow it.
-func (v *View) stop() {
+// stop interrupts the current line, and hands back those that were typed to follow it.
+func (v *View) stop() (waiting []string) {
 	v.update(func() {
 		if v.interrupt != nil {
 			close(v.interrupt)
 		}
+		waiting = v.live.Queue
 		v.interrupt, v.live.Queue = nil, nil
 	})
+	return each(waiting, v.clean)
 }

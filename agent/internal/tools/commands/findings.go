@@ -40,7 +40,7 @@ func pick(ctx context.Context, a *chat.Agent, selector string) error {
 	for _, f := range open {
 		options = append(options, findings.List([]ledger.Finding{f}))
 	}
-	i, err := a.Host.Choose(ctx, phrase.Count(len(open), "open finding"), options)
+	i, err := a.Host.Choose(ctx, phrase.Count(len(open), "open finding")+"; pick one to fix or accept", options)
 	if i < 0 || errors.Is(err, host.ErrUnattended) {
 		a.Print("%s", findings.List(open))
 		return nil

@@ -58,7 +58,7 @@ func help(_ context.Context, a *chat.Agent) (rows []string) {
 		rows = append(rows, fmt.Sprintf("/%s %s\t%s", c.Name, c.Usage, c.Summary))
 	}
 	return append(rows, "\t", "@FILE\tattach a file or an image", "!COMMAND\trun a command, and let the model see its output",
-		"Esc\tinterrupt", "Ctrl-J\tstart a new line", "Ctrl-G\twrite in $VISUAL or $EDITOR", "Tab\tcomplete a command or a file")
+		"Esc\tinterrupt", "Ctrl-J\tstart a new line", "Ctrl-G\twrite in $VISUAL or $EDITOR", "Tab\tpick from the menu that / or @ opens")
 }
 
 func status(ctx context.Context, a *chat.Agent) []string {

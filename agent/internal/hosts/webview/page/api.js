@@ -6,33 +6,33 @@ if (location.hash) {
   history.replaceState(null, "", "/");
 }
 addEventListener("hashchange", () => location.reload());
-const headers = { Authorization: `Bearer ${sessionStorage.getItem("token")}` };
+const token = sessionStorage.getItem("token");
+const headers = { Authorization: `Bearer ${token}` };
 
-// post resolves to whether the agent took it, and shows why not.
+// complaint words a failure. The agent answers in plain text, and anything else is a proxy's page.
+async function complaint(response) {
+  const plain = response.headers.get("Content-Type")?.startsWith("text/plain");
+  return plain ? response.text() : `The agent cannot be reached (status ${response.status}).`;
+}
+
+// post resolves to the agent's answer if it took the request, and else shows why not.
 export async function post(action, body = {}) {
-  let problem = "";
   try {
     const response = await fetch(`/api/${action}`, { method: "POST", headers, body: JSON.stringify(body) });
-    if (!response.ok) problem = await response.text();
+    show("problem", response.ok ? "" : await complaint(response));
+    return response.ok ? { text: await response.text() } : undefined;
   } catch {
-    problem = "The agent cannot be reached.";
+    show("problem", "The agent cannot be reached.");
   }
-  show("problem", problem);
-  return !problem;
 }
 
 export class Refused extends Error {}
 
-// frames reads server-sent events with fetch, as an EventSource cannot send the token.
-export async function* frames() {
-  const response = await fetch("/api/events", { headers });
-  if (!response.ok) throw new Refused(await response.text());
-  const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
-  let rest = "";
-  for (let chunk; !(chunk = await reader.read()).done; ) {
-    const lines = chunk.value.split("\n");
-    lines[0] = rest + lines[0];
-    rest = lines.pop();
-    for (const line of lines) if (line) yield JSON.parse(line.slice("data: ".length));
-  }
+// listen hands over each frame, and resolves when the connection has closed.
+export async function listen(take) {
+  const response = await fetch("/api/check", { headers });
+  if (response.status === 401 || response.status === 403) throw new Refused(await complaint(response));
+  const socket = new WebSocket(`ws://${location.host}/api/events`, ["audit", token]);
+  socket.onmessage = (message) => take(JSON.parse(message.data));
+  await new Promise((resolve) => (socket.onclose = resolve));
 }

@@ -12,6 +12,13 @@ export function offer(all) {
   commands = all;
 }
 
+// start begins a line that the agent has asked the user to finish. A reload does not repeat it.
+export function start({ id, text }) {
+  if (sessionStorage.getItem("offer") === `${id} ${text}`) return;
+  sessionStorage.setItem("offer", `${id} ${text}`);
+  set(text + line.value);
+}
+
 function set(text) {
   line.value = text;
   line.focus();
@@ -19,6 +26,7 @@ function set(text) {
 }
 
 function refresh(choice = 0) {
+  sessionStorage.setItem("draft", line.value);
   line.style.height = "auto";
   line.style.height = `${line.scrollHeight}px`;
   matches = /^\/\S*$/.test(line.value) ? commands.filter((c) => `/${c.name}`.startsWith(line.value)) : [];
@@ -66,6 +74,19 @@ function enter() {
   return true;
 }
 
+function closeMenu() {
+  const wasOpen = matches.length > 0;
+  matches = [];
+  byId("matches").hidden = true;
+  return wasOpen;
+}
+
+// interrupt stops the turn, and puts the lines that were waiting back into the draft.
+async function interrupt() {
+  const waiting = (await post("interrupt"))?.text;
+  if (waiting) set(`${waiting}\n${line.value}`.trimEnd());
+}
+
 const keys = { Enter: enter, Tab: complete, ArrowUp: () => move(-1), ArrowDown: () => move(1) };
 line.onkeydown = (event) => {
   if (!event.shiftKey && !event.isComposing && keys[event.key]?.()) event.preventDefault();
@@ -75,8 +96,10 @@ line.form.onsubmit = (event) => {
   event.preventDefault();
   send(line.value);
 };
-byId("stop").onclick = () => post("interrupt");
+byId("stop").onclick = interrupt;
 document.onkeydown = (event) => {
-  if (event.key === "Escape" && !event.isComposing && !byId("stop").hidden) post("interrupt");
+  if (event.key !== "Escape" || event.isComposing || closeMenu()) return;
+  if (!byId("stop").hidden) interrupt();
 };
+set(sessionStorage.getItem("draft") ?? "");
 for (const button of document.querySelectorAll("[data-line]")) button.onclick = () => send(button.dataset.line);

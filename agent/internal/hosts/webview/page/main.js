@@ -1,5 +1,5 @@
-import { frames, Refused } from "./api.js";
-import { offer } from "./composer.js";
+import { listen, Refused } from "./api.js";
+import { offer, start } from "./composer.js";
 import { byId, element, show } from "./dom.js";
 import { add, asking } from "./transcript.js";
 
@@ -20,7 +20,14 @@ function greet({ text, commands = [] }) {
 
 function draw({ items, live }) {
   const following = main.scrollHeight - main.scrollTop - main.clientHeight < 80;
-  for (const item of items) (item.type === "hello" ? greet : add)(item);
+  let toRead; // the last of the new items that is read from its start
+  for (const item of items) {
+    const made = (item.type === "hello" ? greet : add)(item);
+    if (item.type === "user") toRead = undefined;
+    if (["confirm", "choose", "diff", "output"].includes(item.type)) toRead = made;
+  }
+  if (live.offer) start(live.offer);
+  show("running", live.output.trimEnd());
   show("draft", live.draft);
   show("status", live.busy && !asking() ? live.status || "Working" : "");
   show("footer", live.footer);
@@ -30,17 +37,21 @@ function draw({ items, live }) {
   if (asking()) connection("asking", "Needs you");
   else if (live.busy) connection("busy", "Working");
   else connection("ready", "Ready");
-  if (following) main.scrollTop = main.scrollHeight;
+  if (!following) return;
+  main.scrollTop = main.scrollHeight;
+  if (toRead?.isConnected && toRead.offsetHeight > main.clientHeight - 80) toRead.scrollIntoView({ block: "start" });
 }
 
 // follow returns the reason for which there is nothing more to follow.
 async function follow() {
   for (;;) {
     try {
-      for await (const frame of frames()) {
+      let ended = false;
+      await listen((frame) => {
         draw(frame);
-        if (frame.live.ended) return "The session has ended";
-      }
+        ended = frame.live.ended;
+      });
+      if (ended) return "The session has ended";
     } catch (error) {
       if (error instanceof Refused) {
         show("problem", `To connect, ${error.message}`);

@@ -4,6 +4,7 @@ import { adopt, byId, element } from "./dom.js";
 
 const calls = new Map(); // that await their result
 const prompts = new Map(); // that await the user
+const turns = []; // for each one that has not been undone, its diffs
 let approved; // the diff last agreed to, which need not be read twice
 
 const badge = (item) => item.agent && element("span", "tag", item.agent);
@@ -32,12 +33,29 @@ function prompt(item, card, options) {
   return card;
 }
 
+function question({ title, reasons = [], command, diff: changes, grants }) {
+  return element("section", "prompt",
+    element("h2", "", `Allow ${title}?`),
+    ...reasons.map((reason) => element("p", "warning", reason)),
+    command && element("pre", "command", command),
+    changes && diff(changes, Infinity),
+    grants && element("p", "faint grants", `“This turn” and “Always” allow: ${grants.join(", ")}`));
+}
+
+// folded is a prompt that has had its answer.
+function folded(card, answer) {
+  const [heading, ...rest] = card.querySelectorAll(":scope > :not(fieldset)");
+  const title = element("summary", "", element("b", "", answer || "No answer"), element("span", "", heading.textContent));
+  return element("details", "call settled", title, ...rest);
+}
+
 // Each returns what an item of its type adds to the end of the transcript, if anything.
 const renderers = {
   clear() {
     byId("transcript").replaceChildren();
     calls.clear();
     prompts.clear();
+    turns.length = 0;
   },
   user: (item) => element("p", "user", item.text),
   request: (item) => element("p", "aside request", badge(item), `${item.name} was sent ${item.text}`),
@@ -49,7 +67,22 @@ const renderers = {
   changed(item) {
     const seen = item.text === approved;
     approved = undefined;
-    return diff(item.text, seen ? -1 : 40);
+    const made = diff(item.text, seen ? -1 : 40);
+    if (!turns.length) turns.push([]);
+    turns.at(-1).push(...made.children);
+    return made;
+  },
+  diff: (item) => diff(item.text, Infinity),
+  turn() {
+    turns.push([]);
+  },
+  undone(item) {
+    while (turns.at(-1)?.length === 0) turns.pop();
+    for (const file of turns.pop() ?? []) {
+      file.open = false;
+      file.classList.add("undone");
+      file.querySelector(".path").after(element("span", "tag", item.failed ? "undone, unless left alone below" : "undone"));
+    }
   },
   call(item) {
     const title = element("summary", "", badge(item), element("b", "", item.name), element("span", "", item.text));
@@ -68,29 +101,22 @@ const renderers = {
   },
   stop: (item) => element("p", `stop ${item.failed ? "warning" : "good"}`,
     badge(item), element("b", "", item.name), element("span", "", item.text), element("small", "faint", item.detail)),
-  confirm(item) {
-    const { title, reasons = [], command, diff: changes, grants } = item.question;
-    return prompt(item, element("section", "prompt",
-      element("h2", "", `Allow ${title}?`),
-      ...reasons.map((reason) => element("p", "warning", reason)),
-      command && element("pre", "command", command),
-      changes && diff(changes, Infinity),
-      grants && element("p", "faint grants", `“This turn” and “Always” allow: ${grants.join(", ")}`)), item.options);
-  },
+  confirm: (item) => prompt(item, question(item.question), item.options),
+  answered: (item) => folded(question(item.question), item.text),
   choose: (item) => prompt(item, element("section", "prompt list", element("h2", "", item.text)), [...item.options, "None of these"]),
   settled({ id, text }) {
     if (!prompts.has(id)) return;
     const { card, item } = prompts.get(id);
     prompts.delete(id);
     if (text && text !== "No") approved = item.question?.diff;
-    const title = element("summary", "", element("b", "", text || "No answer"), element("span", "", card.firstChild.textContent));
-    card.replaceWith(element("details", "call settled", title, ...[...card.children].slice(1, -1)));
+    card.replaceWith(folded(card, text));
   },
 };
 
 export function add(item) {
   const made = renderers[item.type](item);
   if (made) byId("transcript").append(made);
+  return made;
 }
 
 export const asking = () => prompts.size > 0;
