@@ -4,7 +4,6 @@ package funcs
 type bound struct {
 	Metrics         // Cyclomatic leaves out the 1 that every function has
 	surcharged int  // the constructs that cost one more for each level around them
-	closure    bool // it may hold a function
 	flow       bool // it may hold a branch or loop, which makes a function absorb closures
 }
 
@@ -22,14 +21,12 @@ func (b *bound) add(inner *bound, at depth) {
 	b.Lines += inner.Lines
 	b.Params = max(b.Params, inner.Params)
 	b.surcharged += inner.surcharged
-	b.closure = b.closure || inner.closure
 	b.flow = b.flow || inner.flow
 }
 
 // count adds one construct, by the rules that the scorer has for its kind.
 func (b *bound) count(kind Kind, at depth) {
 	rule := &rules[kind]
-	b.closure = b.closure || kind == Closure
 	b.Cognitive += rule.cost
 	b.Cyclomatic += rule.paths
 	if rule.surcharge {
@@ -44,20 +41,20 @@ func (b *bound) count(kind Kind, at depth) {
 
 // bounds cover a statement or the inside of a pair of brackets.
 type bounds struct {
-	own bound // without the bodies of arrow functions and the members of types
+	own bound // without the members of types
 	all bound
 	// wanted says that what own leaves out may hold a finding.
 	wanted bool
 }
 
-// over reports whether a function made of these tokens, and of a signature of
-// so many lines, may be over a limit. Only one with control flow absorbs closures.
-func (b *bounds) over(limits Metrics, signature int) bool {
+// over reports whether a function made of these tokens may be over a limit.
+// Only one with control flow absorbs closures.
+func (b *bounds) over(limits Metrics) bool {
 	most := b.own.Metrics
 	if b.own.flow {
 		most = b.all.Metrics
 	}
 	most.Cyclomatic++
-	most.Lines += signature + 1 // it may start in the middle of a line
+	most.Lines++ // it may start in the middle of a line
 	return most.Over(limits)
 }

@@ -19,7 +19,6 @@ const (
 	cueComma
 	cueAngle // may open a list whose commas end no expression
 	cueIf
-	cueElif
 	cueElse
 	cueLoop
 	cueDo
@@ -30,34 +29,22 @@ const (
 	cueLogic
 	cueTernary
 	// The rest open functions.
-	cueFunction // which may have a name
 	cueClosure
 	cueArrow    // C#: a closure or a case
 	cueBars     // Rust: a logical or, or a closure with no parameters
 	cueBareList // opens a closure whose parameters have no brackets
 )
 
-// style is how a language ends its statements.
-type style uint8
-
-const (
-	semicolons style = iota
-	lineEnds
-	either
-	indentation
-)
-
 // cues is all that the sieve knows of one language.
 type cues struct {
 	of     [math.MaxUint16 + 1]cue // by [lex.Code]
-	style  style
-	types  []string        // the words that declare something whose body holds only members
-	goesOn map[string]bool // the words that never start a statement
+	types  []string                // the words that declare something whose body holds only members
+	goesOn map[string]bool         // the words that never start a statement
 }
 
-func newCues(style style, types, goOn string, table map[cue]string) func() *cues {
+func newCues(types, goOn string, table map[cue]string) func() *cues {
 	return sync.OnceValue(func() *cues {
-		c := &cues{style: style, types: strings.Fields(types), goesOn: map[string]bool{}}
+		c := &cues{types: strings.Fields(types), goesOn: map[string]bool{}}
 		for word := range strings.FieldsSeq("else catch finally " + goOn) {
 			c.goesOn[word] = true
 		}
@@ -73,13 +60,10 @@ func newCues(style style, types, goOn string, table map[cue]string) func() *cues
 	})
 }
 
-// cuesOf returns nil for a language that is always parsed whole. In Ruby, PHP and
+// cuesOf returns nil for a language that has a [reader], or is parsed whole. In Ruby, PHP and
 // Kotlin no token is sure to end a block or a statement, and in C and C++ a macro
 // can stand for anything.
 func cuesOf(lang syntax.Language) *cues {
-	if lang.IsScript() {
-		lang = syntax.JavaScript
-	}
 	if build := allCues()[lang]; build != nil {
 		return build()
 	}
@@ -97,19 +81,13 @@ var allCues = sync.OnceValue(func() map[syntax.Language]func() *cues {
 		return more
 	}
 	return map[syntax.Language]func() *cues{
-		syntax.Go: newCues(lineEnds, "", "", likeC(map[cue]string{cueSwitch: "select", cueFunction: "func"})),
-		syntax.JavaScript: newCues(either, "class namespace module", "as satisfies in instanceof extends implements from is of keyof infer readonly",
-			likeC(map[cue]string{cueFunction: "function", cueClosure: "=>", cueTernary: "?."})),
-		syntax.Java: newCues(semicolons, "class interface", "instanceof", likeC(map[cue]string{cueClosure: "->"})),
-		syntax.CSharp: newCues(semicolons, "class struct interface namespace",
+		syntax.Java: newCues("class interface", "instanceof", likeC(map[cue]string{cueClosure: "->"})),
+		syntax.CSharp: newCues("class struct interface namespace",
 			"as is and or when switch with from where select group orderby join let into",
 			likeC(map[cue]string{cueArrow: "=>", cueClosure: "delegate"})),
-		syntax.Rust: newCues(semicolons, "impl trait mod", "as in where", map[cue]string{
+		syntax.Rust: newCues("impl trait mod", "as in where", map[cue]string{
 			cueLoop: "for while loop", cueSwitch: "match", cueCase: "=>", cueJump: "break continue",
 			cueLogic: "&&", cueBars: "||", cueBareList: "|",
-		}),
-		syntax.Python: newCues(indentation, "class", "elif except", map[cue]string{
-			cueElif: "elif", cueLoop: "for while", cueCatch: "except", cueLogic: "and or", cueFunction: "def", cueBareList: "lambda",
 		}),
 	}
 })

@@ -36,7 +36,7 @@ func (s source) excerpt(limits Metrics) (*excerpt, error) {
 	if cues == nil {
 		return s.whole(), nil
 	}
-	cuts, hollows, err := sift(cues, s, limits)
+	cuts, err := sift(cues, s, limits)
 	kept := len(s.tokens)
 	for _, cut := range cuts {
 		kept -= cut.to - cut.from
@@ -44,18 +44,11 @@ func (s source) excerpt(limits Metrics) (*excerpt, error) {
 	if err != nil || kept == 0 {
 		return new(excerpt), err
 	}
-	if s.lang == syntax.Go && len(cuts) > 0 && cuts[0].from == 0 {
-		cuts = cuts[1:] // the package clause
-	}
-	gaps := slices.Concat(cuts, hollows)
-	slices.SortFunc(gaps, func(a, b span) int { return cmp.Compare(a.from, b.from) })
 	e, done := &excerpt{source: s, cuts: cuts, line: 1}, 0
-	for _, gap := range gaps {
-		if gap.from >= done {
-			e.copy(s.tokens[done:gap.from])
-			e.copyDirectives(s.tokens[gap.from:gap.to])
-			done = gap.to
-		}
+	for _, cut := range cuts {
+		e.copy(s.tokens[done:cut.from])
+		e.copyDirectives(s.tokens[cut.from:cut.to])
+		done = cut.to
 	}
 	e.copy(s.tokens[done:])
 	e.text = append(e.text, '\n')
@@ -70,7 +63,7 @@ func (e *excerpt) copy(tokens []lex.Token) {
 	for ; e.line < first.Line; e.line++ {
 		e.text = append(e.text, '\n')
 	}
-	from := len(bytes.TrimRight(e.src[:first.Start], " \t")) // Python needs the indentation
+	from := len(bytes.TrimRight(e.src[:first.Start], " \t")) // which parts it from a token on its line
 	e.pieces = append(e.pieces, piece{len(e.text), from})
 	e.text = append(e.text, e.src[from:last.End]...)
 	e.line = e.endLine(last)
@@ -89,6 +82,9 @@ func (e *excerpt) copyDirectives(tokens []lex.Token) {
 }
 
 func (s source) endLine(t lex.Token) int32 {
+	if t.Kind != lex.String && t.Kind != lex.Directive {
+		return t.Line
+	}
 	return t.Line + int32(bytes.Count(t.Text(s.src), []byte("\n")))
 }
 
@@ -110,22 +106,36 @@ func (e *excerpt) extent(fn *Function) span {
 	return span{e.tokenAt(e.origin(fn.start)), e.tokenAt(e.origin(fn.end-1) + 1)}
 }
 
-// measure sets what follows from a function's own tokens. It reports false if
-// some of the body was cut, which means that the sieve has cleared the function.
-func (e *excerpt) measure(fn *Function) bool {
+// countLines counts a function's own lines of code. It reports false if some of
+// the body was cut, which means that the sieve has cleared the function.
+func (e *excerpt) countLines(fn *Function) bool {
 	own, body := e.extent(fn), e.tokenAt(e.origin(fn.body))
 	cut, _ := slices.BinarySearchFunc(e.cuts, body, func(cut span, at int) int { return cut.from - at })
 	if own.from >= own.to || cut < len(e.cuts) && e.cuts[cut].from < own.to {
 		return false
 	}
-	fn.EndLine = int(e.endLine(e.tokens[own.to-1])) // Python's grammar takes in the comments that follow
-	const little = 4
-	fn.Forwards = fn.Statements <= little && len(fn.apart) == 0 && e.widestCall(span{body, own.to}) >= fn.Params-1
 	fn.Lines = 1
 	for _, part := range e.ownSpans(fn) {
-		e.tally(fn, part, body)
+		for i := part.from; i < part.to; i++ {
+			if e.tokens[i].First {
+				fn.Lines++
+			}
+		}
 	}
 	return true
+}
+
+// complete sets what only a function that is reported needs.
+func (e *excerpt) complete(fn *Function) {
+	const little = 4
+	own, body := e.extent(fn), e.tokenAt(e.origin(fn.body))
+	fn.Name = cmp.Or(fn.Name, fn.scope.qualified())
+	fn.EndLine = int(e.endLine(e.tokens[own.to-1])) // Python's grammar takes in the comments that follow
+	fn.Forwards = fn.Statements <= little && len(fn.apart) == 0 && e.widestCall(span{body, own.to}) >= fn.Params-1
+	spans := e.ownSpans(fn)
+	fn.Shape = e.shape(spans, body)
+	body = min(body, len(e.tokens)-1)
+	fn.Identity, fn.BodyLine = e.identify(spans, body), int(e.tokens[body].Line)
 }
 
 // ownSpans returns a function's tokens after the first, without the functions that are scored apart.
@@ -160,19 +170,19 @@ func (s source) widestCall(within span) (widest int) {
 	return widest
 }
 
-func (s source) tally(fn *Function, own span, body int) {
-	for i := own.from; i < own.to; i++ {
-		t := &s.tokens[i]
-		if t.First {
-			fn.Lines++
-		}
-		if i < body || isLayout(*t) {
-			continue
-		}
-		for _, c := range t.Text(s.src) {
-			if c != '"' && c != '\'' {
-				fn.Shape = (fn.Shape ^ uint64(c)) * hashPrime
+// shape hashes the tokens of the spans from the body on.
+func (s source) shape(own []span, body int) (h uint64) {
+	for _, part := range own {
+		for i := max(part.from, body); i < part.to; i++ {
+			if isLayout(s.tokens[i]) {
+				continue
+			}
+			for _, c := range s.tokens[i].Text(s.src) {
+				if c != '"' && c != '\'' {
+					h = (h ^ uint64(c)) * hashPrime
+				}
 			}
 		}
 	}
+	return h
 }

@@ -1,7 +1,9 @@
 // Package funcs finds the functions in source and measures their complexity.
 //
 // Each language is reduced to one outline of [Block] values, which one scorer
-// counts, so that the rules are the same everywhere.
+// counts, so that the rules are the same everywhere. Go, Python, JavaScript and
+// TypeScript are read from their tokens, many times as fast as a parser would. The
+// parsers take the other languages, and any file that a [reader] cannot follow.
 package funcs
 
 import (
@@ -45,6 +47,9 @@ type Function struct {
 	alone            bool        // it has a name or is returned, so no other function absorbs it
 	start, body, end int         // offsets
 	apart            []*Function // the outermost functions in it that are scored on their own
+
+	scope    nameScope // stands in for Name while a reader is at work
+	passedAt int       // the token that opens the arguments among which a reader found it
 }
 
 // Options say which functions are wanted and how they are counted.
@@ -59,6 +64,11 @@ type SyntaxError struct{ Line int }
 func (e SyntaxError) Error() string {
 	return fmt.Sprintf("line %d does not parse; the functions near it may be missed", e.Line)
 }
+
+// maxBrackets is how deep brackets may nest.
+const maxBrackets = 1000
+
+var errTooDeep = fmt.Errorf("nested more than %d deep", maxBrackets)
 
 // outline is a file reduced to its blocks.
 type outline struct {
@@ -76,29 +86,62 @@ func Find(lang syntax.Language, text []byte, opts Options) ([]*Function, error) 
 	tokens, _ := buffers.Get().(*[]lex.Token)
 	defer buffers.Put(tokens)
 	*tokens = lex.Append((*tokens)[:0], lang, text)
-	e, err := source{lang, text, *tokens}.excerpt(opts.Limits)
-	if err != nil || len(e.text) == 0 {
-		return nil, err
+	code := source{lang, text, *tokens}
+	if !hasReader(lang) {
+		e, err := code.excerpt(opts.Limits)
+		if err != nil || len(e.text) == 0 {
+			return nil, err
+		}
+		return e.parse(opts)
 	}
-	return e.find(opts)
+	if file, ok := code.read(opts.SkipErrorChecks); ok {
+		return code.whole().over(file, opts.Limits), nil
+	}
+	if nestsTooDeep(code.tokens) {
+		return nil, errTooDeep
+	}
+	return code.whole().parse(opts)
 }
 
-func (e *excerpt) find(opts Options) (over []*Function, err error) {
+func nestsTooDeep(tokens []lex.Token) bool {
+	open := 0
+	for _, t := range tokens {
+		switch t.Code {
+		case '(', '[', '{':
+			open++
+		case ')', ']', '}':
+			open--
+		}
+		if open >= maxBrackets {
+			return true
+		}
+	}
+	return false
+}
+
+// parse is [Find] by way of a parser.
+func (e *excerpt) parse(opts Options) (found []*Function, err error) {
 	var o outline
 	if e.lang == syntax.Go {
 		o = outlineGo(e.text, opts.SkipErrorChecks)
 	} else if o, err = outlineTree(e.lang, e.text); err != nil {
 		return nil, err
 	}
-	for _, fn := range score(o.file, e.lang == syntax.Go) {
-		if e.measure(fn) && fn.Over(opts.Limits) {
-			body := min(e.tokenAt(e.origin(fn.body)), len(e.tokens)-1)
-			fn.Identity, fn.BodyLine = e.identify(e.ownSpans(fn), body), int(e.tokens[body].Line)
-			over = append(over, fn)
-		}
-	}
 	if o.errorLine > 0 {
 		err = SyntaxError{o.errorLine}
 	}
-	return over, err
+	return e.over(o.file, opts.Limits), err
+}
+
+// over scores the functions of a file, and completes those that are over a limit.
+func (e *excerpt) over(file *Block, limits Metrics) (found []*Function) {
+	for _, fn := range score(file, e.lang == syntax.Go) {
+		// Counting the lines of code takes a pass over the tokens, and there are no more of them than lines.
+		fn.Lines = fn.EndLine - fn.Line + 1
+		if fn.Over(limits) && e.countLines(fn) && fn.Over(limits) {
+			e.complete(fn)
+			found = append(found, fn)
+		}
+	}
+	return found
 }

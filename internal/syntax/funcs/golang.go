@@ -58,7 +58,7 @@ func (w *goWalker) walk(nodes ...ast.Node) {
 func (w *goWalker) control(kind Kind, n ast.Node, body *ast.BlockStmt, head ...ast.Node) *Block {
 	inner := w.openRange(kind, n.Pos(), body.End())
 	inner.walk(head...)
-	inner.block.markHead(0)
+	markHead(inner.block.Inner)
 	inner.walk(body)
 	return inner.block
 }

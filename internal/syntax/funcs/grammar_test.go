@@ -12,7 +12,7 @@ import (
 // the shortest first. What replaces a word is indented as that word's line is.
 type grammar map[string][]string
 
-var symbol = regexp.MustCompile(`\b(FILE|TOP|MEMBER|BODY|ONE|S|E|P)\b`)
+var nonterminal = regexp.MustCompile(`\b(FILE|TOP|MEMBER|BODY|ONE|S|E|P)\b`)
 
 func (g grammar) expand(r *rand.Rand, word string, depth int) string {
 	choice := g[word][0]
@@ -22,7 +22,7 @@ func (g grammar) expand(r *rand.Rand, word string, depth int) string {
 	var lines []string
 	for line := range strings.SplitSeq(choice, "\n") {
 		indent := line[:len(line)-len(strings.TrimLeft(line, " "))]
-		lines = append(lines, symbol.ReplaceAllStringFunc(line, func(word string) string {
+		lines = append(lines, nonterminal.ReplaceAllStringFunc(line, func(word string) string {
 			return strings.ReplaceAll(g.expand(r, word, depth+1), "\n", "\n"+indent)
 		}))
 	}
@@ -114,4 +114,54 @@ var grammars = map[string]grammar{
 		"E": {"a", "(E) and b", "(a or\nE)", "(E) if a else (E)", "a if b else c if d else (E)", "[E for a in b if (E)]", "g(lambda a, b, c: E)"},
 		"P": {"", "a, b", "a,\nb,\nc"},
 	}),
+}
+
+// readerGrammars add what only a reader has to tell apart: names, parameters, types and the ends of statements.
+var readerGrammars = map[string]grammar{
+	"a.go": grammars["a.go"].with(grammar{
+		"TOP": {"func (T[K, V]) m(P) (a, b int) {\nBODY\n}", "func f[T ~int | U](P)", "type T[K any] struct {\na, b [2]int `t`\n*U\n}"},
+		"S": {
+			"a.b, c[0] = func(P) {\nBODY\n}, E", "return func() {\nBODY\n}, E", "l:\nfor i := 0; E; i++ {\nBODY\n}", "{\nBODY\n}", "a >>= E",
+			"if a.Err = g(); a.Err != nil {\nreturn E\n}", "if err != nil {\nS\n}", "switch a := b.(type) {\ncase []T, map[K]V:\nS\n}", "c <- E; g()",
+		},
+		"E": {"(E)", "!(E)", "a >> 1 == E", "a.b[T](`x\ny`, func() {\nBODY\n})", "[]T{{\"k\": func(P) {\nBODY\n}, K: E}}", "a[:E]", "g('x', func() {})"},
+		"P": {"int, ...a.T", "f func(a, b int) (c, d int)", "a []T[K, V], b chan<- int"},
+	}),
+	"a.py": grammars["a.py"].with(grammar{
+		"TOP": {"def __init__(P) -> (E): g(E)", "a.b = c.d = lambda a, *, b=1: E"},
+		"S": {
+			"return lambda: E", "a: T = E", "match = E", "with (E) as a, b:\n BODY", "assert E, E", "raise a from b", "a >>= E", "from . import (a as b)",
+			"match a, (E):\n case [1, *b] | T(c=2) as d:\n  BODY\n case _ if a or b: g()", "async for a, *b in (E):\n g()", "yield E",
+		},
+		"E": {
+			"(E)", "not (E)", "(E) or []", "a or (b or {1})", "a or 'x' 'y'", "a or (None)", "{'k': lambda: E, **a}", "a.b('x' 'y', lambda: E, k=lambda: E)",
+			"a[E:, 1]", "g(a for a in b if (E) if c)", "(a if b else # c\n E)", "(a := b or c)", "a not in (E)", "f'{a if b else c}'",
+		},
+		"P": {"self, a, /, b=1, *, c", "cls: T, *a: int, **b", "a=lambda: b if c else d"},
+	}),
+	"a.js":  grammars["a.jsx"].with(namedScript).with(grammar{"P": {"self, ...a"}}),
+	"a.ts":  grammars["a.ts"].with(namedScript).with(typedScript).with(grammar{"E": {"<T>(E)", "(<T>(a: T) => E)"}}),
+	"a.tsx": grammars["a.jsx"].with(namedScript).with(typedScript).with(grammar{"E": {"<A<T> {...a} />", "(<T,>(a: T) => E)"}}),
+}
+
+var namedScript = grammar{
+	"TOP":    {"export default function (P) {\nBODY\n}", "import a, { b } from 'c';", "@d(() => E)\nexport class T extends g(E) {\nMEMBER\n}"},
+	"MEMBER": {"constructor(P) {\nBODY\n}", "@d(() => E)\n*[a.b](P) {\nBODY\n}", "static {\nBODY\n}", "#a = function () {\nBODY\n};"},
+	"S": {
+		"const a = b.c(`x`, (P) => E);", "let { a: b = () => E, ...c } = E;", "a.b = async a => E;", "a[0] = () => E;", "return () => E;", "a >>>= E;",
+		"var a = new A(function (P) {\nBODY\n}), b = function c() {\nBODY\n};", "for (a in b) ONE",
+	},
+	"E": {"(E)", "!(E)", "(E) || []", "a || (b || 'x')", "a || /x/", "({ 'k': () => E, get: 1, async *m() {\nBODY\n} })", "a?.b?.(() => E)", "(a ?? (E))"},
+	"P": {"{ a }, [b] = []", "a = () => b ? c : d"},
+}
+
+var typedScript = grammar{
+	"TOP": {"namespace A.B {\nTOP\n}", "interface I<T> extends J { a(): b }", "type T<U> = U extends (infer V)[] ? V : never;", "enum N { a = 1 }"},
+	"MEMBER": {
+		"override m<T>(P): a is T {\nBODY\n}", "private readonly a?: T = () => E;", "m(a: T): void;", "[k: string]: T;",
+		"constructor(@d() private a: T, b = 1) {\nBODY\n}",
+	},
+	"S": {"const a: A<B<C>> = await g<T>(() => E);", "const a = await new A<T>(() => E);"},
+	"E": {"a && b!.c(E) && d", "(a || [] as T[])", "a || (b && c!)", "g((a): (b | c) => E)", "a < (E)", "(a ? (b) : (c) => E)"},
+	"P": {"this: T, ...a: T[]", "a: () => void"},
 }

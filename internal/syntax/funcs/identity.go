@@ -39,7 +39,7 @@ func (s source) identify(own []span, body int) Identity {
 			id.Outline = (id.Outline ^ text) * hashPrime
 		}
 	}
-	id.Features = slices.Concat(runs(named, namedRun), runs(blind, blindRun))
+	id.Features = slices.Concat(hashRuns(named, namedRun), hashRuns(blind, blindRun))
 	slices.Sort(id.Features)
 	id.Features = slices.Compact(id.Features)
 	return id
@@ -60,7 +60,7 @@ func hashToken(text []byte) (h uint64) {
 	return h
 }
 
-func runs(tokens []uint64, length int) []uint32 {
+func hashRuns(tokens []uint64, length int) []uint32 {
 	var hashes []uint32
 	for end := length; end <= len(tokens); end++ {
 		var h uint64

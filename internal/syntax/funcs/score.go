@@ -78,10 +78,10 @@ func (b *Block) add(kind Kind, line, endLine int) *Block {
 	return inner
 }
 
-// markHead says that the inner blocks from this index on are in b's condition.
-func (b *Block) markHead(from int) {
-	for _, inner := range b.Inner[from:] {
-		inner.head = true
+// markHead says that the blocks are in their parent's condition.
+func markHead(blocks []*Block) {
+	for _, b := range blocks {
+		b.head = true
 	}
 }
 

@@ -3,19 +3,15 @@ package funcs
 import (
 	"flag"
 	"fmt"
-	"io/fs"
 	"math/rand/v2"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
 	"audit/internal/syntax"
-	"audit/internal/syntax/lex"
 )
 
-var corpus = flag.String("corpus", "", "a folder of real code on which to check the sieve")
+var corpus = flag.String("corpus", "", "a folder of real code on which to check the readers and the sieve")
 
 var usual = Metrics{Cognitive: 15, Cyclomatic: 20, Nesting: 4, Lines: 100, Params: 6}
 
@@ -31,14 +27,13 @@ func describe(found []*Function) []string {
 // returns all the functions, and the bytes that were left to parse.
 func compare(t *testing.T, name string, text []byte, limits Metrics) (all []*Function, parsed int, err error) {
 	t.Helper()
-	text, lang := lex.Scripts(syntax.LanguageOf(name), text)
-	code := source{lang, text, lex.Append(nil, lang, text)}
-	all, err = code.whole().find(everything)
+	code := sourceOf(name, text)
+	all, err = code.whole().parse(everything)
 	if err != nil {
 		return nil, 0, err
 	}
 	want := describe(slices.DeleteFunc(slices.Clone(all), func(fn *Function) bool { return !fn.Over(limits) }))
-	found, err := Find(lang, text, Options{Limits: limits})
+	found, err := Find(code.lang, code.src, Options{Limits: limits})
 	if got := describe(found); err != nil || !slices.Equal(got, want) {
 		t.Errorf("%s, limits %v: %v\nsifted %q\nwhole  %q", name, limits, err, got, want)
 	}
@@ -50,6 +45,9 @@ func compare(t *testing.T, name string, text []byte, limits Metrics) (all []*Fun
 // so each metric of each function is tried as the only limit in reach.
 func TestSieveLosesNothing(t *testing.T) {
 	for name, grammar := range grammars {
+		if hasReader(syntax.LanguageOf(name)) {
+			continue
+		}
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			size, parsed := 0, 0
@@ -82,27 +80,15 @@ func justBelow(all []*Function) []Metrics {
 	return slices.DeleteFunc(limits, func(m Metrics) bool { return min(m.Cognitive, m.Cyclomatic, m.Nesting, m.Lines, m.Params) < 1 })
 }
 
-// Run it with: go test ./internal/syntax/funcs -run Corpus -v -corpus DIR
+// Run it with: go test ./internal/syntax/funcs -run SieveOnCorpus -v -corpus DIR
 func TestSieveOnCorpus(t *testing.T) {
-	if *corpus == "" {
-		t.Skip("no -corpus given")
-	}
 	files, size, parsed := 0, 0, 0
-	err := filepath.WalkDir(*corpus, func(name string, d fs.DirEntry, err error) error {
-		if err != nil || !d.Type().IsRegular() || cuesOf(syntax.LanguageOf(name)) == nil {
-			return err
-		}
-		raw, err := os.ReadFile(name)
-		source, _ := syntax.Decode(raw)
+	eachFile(t, func(lang syntax.Language) bool { return cuesOf(lang) != nil }, func(name string, source []byte) {
 		if _, left, err := compare(t, name, source, usual); err == nil {
 			_, _, _ = compare(t, name, source, Metrics{Cognitive: 5, Cyclomatic: 6, Nesting: 2, Lines: 25, Params: 3})
 			files, size, parsed = files+1, size+len(source), parsed+left
 		}
-		return err
 	})
-	if err != nil {
-		t.Fatal(err)
-	}
 	t.Logf("%d files that parse, %d bytes, of which %d are left to parse", files, size, parsed)
 }
 

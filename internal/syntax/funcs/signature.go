@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"audit/internal/syntax/tree"
 )
@@ -115,7 +116,10 @@ func callbackName(callee, literal string) string {
 // tidy makes source fit for a name: short, on one line, and free of the choice of quotes.
 func tidy(source string) string {
 	const longest = 60
-	name := strings.Join(strings.Fields(strings.Trim(source, "\"'`")), " ")
+	name := strings.Trim(source, "\"'`")
+	if strings.ContainsFunc(name, unicode.IsSpace) {
+		name = strings.Join(strings.Fields(name), " ")
+	}
 	return strings.ToValidUTF8(name[:min(len(name), longest)], "")
 }
 
@@ -149,7 +153,7 @@ func isRustTest(item tree.Node) bool {
 
 // isImposed reports whether a function's parameters are not its own choice.
 func isImposed(fn tree.Node, name string) bool {
-	if strings.Contains(fn.Kind(), "constructor") || slices.Contains([]string{"constructor", "__init__", "__construct", "initialize"}, name) {
+	if strings.Contains(fn.Kind(), "constructor") || isConstructorName(name) {
 		return true
 	}
 	for n := range fn.Children() {
@@ -158,6 +162,10 @@ func isImposed(fn tree.Node, name string) bool {
 		}
 	}
 	return fn.Parent().Parent().Field("trait").Exists()
+}
+
+func isConstructorName(name string) bool {
+	return name == "constructor" || name == "__init__" || name == "__construct" || name == "initialize"
 }
 
 func bodyOf(fn tree.Node) tree.Node {
@@ -197,7 +205,7 @@ func countParams(list tree.Node) (all, optional int) {
 }
 
 func isParam(p tree.Node) bool {
-	beside := p.Is("positional_separator", "parameter_modifiers", "attribute_item", "attribute_list")
+	beside := p.Is("positional_separator", "parameter_modifiers", "attribute_item", "attribute_list", "line_continuation")
 	return p.Named() && !p.IsComment() && !beside && !p.Prev().Is("=") && p.FieldName() != "type"
 }
 

@@ -132,7 +132,7 @@ func (w walker) part(n tree.Node) {
 	from := len(w.block.Inner)
 	w.visit(n)
 	if w.isHead(n) {
-		w.block.markHead(from)
+		markHead(w.block.Inner[from:])
 	}
 }
 
