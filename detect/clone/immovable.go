@@ -2,6 +2,7 @@ package clone
 
 import (
 	"slices"
+	"strings"
 
 	"audit/detect/clone/internal/match"
 	"audit/detect/clone/internal/stmt"
@@ -20,12 +21,7 @@ var (
 
 // immovable says why part of a function cannot well become a helper, if it cannot.
 func (s *survey) immovable(a, b match.Span, d *match.Diff) dismissal {
-	stmts := s.Stmts(a)
-	pins := yields()
-	if s.files[a.Source].Language == syntax.Ruby {
-		pins = rubyPinned()
-	}
-	if d.Functions == 0 && slices.ContainsFunc(stmts, func(st stmt.Stmt) bool { return pins.MatchString(s.text(a, &st)) }) {
+	if d.Functions == 0 && s.isPinned(a) {
 		return pinned
 	}
 	// The same checks to the letter in one file are a precondition that wants a name.
@@ -38,6 +34,18 @@ func (s *survey) immovable(a, b match.Span, d *match.Diff) dismissal {
 		return guarding
 	}
 	return ""
+}
+
+// isPinned reports whether the span holds a statement that means something else in another function.
+func (s *survey) isPinned(at match.Span) bool {
+	isRuby := s.files[at.Source].Language == syntax.Ruby
+	return slices.ContainsFunc(s.Stmts(at), func(st stmt.Stmt) bool {
+		text := s.text(at, &st)
+		if isRuby {
+			return rubyPinned().MatchString(text)
+		}
+		return strings.Contains(text, "yield") && yields().MatchString(text) // the pattern alone is slow
+	})
 }
 
 func (s *survey) text(in match.Span, st *stmt.Stmt) string {

@@ -98,20 +98,22 @@ func restAfter(parts []string) string {
 
 // count returns how many files fill the slot.
 func (s slot) count(x *index.Index) int {
-	return index.Shared(x, countSlots)[s]
+	all := index.Shared(x, func(*index.Index) *slotCounts { return new(slotCounts) })
+	stored, _ := all.byParent.LoadOrStore(s.parent, sync.OnceValue(func() map[string]int { return countSlots(x, s.parent) }))
+	counts, _ := stored.(func() map[string]int)
+	return counts()[s.rest]
 }
 
-type slotCounts map[slot]int
+// slotCounts holds the result of countSlots for each folder that was asked about.
+type slotCounts struct{ byParent sync.Map }
 
-func countSlots(x *index.Index) slotCounts {
-	counts := slotCounts{}
-	for _, f := range x.Files() {
-		if !f.Language.IsCode() {
-			continue
-		}
-		parts := strings.Split(f.Path, "/")
-		for open := range len(parts) - 1 {
-			counts[slot{path.Join(parts[:open]...), restAfter(parts[open:])}]++
+// countSlots counts the files below a folder's subfolders by the rest of their paths.
+func countSlots(x *index.Index, parent string) map[string]int {
+	counts := map[string]int{}
+	for _, f := range x.Under(path.Clean(parent)) {
+		below := strings.Split(strings.TrimPrefix(f.Path, parent+"/"), "/")
+		if f.Language.IsCode() && len(below) > 1 {
+			counts[restAfter(below)]++
 		}
 	}
 	return counts

@@ -13,6 +13,7 @@ import (
 	"audit/detect/internal/written"
 	"audit/internal/parallel"
 	"audit/internal/syntax/funcs"
+	"audit/internal/syntax/lex"
 )
 
 // Family is the complexity family.
@@ -152,11 +153,13 @@ func (p policy) examine(f *index.File) ([]suspect, error) {
 	if p.everyFunction {
 		wanted.Limits = funcs.Metrics{}
 	}
-	functions, err := funcs.Find(f.Language, f.Text(), wanted)
+	buffer := lex.Borrow(f.Language, f.Text())
+	defer buffer.Release()
+	functions, err := funcs.FindIn(f.Language, f.Text(), buffer.Tokens, wanted)
 	if err != nil && !errors.As(err, new(funcs.SyntaxError)) {
 		return nil, fmt.Errorf("%w: %w", index.ErrSkip, err)
 	}
-	suspects, file := make([]suspect, len(functions)), textOf(f.Language, f.Text())
+	suspects, file := make([]suspect, len(functions)), textOf(f.Language, f.Text(), buffer.Tokens)
 	for i, fn := range functions {
 		t := trial{fn, p.Limits, p.margin, file}
 		suspects[i] = suspect{

@@ -16,14 +16,20 @@ type text struct {
 	source   []byte
 	lines    func() [][]byte
 	words    func() map[string]bool // those with a number, up to its end
-	tokens   func() []lex.Token
+	tokens   []lex.Token
+
+	// Functions are tried one after the other, so only the latest one's variables are kept.
+	latest    *funcs.Function
+	variables map[string]*lineRange
 }
 
-func textOf(language syntax.Language, source []byte) *text {
+// lineRange is the first and the last line on which a name stands.
+type lineRange struct{ first, last int32 }
+
+func textOf(language syntax.Language, source []byte, tokens []lex.Token) *text {
 	return &text{
-		language: language, source: source,
-		lines:  sync.OnceValue(func() [][]byte { return bytes.Split(source, []byte("\n")) }),
-		tokens: sync.OnceValue(func() []lex.Token { return lex.Append(nil, language, source) }),
+		language: language, source: source, tokens: tokens,
+		lines: sync.OnceValue(func() [][]byte { return bytes.Split(source, []byte("\n")) }),
 		words: sync.OnceValue(func() map[string]bool {
 			words := map[string]bool{}
 			for _, word := range numberedWord().FindAll(source, -1) {
@@ -37,17 +43,17 @@ func textOf(language syntax.Language, source []byte) *text {
 // between returns the tokens on the lines from first to last.
 func (x *text) between(first, last int) []lex.Token {
 	at := func(line int) int {
-		i, _ := slices.BinarySearchFunc(x.tokens(), line, func(t lex.Token, line int) int { return int(t.Line) - line })
+		i, _ := slices.BinarySearchFunc(x.tokens, line, func(t lex.Token, line int) int { return int(t.Line) - line })
 		return i
 	}
-	return x.tokens()[at(first):at(max(first, last+1))]
+	return x.tokens[at(first):at(max(first, last+1))]
 }
 
 // says reports whether one of the words stands by itself in the block, outside its closures.
 func (t trial) says(b *funcs.Block, words ...string) bool {
 	tokens := t.file.between(b.Line, b.EndLine)
 	for i, token := range tokens {
-		if token.Kind == lex.String || i > 0 && tokens[i-1].Code == '.' {
+		if token.Kind != lex.Keyword && token.Kind != lex.Ident || i > 0 && tokens[i-1].Code == '.' {
 			continue
 		}
 		line := int(token.Line)
@@ -97,7 +103,6 @@ func (t trial) endsInReturn(b *funcs.Block) bool {
 
 // outputs returns the variables from above the block that it assigns to, and that are read after it.
 func (t trial) outputs(b *funcs.Block) []string {
-	above, below := t.variables(t.Line, b.Line-1), t.variables(b.EndLine+1, t.EndLine)
 	tokens := t.file.between(b.Line, b.EndLine)
 	var names []string
 	for i := 1; i+1 < len(tokens); i++ {
@@ -105,9 +110,10 @@ func (t trial) outputs(b *funcs.Block) []string {
 		if tokens[i].Kind != lex.Ident || !startsStatement || tokens[i-1].Code == ',' || tokens[i-1].Code == '(' {
 			continue
 		}
-		switch name := string(tokens[i].Text(t.file.source)); string(tokens[i+1].Text(t.file.source)) {
+		switch string(tokens[i+1].Text(t.file.source)) {
 		case "=", "+=", "-=", "|=", "++", "--":
-			if above[name] && below[name] && name != "err" && !slices.Contains(names, name) {
+			name := string(tokens[i].Text(t.file.source))
+			if name != "err" && !slices.Contains(names, name) && t.surrounds(name, b) {
 				names = append(names, name)
 			}
 		}
@@ -115,14 +121,28 @@ func (t trial) outputs(b *funcs.Block) []string {
 	return names
 }
 
-func (t trial) variables(first, last int) map[string]bool {
-	names := map[string]bool{}
-	for _, token := range t.file.between(first, last) {
-		if token.Kind == lex.Ident {
-			names[string(token.Text(t.file.source))] = true
+// surrounds reports whether the function has the name both above the block and below it.
+func (t trial) surrounds(name string, b *funcs.Block) bool {
+	at := t.file.variablesOf(t.Function)[name]
+	return at != nil && int(at.first) < b.Line && int(at.last) > b.EndLine
+}
+
+func (x *text) variablesOf(fn *funcs.Function) map[string]*lineRange {
+	if x.latest == fn {
+		return x.variables
+	}
+	x.latest, x.variables = fn, map[string]*lineRange{}
+	for _, token := range x.between(fn.Line, fn.EndLine) {
+		if token.Kind != lex.Ident {
+			continue
+		}
+		if at := x.variables[string(token.Text(x.source))]; at != nil {
+			at.last = token.Line
+		} else {
+			x.variables[string(token.Text(x.source))] = &lineRange{token.Line, token.Line}
 		}
 	}
-	return names
+	return x.variables
 }
 
 // holdsMarkup reports whether the block renders JSX.

@@ -20,13 +20,23 @@ func IsExample(name string) bool {
 		name, _, _ = strings.Cut("/"+name, "/src/")
 		name += "/"
 	}
-	return exampleFolder().MatchString(name)
+	return hasAny(name, "ample", "demo", "playground", "doc", "tutorial") && exampleFolder().MatchString(name)
 }
 
 // IsMigration reports whether the function upgrades stored data by one version. Such code
 // records history, and is not touched once it has run.
 func IsMigration(name, function string) bool {
-	return migrationFile().MatchString(name) || migrationFunction().MatchString(function)
+	if hasAny(name, "migrat", "alembic") && migrationFile().MatchString(name) {
+		return true
+	}
+	return hasAny(function, "migrat", "upgrade") && migrationFunction().MatchString(function)
+}
+
+// hasAny reports whether text has one of the parts, in any case. The patterns below
+// are slow and seldom match, so each is tried only on text that has a part of it.
+func hasAny(text string, parts ...string) bool {
+	lower := strings.ToLower(text)
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(lower, part) })
 }
 
 var (
@@ -48,18 +58,35 @@ var (
 // IsBorrowed reports whether the function that starts on the line is another project's
 // code, which is kept as it came so that it can follow its source.
 func IsBorrowed(x *index.Index, f *index.File, line int) bool {
-	opening := headOf(f)
-	if provenance().Match(opening) || provenance().MatchString(commentAbove(f, line)) {
+	credit := creditFact.Of(f)
+	if credit.namesSource || namesSource(commentAbove(f, line)) {
 		return true
 	}
 	if dir := path.Dir(f.Path); dir != "." {
 		const titleLines = 3
-		if readme := x.File(dir + "/README.md"); readme != nil && provenance().MatchString(readme.Lines(1, titleLines)) {
+		if readme := x.File(dir + "/README.md"); readme != nil && namesSource(readme.Lines(1, titleLines)) {
 			return true
 		}
 	}
-	name := holderOf(opening)
-	return name != nil && index.Shared(x, readOwners).exclude(name)
+	return credit.holder != nil && index.Shared(x, readOwners).exclude(credit.holder)
+}
+
+// credit is what the comments that open a file say of whose it is.
+type credit struct {
+	namesSource bool
+	holder      []byte
+}
+
+var creditFact = index.Fact[credit]{
+	Name: "credit", Transient: true,
+	Compute: func(f *index.File) (credit, error) {
+		opening := headOf(f)
+		return credit{namesSource(string(opening)), holderOf(opening)}, nil
+	},
+}
+
+func namesSource(text string) bool {
+	return hasAny(text, "://", "github.com/", "golang.org/") && provenance().MatchString(text)
 }
 
 func headOf(f *index.File) []byte {

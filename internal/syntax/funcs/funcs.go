@@ -8,7 +8,6 @@ package funcs
 
 import (
 	"fmt"
-	"sync"
 
 	"audit/internal/syntax"
 	"audit/internal/syntax/lex"
@@ -76,17 +75,18 @@ type outline struct {
 	errorLine int
 }
 
-// buffers hold tokens, which take several times the room of their text.
-var buffers = sync.Pool{New: func() any { return new([]lex.Token) }}
-
 // Find returns the functions that are over a limit, outer ones first. They are
 // valid beside a [SyntaxError]; any other error says that text is past a limit.
 func Find(lang syntax.Language, text []byte, opts Options) ([]*Function, error) {
+	buffer := lex.Borrow(lang, text)
+	defer buffer.Release()
+	return FindIn(lang, text, buffer.Tokens, opts)
+}
+
+// FindIn is [Find] for a caller that has the tokens of text. It may write past their end.
+func FindIn(lang syntax.Language, text []byte, tokens []lex.Token, opts Options) ([]*Function, error) {
 	text, lang = lex.Scripts(lang, text)
-	tokens, _ := buffers.Get().(*[]lex.Token)
-	defer buffers.Put(tokens)
-	*tokens = lex.Append((*tokens)[:0], lang, text)
-	code := source{lang, text, *tokens}
+	code := source{lang, text, tokens}
 	if !hasReader(lang) {
 		e, err := code.excerpt(opts.Limits)
 		if err != nil || len(e.text) == 0 {

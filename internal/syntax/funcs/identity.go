@@ -2,6 +2,7 @@ package funcs
 
 import (
 	"slices"
+	"sync"
 
 	"audit/internal/syntax/lex"
 )
@@ -10,7 +11,7 @@ import (
 // comments and its signature play no part. Ledgers store what is made from it.
 type Identity struct {
 	Outline  uint64   // a hash that is also blind to all names
-	Features []uint32 // hashes of its runs of tokens, sorted; some see names and some do not
+	Features []uint32 // hashes of its runs of tokens, which may repeat; some see names and some do not
 }
 
 // The lengths of the runs. Without names it takes more tokens to tell one function from another.
@@ -24,24 +25,24 @@ const hashPrime = 1099511628211
 // identify reads the tokens of the spans, which are a function's own.
 func (s source) identify(own []span, body int) Identity {
 	var id Identity
-	var named, blind []uint64
+	h, _ := runHashers.Get().(*runHasher)
+	defer runHashers.Put(h)
+	h.named, h.blind = h.named[:0], h.blind[:0]
 	for _, part := range own {
 		for _, t := range s.tokens[min(max(part.from, body), part.to):part.to] {
 			if isLayout(t) {
 				continue
 			}
 			text := hashToken(t.Text(s.src))
-			named = append(named, text)
+			h.named = append(h.named, text)
 			if t.Kind == lex.Ident {
 				text = 1
 			}
-			blind = append(blind, text)
+			h.blind = append(h.blind, text)
 			id.Outline = (id.Outline ^ text) * hashPrime
 		}
 	}
-	id.Features = slices.Concat(hashRuns(named, namedRun), hashRuns(blind, blindRun))
-	slices.Sort(id.Features)
-	id.Features = slices.Compact(id.Features)
+	id.Features = h.features()
 	return id
 }
 
@@ -60,15 +61,36 @@ func hashToken(text []byte) (h uint64) {
 	return h
 }
 
-func hashRuns(tokens []uint64, length int) []uint32 {
-	var hashes []uint32
+// runHasher holds the buffers for one function.
+type runHasher struct {
+	named, blind []uint64 // the hashes of its tokens
+	runs         []uint32
+	// recent catches most repeats by the low bits of their hashes, at a fraction of the cost of sorting.
+	recent [1 << 12]uint32
+}
+
+var runHashers = sync.Pool{New: func() any { return new(runHasher) }}
+
+func (h *runHasher) features() []uint32 {
+	clear(h.recent[:])
+	h.runs = h.runs[:0]
+	h.addRuns(h.named, namedRun)
+	h.addRuns(h.blind, blindRun)
+	return slices.Clone(h.runs)
+}
+
+func (h *runHasher) addRuns(tokens []uint64, length int) {
 	for end := length; end <= len(tokens); end++ {
-		var h uint64
+		var wide uint64
 		for _, token := range tokens[end-length : end] {
-			h = (h ^ token) * hashPrime
-			h ^= h >> 29
+			wide = (wide ^ token) * hashPrime
+			wide ^= wide >> 29
 		}
-		hashes = append(hashes, uint32(h>>32))
+		hash := uint32(wide >> 32)
+		slot := &h.recent[hash%uint32(len(h.recent))]
+		if *slot != hash || hash == 0 { // which an empty slot holds too
+			*slot = hash
+			h.runs = append(h.runs, hash)
+		}
 	}
-	return hashes
 }

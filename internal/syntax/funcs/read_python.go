@@ -1,5 +1,7 @@
 package funcs
 
+import "bytes"
+
 // pythonReader reads Python as [outlineTree] does. Between two statements it rests
 // at symLineEnd, so that a block ends with its last token.
 type pythonReader struct {
@@ -235,7 +237,7 @@ func (r *pythonReader) typeParameters() {
 
 // parameters reads up to the parenthesis of a definition, or the colon of a lambda.
 func (r *pythonReader) parameters(closer symbol) (params parameters) {
-	byName := false
+	start, byName := r.passed().End, false
 	for r.sym != closer {
 		switch {
 		case r.accept('/'):
@@ -261,6 +263,10 @@ func (r *pythonReader) parameters(closer symbol) (params parameters) {
 		if !r.accept(',') {
 			break
 		}
+	}
+	// The parser counts a backslash between parameters as one more, and stored scores rest on that.
+	if !r.failed && bytes.Contains(r.src[start:max(start, r.token().Start)], []byte("\\\n")) {
+		r.fail()
 	}
 	return params
 }

@@ -165,6 +165,13 @@ func TestBrokenCodeIsNoticed(t *testing.T) {
 	}
 }
 
+func TestBackslashAmongParametersKeepsItsStoredScore(t *testing.T) {
+	found, err := Find(syntax.Python, []byte("def f(a, \\\n      b):\n    pass\n"), everything)
+	if err != nil || len(found) != 1 || found[0].Params != 3 {
+		t.Errorf("got %q and %v, want one function with 3 parameters", describe(found), err)
+	}
+}
+
 func TestReadersBoundTheirDepth(t *testing.T) {
 	const deep = 5 * maxBrackets
 	for name, openers := range map[string][]string{

@@ -205,7 +205,7 @@ func countParams(list tree.Node) (all, optional int) {
 }
 
 func isParam(p tree.Node) bool {
-	beside := p.Is("positional_separator", "parameter_modifiers", "attribute_item", "attribute_list", "line_continuation")
+	beside := p.Is("positional_separator", "parameter_modifiers", "attribute_item", "attribute_list")
 	return p.Named() && !p.IsComment() && !beside && !p.Prev().Is("=") && p.FieldName() != "type"
 }
 

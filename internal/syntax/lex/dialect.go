@@ -149,8 +149,17 @@ type dialect struct {
 	follower  [256]bool
 	joins     [256]bool    // the second characters of marks
 	operators [256][]entry // by first character, longest first
-	lengths   [256]uint16  // by first character, a bit for each length that a keyword has
-	words     [256][]entry // by first character
+	inProse   [256]bool    // most of any string, and never a delimiter
+
+	words []entry
+	slots [wordSlots]uint8 // an open hash table of positions in words, counted from 1
+}
+
+// wordSlots leaves the table so empty that most names are dismissed at the first look.
+const wordSlots = 2048
+
+func slotOf(word []byte) uint {
+	return (uint(word[0])*397 + uint(word[len(word)-1])*13 + uint(len(word))) % wordSlots
 }
 
 var dialects = func() (all [syntax.Markdown]func() *dialect) {
@@ -169,12 +178,17 @@ func compile(r rules) *dialect {
 		d.joins[mark[1]] = true
 	}
 	for word := range strings.FieldsSeq(r.keywords) {
-		d.words[word[0]] = append(d.words[word[0]], entry{word, CodeOf(word)})
-		d.lengths[word[0]] |= 1 << len(word)
+		slot := slotOf([]byte(word))
+		for d.slots[slot] != 0 {
+			slot = (slot + 1) % wordSlots
+		}
+		d.words = append(d.words, entry{word, CodeOf(word)})
+		d.slots[slot] = uint8(len(d.words))
 	}
 	for i := range d.class {
 		d.class[i] = d.classOf(byte(i))
 		d.inWord[i] = d.class[i] == letter || d.class[i] == digit
+		d.inProse[i] = d.class[i] == letter && i != '$' || i == ' '
 		d.follower[i] = strings.IndexByte(r.followers, byte(i)) >= 0
 	}
 	return d
@@ -199,11 +213,8 @@ func (d *dialect) classOf(c byte) class {
 }
 
 func (d *dialect) keyword(word []byte) Code {
-	if d.lengths[word[0]]>>len(word)&1 == 0 {
-		return 0
-	}
-	for _, e := range d.words[word[0]] {
-		if len(e.text) == len(word) && e.text[1] == word[1] && e.text == string(word) {
+	for slot := slotOf(word); d.slots[slot] != 0; slot = (slot + 1) % wordSlots {
+		if e := &d.words[d.slots[slot]-1]; e.text == string(word) {
 			return e.code
 		}
 	}

@@ -76,7 +76,9 @@ func AppendAll(dst []Token, lang syntax.Language, src []byte) []Token {
 // Comments returns only the comments of src.
 func Comments(lang syntax.Language, src []byte) []Token {
 	var comments []Token
-	for _, t := range AppendAll(nil, lang, src) {
+	all := borrow(lang, src, true)
+	defer all.Release()
+	for _, t := range all.Tokens {
 		if t.Kind == Comment {
 			comments = append(comments, t)
 		}
@@ -88,6 +90,9 @@ func scan(dst []Token, lang syntax.Language, src []byte, comments bool) []Token 
 	src, lang = Scripts(lang, src)
 	if !lang.IsCode() {
 		return dst
+	}
+	if dst == nil {
+		dst = make([]Token, 0, len(src)/bytesPerToken)
 	}
 	s := scanner{dialect: dialects[lang](), src: src, out: dst, base: len(dst), line: 1, first: true, comments: comments}
 	i := 0
@@ -123,7 +128,7 @@ func (s *scanner) run(i int) {
 		c := src[i]
 		switch class[c] {
 		case space:
-			i++
+			i += 1 + leadingCopies(src[i+1:], c)
 		case letter:
 			i = s.word(i)
 		case single:
@@ -173,7 +178,7 @@ func (s *scanner) comment(start, end int) int {
 }
 
 func (s *scanner) word(start int) int {
-	end := s.wordEnd(start + 1)
+	end := s.wordEnd(start + 1 + leadingWordBytes(s.src[start+1:]))
 	if end < len(s.src) && s.follower[s.src[end]] {
 		if next := s.prefixed(s, start, end); next > 0 {
 			return next

@@ -119,7 +119,7 @@ const maxHoles = 16
 func (s *scanner) closing(i int, q quoting, holes int) int {
 	for depth := 0; i < len(s.src); i++ {
 		switch c := s.src[i]; {
-		case s.class[c] == letter && c != '$' || c == ' ': // most of any string, and never a delimiter
+		case s.inProse[c]:
 		case c == '\\' && !q.raw:
 			i++
 		case c == q.end[0] && s.has(i, q.end):

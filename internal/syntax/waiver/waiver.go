@@ -37,8 +37,6 @@ func (c Concern) checks() []string {
 }
 
 var (
-	// directive matches the way in which a linter is told to allow something.
-	directive = pattern.Lazy(`(?i)nolint|noqa|noinspection|(?:allow|expect)\(|disable|biome-ignore|@suppress|suppressmessage`)
 	// attribute matches a line that stands above a declaration and belongs to it.
 	attribute = pattern.Lazy(`^\s*(?://|/\*|\*|#|@|\[)`)
 	// wholeFile matches a directive that covers the rest of its file.
@@ -67,12 +65,25 @@ func Find(lines [][]byte, first, last int, c Concern) string {
 
 func commentStart(line []byte) int { return bytes.IndexAny(line, "/#@") }
 
+// afterDirective returns what follows the first word with which a linter is told to allow something.
+func afterDirective(line []byte) (rest []byte, found bool) {
+	first := len(line)
+	for _, word := range [...]string{
+		"nolint", "noqa", "noinspection", "allow(", "expect(", "disable", "biome-ignore", "@suppress", "suppressmessage",
+	} {
+		if at := bytes.Index(line, []byte(word)); at >= 0 && at < first {
+			first, rest, found = at, line[at+len(word):], true
+		}
+	}
+	return rest, found
+}
+
 func waives(line []byte, c Concern) bool {
-	at := directive().FindIndex(line)
-	if at == nil {
+	rest, found := afterDirective(bytes.ToLower(line))
+	if !found {
 		return false
 	}
-	words := strings.FieldsFunc(strings.ToLower(string(line[at[1]:])), func(r rune) bool {
+	words := strings.FieldsFunc(string(rest), func(r rune) bool {
 		return r != '-' && r != '_' && (r < 'a' || r > 'z') && (r < '0' || r > '9')
 	})
 	checks := c.checks()

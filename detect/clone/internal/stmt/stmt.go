@@ -177,15 +177,13 @@ type Options struct {
 
 // Cut reads src.
 func Cut(lang syntax.Language, src []byte, opts Options) *File {
-	const bytesPerToken = 6 // pages that stay untouched cost nothing
 	src, lang = lex.Scripts(lang, src)
+	buffer := lex.Borrow(lang, src)
+	defer buffer.Release()
 	c, _ := cutters.Get().(*cutter)
 	defer cutters.Put(c)
-	if need := len(src) / bytesPerToken; cap(c.tokens) < need {
-		c.tokens = make([]lex.Token, 0, 2*need)
-	}
 	*c = cutter{
-		File: File{c.Stmts[:0], c.names[:0], c.funcs[:0]}, tokens: lex.Append(c.tokens[:0], lang, src),
+		File: File{c.Stmts[:0], c.names[:0], c.funcs[:0]}, tokens: buffer.Tokens,
 		brackets: c.brackets[:0], blocks: c.blocks[:0],
 		src: src, lang: lang, words: vocabulary(), function: -1, wallTokens: int32(opts.WallTokens),
 	}
