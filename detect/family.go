@@ -39,6 +39,9 @@ type Input struct {
 	DocMap *docmap.Map
 	Change *Change // nil unless two trees are being compared
 
+	// Draft allows a guess at what the latest edits affect, for an editor that will ask again soon.
+	Draft bool
+
 	// Numbers and Choices hold the options that the user has set.
 	Numbers map[string]int
 	Choices map[string]string

@@ -12,7 +12,7 @@ import (
 var layers = [][]string{
 	{"cmd/audit"},
 	{"agent"},
-	{"internal/app/mcpserver"},
+	{"internal/app/mcpserver", "internal/app/lsp"},
 	{"internal/app/pipeline", "internal/app/starter"},
 	{"report"},
 	{"evaluate"},

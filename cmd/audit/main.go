@@ -85,6 +85,7 @@ func rootCommand() *cobra.Command {
 		hookCommand(place),
 		notifyCommand(),
 		mcpCommand(place),
+		lspCommand(place),
 		traceable(chatCommand(place)),
 		traceable(evalCommand(place)),
 	)

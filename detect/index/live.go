@@ -3,6 +3,7 @@ package index
 import (
 	"bytes"
 	"context"
+	"errors"
 	"io/fs"
 	"maps"
 	"os"
@@ -47,7 +48,7 @@ type sighting struct {
 }
 
 // SetBuffer puts text, which the caller must not modify afterwards, in place of a file's content.
-// It has no effect while the working tree lists no such file.
+// It has no effect on a file that git ignores, unless that has never been saved.
 func (l *Live) SetBuffer(name string, text []byte) {
 	l.editBuffers(func(buffers map[string]*buffer) { buffers[name] = &buffer{text} })
 }
@@ -67,11 +68,28 @@ func (l *Live) editBuffers(edit func(map[string]*buffer)) {
 }
 
 // Source is [Working] for the next snapshot. All must be opened with the same cache.
-func (l *Live) Source(root string, repo *git.Repo) Source { return liveSource{Working(root, repo), l} }
+func (l *Live) Source(root string, repo *git.Repo) Source {
+	return liveSource{Working(root, repo), root, l}
+}
 
 type liveSource struct {
 	Source
+	root string
 	tree *Live
+}
+
+// List adds the files that have never been saved.
+func (s liveSource) List(ctx context.Context) ([]Entry, error) {
+	entries, err := s.Source.List(ctx)
+	s.tree.mu.Lock()
+	buffers := s.tree.buffers
+	s.tree.mu.Unlock()
+	for name := range buffers {
+		if _, err := os.Lstat(filepath.Join(s.root, name)); errors.Is(err, fs.ErrNotExist) {
+			entries = append(entries, Entry{Path: name})
+		}
+	}
+	return entries, err
 }
 
 // carryOver gives a new snapshot the buffers, and the contents that have not changed.

@@ -24,7 +24,7 @@ const (
 // It is best effort: where git cannot say, as in a partial clone, there is no count.
 func (a *audit) countChanges(ctx context.Context, facts *cache.Cache) {
 	r := a.report
-	if a.Repo == nil {
+	if a.Repo == nil || a.req.NoHistory {
 		return
 	}
 	report.Sort(r.Findings)

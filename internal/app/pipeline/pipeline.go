@@ -28,6 +28,7 @@ import (
 // Request says what to audit. Its zero value audits everything and writes nothing.
 type Request struct {
 	Families []string // none means all
+	Skip     []string // families that are left out all the same
 	Paths    []string // workspace-relative; they narrow the report, never the index
 	Exclude  []string
 	Include  index.Traits
@@ -49,6 +50,9 @@ type Request struct {
 	Write    bool // save the ledger and a report
 	NoCache  bool
 	Progress *Progress
+
+	NoHistory bool // do not ask git how often a finding's code has changed
+	Draft     bool // see [detect.Input]
 }
 
 // Progress is how far a run has come, for another goroutine to display.
@@ -164,7 +168,9 @@ func (w *Workspace) families(r Request) ([]detect.Family, error) {
 	if len(names) == 0 {
 		return nil, errors.New(`the settings turn off every family that would run; enable one, or name it with --family`)
 	}
-	families := slices.DeleteFunc(Families(), func(f detect.Family) bool { return !slices.Contains(names, f.Name) })
+	families := slices.DeleteFunc(Families(), func(f detect.Family) bool {
+		return !slices.Contains(names, f.Name) || slices.Contains(r.Skip, f.Name)
+	})
 	return families, CheckFamilies(names)
 }
 
@@ -192,7 +198,7 @@ func (a *audit) examine(ctx context.Context, family detect.Family) (o outcome, e
 
 func (a *audit) detect(ctx context.Context, family detect.Family, t tree, change *detect.Change) (outcome, error) {
 	in := a.policy.input(family.Name)
-	in.Index, in.DocMap, in.Change = t.index, t.docs, change
+	in.Index, in.DocMap, in.Change, in.Draft = t.index, t.docs, change, a.req.Draft
 	result, err := family.Detect(ctx, &in)
 	if err != nil {
 		return outcome{}, fmt.Errorf("%s: %w", family.Name, err)

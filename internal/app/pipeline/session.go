@@ -18,7 +18,7 @@ import (
 type Session struct {
 	files index.Live
 
-	mu    sync.Mutex // held for a whole run: one audit already uses every core
+	open  sync.Once
 	facts *cache.Cache
 }
 
@@ -31,22 +31,16 @@ func (s *Session) DropBuffer(name string) { s.files.DropBuffer(name) }
 
 // Run is [Workspace.Run], with the same result. Earlier reports stay valid.
 func (s *Session) Run(ctx context.Context, w *Workspace, req Request) (*report.Report, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
 	return w.run(ctx, req, s.files.Source(w.Root, w.Repo), s.cache(w))
 }
 
 // Snapshot is [Workspace.Snapshot], with the facts that the session has.
 func (s *Session) Snapshot(ctx context.Context, w *Workspace) (*index.Index, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
 	opts := index.Options{Exclude: w.Settings.Exclude, Cache: s.cache(w)}
 	return index.Open(ctx, w.Root, s.files.Source(w.Root, w.Repo), opts)
 }
 
 func (s *Session) cache(w *Workspace) *cache.Cache {
-	if s.facts == nil {
-		s.facts = cache.OpenReadOnly(w.Root)
-	}
+	s.open.Do(func() { s.facts = cache.OpenReadOnly(w.Root) })
 	return s.facts
 }

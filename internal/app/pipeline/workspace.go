@@ -82,6 +82,15 @@ func OpenWithLedger(ctx context.Context, dir, ledgerFile string) (*Workspace, er
 	return w, w.useLedger(ctx, cmp.Or(ledgerFile, filepath.Join(root, config.Dir, "ledger.json")))
 }
 
+// NearestRoot returns the workspace that `audit` would open if it were run in dir, whose links must be resolved.
+func NearestRoot(ctx context.Context, dir string) (string, error) {
+	repo, err := git.Open(ctx, dir)
+	if err != nil && !errors.Is(err, git.ErrNoRepository) {
+		return "", err
+	}
+	return nearestRoot(dir, repo), nil
+}
+
 func realPath(name string) (string, error) {
 	absolute, err := filepath.Abs(name)
 	if err != nil {
