@@ -28,6 +28,8 @@ func (t trial) untangle() (advice, bool) {
 	switch {
 	case mild && saving >= cheapSaving && saving*5 >= t.Cognitive*2:
 		return inverted, true
+	case mild && t.burden() >= mediumCost && saving*4 >= t.Cognitive:
+		return inverted, true // being short is no excuse for a pyramid that is so cheap to flatten
 	case mild:
 		return advice{}, false
 	case saving > 0 && saving*4 >= t.Cognitive && t.Cognitive-saving < mediumCost:
