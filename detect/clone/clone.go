@@ -122,7 +122,8 @@ func (c *clone) Grade(was map[string]int) detect.Severity {
 		return ""
 	}
 	wrote := slices.ContainsFunc(c.copies, func(at match.Span) bool {
-		return changes(c.change, c.files[at.Source].Path) && c.written.Most(c.files[at.Source], c.locate(at))
+		f := c.files[at.Source]
+		return (c.change == nil || changes(c.change, f.Path)) && c.written.Most(f, c.locate(at))
 	})
 	followsConvention := was["copies"] >= convention && c.category() != "exact"
 	if !wrote || followsConvention || !slices.ContainsFunc(c.parts, (*part).isPlain) {

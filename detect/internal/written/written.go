@@ -34,7 +34,11 @@ func By(change *detect.Change) Lines {
 }
 
 // Most reports whether the change wrote most of the lines at a location in f.
+// The zero Lines knows of no change, and takes every line as written.
 func (l Lines) Most(f *index.File, at detect.Location) bool {
+	if l.surplus == nil {
+		return true
+	}
 	lines, fresh := linesOf(f.Lines(at.StartLine, at.EndLine)), 0
 	for _, line := range lines {
 		if l.surplus()[line] > 0 {
