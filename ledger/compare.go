@@ -25,6 +25,7 @@ type Difference struct {
 	OldScore int            `json:"oldScore,omitempty"`
 	Was      map[string]int `json:"was,omitempty"` // the older ledger's metrics, if it is worse or better
 
+	older     Entry
 	tolerated bool // it is worse, but by no more than its tolerance
 }
 
@@ -39,6 +40,21 @@ func (d Difference) Regression() bool {
 	return d.Status == Open && (d.Kind == New || d.Kind == Worse && !d.tolerated || d.Kind == Reopened)
 }
 
+// ShownBy reports whether a finding, as some commit has it, is already the regression that d is.
+func (d Difference) ShownBy(f *Finding) bool {
+	if !f.Actionable || d.Kind != Worse {
+		return f.Actionable
+	}
+	if f.Severity.Rank() > d.older.Severity.Rank() {
+		return true
+	}
+	earlier := d.older.state()
+	if d.older.Status == Accepted {
+		earlier, _ = d.older.acceptance()
+	}
+	return stateOf(f.Seed).exceeds(earlier, f.Seed.Tolerance)
+}
+
 // Diff lists what changed from older to newer, the bad news first.
 func Diff(older, newer *Ledger) []Difference {
 	var all []Difference
@@ -49,7 +65,7 @@ func Diff(older, newer *Ledger) []Difference {
 			e = was
 			e.Status, e.Reason = Resolved, ""
 		}
-		d := Difference{Kind: kind, Entry: e, OldScore: was.Score}
+		d := Difference{Kind: kind, Entry: e, OldScore: was.Score, older: was}
 		if kind == Worse || kind == Better {
 			d.Was = was.state().Metrics
 			d.tolerated = was.Status == Open && len(e.Tolerance) > 0 && !e.state().exceeds(was.state(), e.Tolerance)

@@ -46,6 +46,7 @@ type Report struct {
 	DryRun         bool
 	OnlyActionable bool
 	Color          bool
+	Brief          bool // for a terminal: the text format counts what needs no action, and does not list it
 }
 
 // Flags are what the commands that a report suggests need, quoted for a shell and each after a space.

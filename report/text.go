@@ -57,26 +57,61 @@ func writeText(w io.Writer, r *Report) error {
 		t.repeats(r, entry)
 		t.line("", "")
 	}
-	rest = withoutAccurate(rest)
+	t.others(r, withoutAccurate(rest))
+	t.closing(r, pending)
+	return t.Flush()
+}
+
+// briefLines is how many resolved findings, and how many skipped files, a brief report names.
+const briefLines = 5
+
+// others lists what needs no action.
+func (t terminal) others(r *Report, rest []ledger.Finding) {
+	resolved, skipped := r.Resolved, r.Skipped
+	if r.OnlyActionable {
+		resolved = nil
+	}
+	unnamed := 0
+	if r.Brief {
+		unnamed = max(0, len(resolved)-briefLines)
+		rest, resolved, skipped = nil, resolved[:len(resolved)-unnamed], skipped[:min(len(skipped), briefLines)]
+	}
 	for _, f := range rest {
 		t.line(faint, fmt.Sprintf("%s: %s %s: %s [%s]", f.Locations[0], f.Status, f.Category, f.Summary, f.ID))
 	}
-	if !r.OnlyActionable {
-		for _, e := range r.Resolved {
-			t.line(green, entryLine(e))
-		}
+	for _, e := range resolved {
+		t.line(green, entryLine(e))
 	}
-	for _, skip := range r.Skipped {
+	if unnamed > 0 {
+		t.line(green, fmt.Sprintf("and %d more resolved", unnamed))
+	}
+	for _, skip := range skipped {
 		t.line(yellow, fmt.Sprintf("%s: skipped: %s", skip.Path, skip.Reason))
 	}
 	for _, line := range r.fixLines() {
 		t.line(green, line)
 	}
-	if len(rest)+len(r.Skipped)+len(r.Fixed) > 0 {
+	if len(rest)+len(resolved)+len(skipped)+len(r.Fixed) > 0 {
 		t.line("", "")
 	}
-	t.closing(r, pending)
-	return t.Flush()
+}
+
+// unlisted says what a brief report has left out, and how to see it.
+func (t terminal) unlisted(r *Report) {
+	var kinds []string
+	totals := r.totals()
+	if totals.Accepted > 0 && !r.OnlyActionable {
+		kinds = append(kinds, "accepted findings")
+	}
+	if totals.Suppressed > 0 && !r.OnlyActionable {
+		kinds = append(kinds, "suppressed findings (which need no action)")
+	}
+	if totals.Skipped > briefLines {
+		kinds = append(kinds, "other skipped files")
+	}
+	if len(kinds) > 0 {
+		t.line(faint, "Add --all to list the "+phrase.List(kinds)+".")
+	}
 }
 
 // Explain writes one finding with all of its evidence and text.
@@ -190,6 +225,9 @@ func (t terminal) closing(r *Report, pending []ledger.Finding) {
 		summary = "Nothing to examine: there is no source code or document here. Choose a folder with --workspace."
 	}
 	t.line(bold, summary)
+	if r.Brief {
+		t.unlisted(r)
+	}
 	if len(pending) > 0 {
 		t.verdict(r, pending)
 		t.next(r, pending)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 
@@ -25,6 +26,7 @@ type auditFlags struct {
 	shard                        string
 	model                        judgeFlags
 	fix, onlyActionable, noWrite bool
+	all                          bool
 	tests, generated, vendored   bool
 }
 
@@ -64,6 +66,7 @@ func (f *auditFlags) register(cmd *cobra.Command) {
 	flags.SortFlags = false
 	flags.StringSliceVar(&f.Families, "family", nil, "run only this `NAME`: "+strings.Join(pipeline.FamilyNames(), ", ")+"; repeatable or comma-separated")
 	flags.BoolVar(&f.onlyActionable, "only-actionable", false, "show only open actionable findings; totals still count all")
+	flags.BoolVar(&f.all, "all", false, "on a terminal, also list what is accepted or suppressed, as piped output does")
 	flags.StringArrayVar(&f.formats, "format", nil, "write `NAME[:FILE]`: "+strings.Join(formatNames(), ", ")+"; repeatable (default: text)")
 	flags.StringVar(&f.FailOn, "fail-on", "", "exit 1 from this `LEVEL` up: low, medium, high or never (default: medium)")
 	flags.BoolVar(&f.Staged, "staged", false, "report only what the staged changes introduce or make worse")
@@ -102,6 +105,8 @@ func (f *auditFlags) check(cmd *cobra.Command) (err error) {
 		return errors.New("--staged and --since name different changes; give one of them")
 	case given("since") && f.Since == "":
 		return errors.New("--since is empty; give it a branch or commit, such as origin/main")
+	case f.all && f.onlyActionable:
+		return errors.New("--all lists what --only-actionable leaves out; give one of them")
 	case f.fix && f.model.dryRun:
 		return errors.New("--fix edits files, so it has no dry run; --format patch shows what it would do")
 	case len(f.Code) > 0 && len(f.Docs) == 0:
@@ -159,6 +164,7 @@ func (f *auditFlags) run(ctx context.Context, place *place) error {
 		r.Flags.Since = " --since " + pipeline.ShellWord(req.Since)
 	}
 	r.OnlyActionable, r.Version = f.onlyActionable, version()
+	r.Brief = !f.all && isTerminal(os.Stdout)
 	if outputs.include("html") {
 		r.History = w.History(ctx)
 	}

@@ -21,7 +21,11 @@ func diffCommand(place *place) *cobra.Command {
 		Use: "diff [OLD [NEW]]", Short: "Show what changed between two ledgers",
 		Long: `Show what is new, worse, reopened, better and resolved. OLD and NEW are ledger
 files or git refs; they default to HEAD and the working ledger. The exit code is
-1 if an open finding at or above --fail-on is new, worse or back.`,
+1 if an open finding at or above --fail-on is new, worse or back.
+
+The markdown format fits a pull request's comment. It has the totals by family,
+and for each such finding a link to its line and the commit that brought it,
+which it finds by auditing some of the commits between the two ledgers.`,
 		Example: "  audit ledger diff\n  audit ledger diff v1.2.0 HEAD --format markdown --fail-on never",
 		Args:    cobra.MaximumNArgs(2),
 	}
@@ -40,14 +44,20 @@ files or git refs; they default to HEAD and the working ledger. The exit code is
 		if err != nil {
 			return err
 		}
-		differences := ledger.Diff(older, newer)
-		if err := report.Diff(os.Stdout, *format, differences); err != nil {
+		c := &report.Comparison{Older: older, Newer: newer, Differences: ledger.Diff(older, newer)}
+		if *format == "markdown" {
+			// The comparison stands without its lines and commits.
+			if err := w.Attribute(ctx, c, refOf(cmp.Or(args[0], "HEAD")), refOf(args[1])); err != nil {
+				warn("some findings lack their line or commit: " + err.Error())
+			}
+		}
+		if err := cmp.Or(ctx.Err(), c.Write(os.Stdout, *format)); err != nil {
 			return err
 		}
 		fails := func(d ledger.Difference) bool {
 			return d.Regression() && report.Fails(d.Severity, w.FailLevel(*failOn, d.Family(), d.Places[0].Path))
 		}
-		if slices.ContainsFunc(differences, fails) {
+		if slices.ContainsFunc(c.Differences, fails) {
 			return errFindings
 		}
 		return nil
@@ -55,12 +65,20 @@ files or git refs; they default to HEAD and the working ledger. The exit code is
 	return cmd
 }
 
+// refOf returns the argument, unless it names a file.
+func refOf(name string) string {
+	if info, err := os.Stat(name); err == nil && !info.IsDir() {
+		return ""
+	}
+	return name
+}
+
 // loadVersion reads the ledger that a file or a git ref names, or the working one.
 func loadVersion(ctx context.Context, w *pipeline.Workspace, name string) (*ledger.Ledger, error) {
 	if name == "" {
 		return ledger.Load(w.Ledger)
 	}
-	if info, err := os.Stat(name); err == nil && !info.IsDir() {
+	if refOf(name) == "" {
 		return ledger.Load(name)
 	}
 	if w.Repo == nil {

@@ -33,7 +33,7 @@ func installCommand(place *place) *cobra.Command {
 	}
 	var f auditFlags
 	f.register(cmd)
-	for _, implied := range []string{"staged", "since", "only-actionable", "no-write"} {
+	for _, implied := range []string{"staged", "since", "only-actionable", "all", "no-write"} {
 		_ = cmd.Flags().MarkHidden(implied)
 	}
 	global := cmd.Flags().Bool("global", false, "agree to write to a core.hooksPath that all your repositories share")
@@ -71,7 +71,7 @@ func hookWords(w *pipeline.Workspace, flags *pflag.FlagSet, paths []string) (wor
 		}
 		for _, value := range values {
 			switch flag.Name {
-			case "workspace", "global", "staged", "only-actionable":
+			case "workspace", "global", "staged", "only-actionable", "all":
 				continue
 			case "ledger":
 				value = fromTop(w, value)

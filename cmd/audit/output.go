@@ -77,11 +77,14 @@ func appendSummary(name string, r *report.Report) error {
 }
 
 func (o output) write(r *report.Report) error {
-	if r.Color = o.file == "" && decorates(os.Stdout); o.file == "" {
-		return o.format.Write(os.Stdout, r)
+	shown := *r
+	if o.file == "" {
+		shown.Color = decorates(os.Stdout)
+		return o.format.Write(os.Stdout, &shown)
 	}
+	shown.Brief = false
 	var content bytes.Buffer
-	if err := o.format.Write(&content, r); err != nil {
+	if err := o.format.Write(&content, &shown); err != nil {
 		return err
 	}
 	if err := os.MkdirAll(filepath.Dir(o.file), 0o755); err != nil {
