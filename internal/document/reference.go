@@ -92,6 +92,8 @@ type Generated struct {
 	Kind GeneratedKind
 	Name string // of the component, macro, tag or directive
 	Line int
+
+	Argument string `cbor:",omitempty"` // what follows a directive's name on its line
 }
 
 // AddLabel defines a label.

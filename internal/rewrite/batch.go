@@ -1,6 +1,7 @@
 // Package rewrite applies edits that were made for a file's decoded text to the
 // bytes that it is stored as, and saves them all or none. Whatever an edit does not
 // replace stays as it is: line ends, a byte order mark, the encoding and the mode.
+// Only the underlines and table borders of reStructuredText are fitted to the new text.
 package rewrite
 
 import (
@@ -91,8 +92,11 @@ func (b *Batch) Changes() ([]Change, error) {
 		if len(f.edits) == 0 {
 			continue
 		}
-		edited, err := udiff.Apply(f.stored, f.edits)
 		c := Change{Path: name, Before: f.raw, Edits: f.edits}
+		if syntax.LanguageOf(name) == syntax.ReStructuredText {
+			c.Edits = slices.Concat(f.edits, realign(f.stored, f.edits))
+		}
+		edited, err := udiff.Apply(f.stored, c.Edits)
 		if err == nil && f.wide != nil {
 			c.Edits = nil
 			edited, err = f.wide.NewEncoder().String(edited)

@@ -108,14 +108,22 @@ func (r *run) setting(line document.Line) bool {
 		r.next.title = r.inline(line.From(1)).Plain()
 	case attributeEntry().MatchString(text):
 		match := attributeEntry().FindStringSubmatch(text)
-		if r.doc.Meta == nil {
-			r.doc.Meta = map[string]string{}
-		}
-		r.doc.Meta[match[1]] = match[2]
+		r.define(match[1], match[2])
 	default:
 		return r.macro(line, false)
 	}
 	return true
+}
+
+// define sets an attribute. One that the page gives two values is left as a reference to itself.
+func (r *reader) define(name, value string) {
+	if r.doc.Meta == nil {
+		r.doc.Meta = map[string]string{}
+	}
+	if earlier, known := r.doc.Meta[name]; known && earlier != value {
+		value = "{" + name + "}"
+	}
+	r.doc.Meta[name] = value
 }
 
 func isComment(text string) bool {

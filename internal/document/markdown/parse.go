@@ -140,6 +140,9 @@ func (r *reader) leaf(n ast.Node, b *document.Block) bool {
 	}
 	switch n := n.(type) {
 	case *ast.Paragraph, *ast.TextBlock:
+		if r.isComment(b) {
+			return false
+		}
 		b.Inline = r.inline(n, b.Line)
 		r.attributes(b)
 	case *ast.Heading:
@@ -206,7 +209,7 @@ func (r *reader) heading(n *ast.Heading, b *document.Block) {
 	}
 }
 
-// attributes notes the ids and MDX comments in a paragraph.
+// attributes notes the ids in a paragraph.
 func (r *reader) attributes(b *document.Block) {
 	if !strings.Contains(b.Text, "{") {
 		return
@@ -214,10 +217,24 @@ func (r *reader) attributes(b *document.Block) {
 	for _, match := range attribute().FindAllStringSubmatch(b.Text, -1) {
 		r.doc.Anchors = append(r.doc.Anchors, match[1])
 	}
-	source := bytes.TrimSpace(r.lines(b.Line, b.EndLine))
-	if match := mdxComment().FindSubmatch(source); match != nil && bytes.HasPrefix(source, match[0]) {
-		r.doc.Comments = append(r.doc.Comments, document.Comment{Text: string(match[1]), Line: b.Line, EndLine: b.Line + bytes.Count(match[0], []byte("\n"))})
+}
+
+// isComment notes the MDX comment with which a paragraph opens, and reports whether that is all of it.
+func (r *reader) isComment(b *document.Block) bool {
+	if b.Line == 0 {
+		return false
 	}
+	source := bytes.TrimSpace(r.lines(b.Line, b.EndLine))
+	if !bytes.HasPrefix(source, []byte("{/*")) {
+		return false
+	}
+	match := mdxComment().FindSubmatch(source)
+	if match == nil {
+		return false
+	}
+	last := b.Line + bytes.Count(match[0], []byte("\n"))
+	r.doc.Comments = append(r.doc.Comments, document.Comment{Text: string(match[1]), Line: b.Line, EndLine: last})
+	return len(match[0]) == len(source)
 }
 
 func (r *reader) lines(first, last int) []byte {

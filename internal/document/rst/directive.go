@@ -143,7 +143,8 @@ func (r *Reader) directive(name string, argument document.Inline, inner []docume
 }
 
 func (r *Reader) generated(d *directive) {
-	r.Doc.Generated = append(r.Doc.Generated, document.Generated{Kind: document.Directive, Name: d.name, Line: d.head.Number()})
+	part := document.Generated{Kind: document.Directive, Name: d.name, Line: d.head.Number(), Argument: d.head.Text}
+	r.Doc.Generated = append(r.Doc.Generated, part)
 }
 
 func (r *Reader) container(d *directive) {
@@ -195,13 +196,7 @@ func (r *Reader) resource(d *directive) bool {
 		}
 		r.body(d.content, d.place)
 	case "include", "literalinclude", "mdinclude":
-		_, code := d.options["code"]
-		_, literal := d.options["literal"]
-		r.Doc.AddInclude(d.argument(), document.Include{
-			Syntax: d.name, Code: code || literal || d.name == "literalinclude",
-			Region: cmp.Or(d.options["pyobject"].Text, d.options["start-after"].Text, d.options["start-at"].Text),
-			Last:   document.HighestNumber(d.options["lines"].Text),
-		})
+		r.include(d)
 	case "toctree":
 		for _, line := range d.content {
 			if !line.Blank() && !strings.HasPrefix(line.Text, ".. ") && line.Text[0] != ':' {
@@ -212,11 +207,26 @@ func (r *Reader) resource(d *directive) bool {
 	case "list-table":
 		r.listTable(d)
 	case "csv-table":
+		r.Doc.AddInclude(d.options["file"], document.Include{Syntax: "include", Code: true})
 		r.csvTable(d)
 	default:
 		return false
 	}
 	return true
+}
+
+// include notes an include, and once more if it names where to end, as that text must be in the file too.
+func (r *Reader) include(d *directive) {
+	_, code := d.options["code"]
+	_, literal := d.options["literal"]
+	r.Doc.AddInclude(d.argument(), document.Include{
+		Syntax: d.name, Code: code || literal || d.name == "literalinclude",
+		Region: cmp.Or(d.options["pyobject"].Text, d.options["start-after"].Text, d.options["start-at"].Text),
+		Last:   document.HighestNumber(d.options["lines"].Text),
+	})
+	if end := cmp.Or(d.options["end-before"].Text, d.options["end-at"].Text); end != "" {
+		r.Doc.AddInclude(d.argument(), document.Include{Syntax: d.name, Code: true, Region: end})
+	}
 }
 
 // object reads the description of something in the code, and reports whether d is one.

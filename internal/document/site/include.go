@@ -9,6 +9,7 @@ import (
 
 	"audit/detect/index"
 	"audit/internal/document"
+	"audit/internal/syntax"
 )
 
 // Included returns the file that one of the page's includes takes in.
@@ -35,6 +36,7 @@ func (m *Map) locateIncluded(page *index.File, inc document.Include) Destination
 	if inc.Syntax == ":include" {
 		inc.Target, _, _ = strings.Cut(inc.Target, "#")
 	}
+	inc.Target = m.withAttribute(page, inc.Target)
 	target := inc.Target
 	if strings.ContainsAny(target, "{}*") || strings.Contains(target, "://") {
 		return Destination{Status: Generated, Path: target}
@@ -47,6 +49,21 @@ func (m *Map) locateIncluded(page *index.File, inc document.Include) Destination
 		paths = append(paths, m.Ending(withoutAlias(target))...)
 	}
 	return m.first(paths)
+}
+
+// withAttribute fills in the attribute with which an AsciiDoc path starts, if the page sets it to
+// a folder that exists. Any other value is one that the build overrides.
+func (m *Map) withAttribute(page *index.File, target string) string {
+	reference, rest, ok := strings.Cut(target, "}/")
+	name, isReference := strings.CutPrefix(reference, "{")
+	if !ok || !isReference || page.Language != syntax.AsciiDoc {
+		return target
+	}
+	folder := page.Document().Meta[name]
+	if folder == "" || path.IsAbs(folder) || !m.index.IsDir(path.Join(path.Dir(page.Path), folder)) {
+		return target
+	}
+	return path.Join(folder, rest)
 }
 
 // first returns the first of the paths that exists.

@@ -8,6 +8,7 @@ import (
 	"audit/detect/docdrift/internal/rules/commands"
 	"audit/detect/docdrift/internal/rules/examples"
 	"audit/detect/docdrift/internal/rules/links"
+	"audit/detect/docdrift/internal/rules/parameters"
 	"audit/detect/docdrift/internal/rules/prose"
 	"audit/detect/docdrift/internal/rules/references"
 	"audit/detect/docdrift/internal/rules/schema"
@@ -23,6 +24,7 @@ func All() []*claim.Rule {
 		commands.Rules(),
 		schema.Rules(),
 		prose.Rules(),
+		parameters.Rules(),
 		vanished.Rules(),
 	)
 }

@@ -108,7 +108,7 @@ func (r *reader) field(n tree.Node) {
 	for _, p := range list {
 		switch {
 		case p.name == "long" && !p.value.Exists():
-			flag.Names = append(flag.Names, "--"+cli.Kebab(name))
+			flag.Names = append(flag.Names, "--"+longName(n, name))
 		case p.name == "short" && !p.value.Exists():
 			flag.Names = append(flag.Names, "-"+name[:min(1, len(name))])
 		case p.name == "flatten":
@@ -122,6 +122,25 @@ func (r *reader) field(n tree.Node) {
 		}
 	}
 	r.Add(flag)
+}
+
+// longName spells a field's name as the rename_all of its type asks. With a style that
+// is not known here, [reader.noteRenaming] leaves the flags open.
+func longName(field tree.Node, name string) string {
+	if renaming(field.Parent().Parent()) == "snake" {
+		return name
+	}
+	return cli.Kebab(name)
+}
+
+// renaming returns "kebab", "snake", or the other style that a type sets.
+func renaming(typ tree.Node) string {
+	for _, p := range clapProperties(typ) {
+		if p.name == "rename_all" {
+			return strings.TrimRight(strings.TrimSuffix(strings.Trim(p.value.Text(), `"`), "case"), "-_")
+		}
+	}
+	return "kebab"
 }
 
 func (r *reader) flatten(typ tree.Node) {
@@ -174,9 +193,7 @@ func (r *reader) parser(n tree.Node) {
 }
 
 func (r *reader) noteRenaming(n tree.Node, unknown cli.Habits) {
-	for _, p := range clapProperties(n) {
-		if p.name == "rename_all" && !strings.Contains(p.value.Text(), "kebab") {
-			r.Habits |= unknown
-		}
+	if style := renaming(n); style != "kebab" && (style != "snake" || !n.Is("struct_item")) {
+		r.Habits |= unknown
 	}
 }

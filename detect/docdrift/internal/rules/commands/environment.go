@@ -63,7 +63,7 @@ func (t *traces) readLine(line string, number int) {
 			t.Prefixes[match[1]] = number
 		}
 	}
-	if !cli.Mentions([]byte(line), "env", "Env", "ENV", "BaseSettings", "with_prefix") {
+	if !cli.Mentions([]byte(line), "env", "Env", "ENV", "BaseSettings", ".with_prefix") {
 		return
 	}
 	if match := prefixSetting().FindStringSubmatch(line); match != nil {

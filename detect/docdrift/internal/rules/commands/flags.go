@@ -132,7 +132,8 @@ func judgeGivenFlag(page *claim.Page, f givenFlag) claim.Ruling {
 	// What is handed on is still taken for the program's own flag if it is a misspelling of one.
 	_, misspelt := product.Misspelt(f.Text, p.flagsLike(f.Text))
 	removed := wasFlag(page, p, f.call.name, f.Text)
-	if f.passedOn && (!misspelt && !removed || usageOf(page.Repository).givesToOthers(page, f.Text)) {
+	isOwn := misspelt || removed || f.call.keeps(page, f.Text)
+	if f.passedOn && (!isOwn || usageOf(page.Repository).givesToOthers(page, f.Text)) {
 		return claim.Abstain(passedOn)
 	}
 	if f.passedOn && !removed {
@@ -142,6 +143,36 @@ func judgeGivenFlag(page *claim.Page, f givenFlag) claim.Ruling {
 		return claim.Abstain(mayBeOutput)
 	}
 	return ruling
+}
+
+// keeps reports whether a flag after an operand seems to be for the program all the same: most flags there are
+// its own, or the only operand before it is a word that the source quotes, as it does the name of a subcommand.
+func (c call) keeps(page *claim.Page, name string) bool {
+	const minOwn = 2
+	if product.WordsOf(page.Index).HasInAnyCase(bare(name)) {
+		return false
+	}
+	own, passed := 0, 0
+	for _, f := range c.flags() {
+		if !f.passedOn || f.Text == name || !isLong(f.Text) {
+			continue
+		}
+		passed++
+		if c.program.declares(f.Text) {
+			own++
+		}
+	}
+	follows, _, _ := strings.Cut(c.arg(2), "=")
+	followsSubcommand := follows == name && commandShape().MatchString(c.arg(1)) && c.program.quotes(c.arg(1))
+	return own >= minOwn && most(own, passed) || followsSubcommand && own == passed && c.program.hasRelative(name)
+}
+
+// hasRelative reports whether a flag of several words starts as one of the program's does.
+func (p *program) hasRelative(name string) bool {
+	first, _, isCompound := strings.Cut(bare(name), "-")
+	return isCompound && first != "no" && slices.ContainsFunc(sortedKeys(p.flags), func(known string) bool {
+		return strings.HasPrefix(known, "--"+first+"-")
+	})
 }
 
 // judgeFlag rules on a flag that is taken to be meant for the program.
@@ -164,7 +195,7 @@ func judgeFlag(page *claim.Page, p *program, name string, flag claim.Claim) clai
 		return claim.Abstain(claim.StillSpelled)
 	case product.SpeaksOfEdition(page, flag.Line, catalogOf(page.Index).isOurs):
 		return claim.Abstain(product.OtherEdition)
-	case p.declaresRespelt(flag.Text) && p.mixesSeparators(usageOf(page.Repository).given[name]):
+	case p.isUnread(page, flag.Text) && (open && p.declaresRespelt(flag.Text) || p.isMisread(page, name)):
 		return claim.Abstain(claim.OpenOwner)
 	case !open:
 		return claim.False(fault)
@@ -172,7 +203,7 @@ func judgeFlag(page *claim.Page, p *program, name string, flag claim.Claim) clai
 		return claim.Abstain(claim.OpenOwner)
 	case misspelt && !p.quotes(bare(flag.Text)):
 		return claim.False(fault)
-	case p.mayBeUndeclared(page, flag.Text, fault.New != ""):
+	case p.mayBeUndeclared(page, flag.Text, fault.New != "" || p.hasRelative(flag.Text)):
 		return claim.Abstain(claim.OpenOwner)
 	}
 	return claim.False(product.Likely(page, fault))
@@ -182,7 +213,12 @@ func judgeFlag(page *claim.Page, p *program, name string, flag claim.Claim) clai
 // still has its name, it may have moved to a form of declaration that we cannot read.
 func wasFlag(page *claim.Page, p *program, name, flag string) bool {
 	before := programBefore(page, name)
-	if before == nil || !before.declares(flag) || p.quotes(flag) {
+	if before == nil || p.quotes(flag) {
+		return false
+	}
+	// With a parser that we cannot read, a flag was the program's if it quoted it and the docs list it or give it to it.
+	wasSpelled := p.spelled && isLong(flag) && before.quotes(flag) && usageOf(page.Repository).documents(name, flag)
+	if !before.declares(flag) && !wasSpelled {
 		return false
 	}
 	return !p.has(cli.OpenFlags|cli.Lenient) || !p.quotes(bare(flag))

@@ -19,6 +19,8 @@ type invocation struct {
 	// typed says that this is surely a command, and not a line of output that
 	// happens to start with a program's name.
 	typed bool
+	// scripted says that it is a step of a CI job or of an image's build, most likely the reader's.
+	scripted bool
 }
 
 func (v invocation) arg(i int) string {
@@ -99,12 +101,30 @@ func (r *shellReader) block(b *document.Block) {
 	if mayBeShell(b) {
 		r.script(b.Inline, syntax.LanguageNamed(b.Lang).IsShell())
 	}
+	if b.Kind == document.Code && (syntax.LanguageNamed(b.Lang) == syntax.YAML || strings.HasPrefix(b.Lang, "docker")) {
+		r.steps(b.Inline)
+	}
 	for in := range b.Inlines() {
 		for _, span := range in.Spans {
 			if strings.Contains(span.Text, " ") && !span.Linked {
 				r.script(document.At(span.Text, span.Line, span.Column), true)
 			}
 		}
+	}
+}
+
+var step = pattern.Lazy(`^(?:\s*(?:- )?(?:run|script): +|RUN +)`)
+
+// steps reads the commands of one line in a CI job or a Dockerfile.
+func (r *shellReader) steps(text document.Inline) {
+	first := len(r.found)
+	for line := range text.Lines() {
+		if lead := step().FindString(line.Text); lead != "" {
+			r.command(line.From(len(lead)), true)
+		}
+	}
+	for i := first; i < len(r.found); i++ {
+		r.found[i].scripted = true
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"audit/detect/docdrift/internal/claim"
+	"audit/detect/docdrift/internal/product"
 	"audit/detect/index"
 	"audit/internal/lang/cli"
 	"audit/internal/pattern"
@@ -59,7 +60,8 @@ func noteFlags(into map[string]int, text string, line int) {
 	}
 	for part := range strings.Lines(text) {
 		for _, match := range dashedFlag().FindAllStringSubmatch(part, -1) {
-			into[strings.Replace(match[1], "[no-]", "", 1)] = line // Ruby's notation for both forms
+			name := strings.Replace(match[1], "[no-]", "", 1) // Ruby's notation for both forms
+			into[strings.Clone(name)] = line                  // the text may be long
 		}
 		line++
 	}
@@ -115,6 +117,9 @@ func (u *usage) givenTo(e *entry) map[string]bool {
 	}
 	return given
 }
+
+// documents reports whether a page lists the flag, or gives it to the program.
+func (u *usage) documents(program, flag string) bool { return u.listed[flag] || u.given[program][flag] }
 
 func (u *usage) add(page *claim.Page) {
 	for _, run := range invocationsOf(page) {
@@ -208,12 +213,24 @@ func (p *program) undeclared(flags map[string]bool) map[string]bool {
 	return flags
 }
 
-// mixesSeparators reports whether the docs so often write dashes for the underscores
-// of the program's flags, or the reverse, that its parser must take both.
-func (p *program) mixesSeparators(given map[string]bool) bool {
+// isUnread reports whether an undeclared flag may be declared in a way that we cannot read,
+// or be taken for another: the code has its words, in some convention.
+func (p *program) isUnread(page *claim.Page, flag string) bool {
+	return len(claim.Words(flag)) > 1 && len(p.parse(flag)) == 0 && product.WordsOf(page.Index).HasInAnyCase(bare(flag))
+}
+
+// isMisread reports whether so many documented flags are unread that it is our reading of the parser that fails.
+func (p *program) isMisread(page *claim.Page, name string) bool {
 	const often = 3
-	others := slices.DeleteFunc(sortedKeys(p.undeclared(given)), func(name string) bool { return !p.declaresRespelt(name) })
-	return len(others) >= often
+	unread := map[string]bool{}
+	maps.Copy(unread, usageOf(page.Repository).given[name])
+	for _, m := range mentionsOf(page) {
+		if m.list != inProse {
+			unread[m.Text] = true
+		}
+	}
+	maps.DeleteFunc(unread, func(flag string, _ bool) bool { return !p.isUnread(page, flag) })
+	return len(unread) >= often
 }
 
 func (p *program) declaresRespelt(flag string) bool {

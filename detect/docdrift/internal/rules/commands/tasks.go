@@ -26,7 +26,6 @@ func taskRule() *claim.Rule {
 		Doc: "`make tests` in CONTRIBUTING.md, where the Makefile has `test`. A page is about work on this repository " +
 			"if it is a guide for contributors or coding agents, if its section clones the repository, or if it is the " +
 			"README beside the task file. There a package script, or a task in running text, must stand beside others of ours. " +
-			"" +
 			"If a change renames the task, the new name is the fix.",
 		Abstains: []*detect.Reason{readersProject, claim.OpenOwner, claim.ReadersOwn, claim.StandIn},
 	}, namedTasks, judgeTask)
@@ -47,6 +46,9 @@ func namedTasks(page *claim.Page) []namedTask {
 		for i, run := range invocationsOf(page) {
 			words, r := run.tasks()
 			isDeclared := func(w claim.Claim) bool { return tasksOf(page.Index, r).has(w.Text) }
+			if run.scripted {
+				continue
+			}
 			if len(words) == 0 || r != packageJSON && run.readsAsSentence() && !isDeclared(words[0]) {
 				continue // as in "make sure that it runs"
 			}

@@ -151,13 +151,15 @@ func judgeAbsentVariable(page *claim.Page, v namedVariable, env *environment) cl
 	if !v.isVariable {
 		return claim.NotOne()
 	}
-	if isBuilt && prefix != "" {
+	// Code that spells out many names builds few, and none from words that it lacks.
+	isSpelled := env.spellsOut(prefix) && !product.WordsOf(page.Index).HasInAnyCase(v.Text[len(prefix):]) && absence.Fault().New != ""
+	if isBuilt && prefix != "" && !isSpelled {
 		return judgeBuiltVariable(page, v, prefix, built)
 	}
 	// An agent's skill has scripts and services of its own, which may share the project's name.
 	bearsName := projectPrefix(v.Text, projects) != "" && !strings.Contains("/"+page.Path, "/skills/")
 	// So may a sister project, whose variables resemble none of ours and are named only in passing.
-	if bearsName && len(absence.Known) > 0 && (absence.Fault().New != "" || listOf(page, v) != nil) {
+	if bearsName && len(absence.Known) > 0 && (absence.Fault().New != "" || listOf(page, v) != nil || isSetForOurs(page, v)) {
 		return claim.False(product.Likely(page, absence.Fault())).Guessing(oursGuess)
 	}
 	// In a list of the project's variables, one may have lost its prefix or a word.
@@ -167,6 +169,14 @@ func judgeAbsentVariable(page *claim.Page, v namedVariable, env *environment) cl
 		return claim.False(product.Likely(page, fault))
 	}
 	return claim.Abstain(claim.UnknownOwner)
+}
+
+// isSetForOurs reports whether a line sets the variable and then runs one of the repository's programs.
+func isSetForOurs(page *claim.Page, v namedVariable) bool {
+	return slices.ContainsFunc(invocationsOf(page), func(run invocation) bool {
+		program := run.words[0]
+		return program.Line == v.Line && program.Column > v.Column && catalogOf(page.Index).named(program.Text) != nil
+	})
 }
 
 // differsByAddedWords reports whether one name has all the words of the other.

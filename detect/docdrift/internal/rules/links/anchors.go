@@ -153,7 +153,10 @@ func (v *visit) suggestAnchor(fault *claim.Fault, file *index.File, to target) {
 		slugs[i] = h.Slug
 	}
 	meant, likeness := likely(to.fragment, slugs)
-	if likeness != claim.Typo {
+	// A heading that this page has only lengthened has not moved, and any other page may have one of a single word.
+	isLengthened := likeness == claim.Related && covers(claim.Words(meant), claim.Words(to.fragment))
+	mayBeChance := to.path != "" && len(claim.Words(to.fragment)) < 2
+	if likeness != claim.Typo && !isLengthened && !mayBeChance {
 		if other, heading := v.pageWith(to.fragment, file); other != nil {
 			fault.Old, fault.New = to.rawPath+fault.Old, v.spellPage(to, file, other)+fault.Old
 			fault.Proof, fault.Proposal = []claim.Proof{headingProof(other, heading)}, ""

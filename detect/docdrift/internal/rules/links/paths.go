@@ -53,6 +53,12 @@ func spelledPaths(page *claim.Page) []spelledPath {
 			}
 		}
 	}
+	// Cursor's rules link to a file from the project's root.
+	for _, link := range page.Document().Links {
+		if name, ok := strings.CutPrefix(link.Target, "mdc:"); ok && pathShape().MatchString(name) {
+			paths = append(paths, spelledPath{Claim: claim.Claim{Line: link.Line, Text: name}})
+		}
+	}
 	return paths
 }
 
@@ -115,7 +121,7 @@ func judgePath(page *claim.Page, c spelledPath) claim.Ruling {
 	switch {
 	case top == "..", v.sites.Hidden(wanted), v.sites.Hidden(path.Join(path.Dir(page.Path), c.Text)):
 		return claim.Abstain(unseen)
-	case isStandIn(c.Text), slices.ContainsFunc(strings.Split(path.Dir(c.Text), "/"), isStandIn):
+	case isStandIn(c.Text), namesAlternatives(v, c.Text), slices.ContainsFunc(strings.Split(path.Dir(c.Text), "/"), isStandIn):
 		return claim.Abstain(claim.StandIn)
 	case imagined().MatchString(c.before), v.isTemplate(), !isOwn && bool(claim.Once(page, isForeign)):
 		return claim.Abstain(otherTree)
@@ -138,6 +144,25 @@ func judgePath(page *claim.Page, c spelledPath) claim.Ruling {
 		fault.Proof = []claim.Proof{{Path: meant, Says: "exists, and " + wanted + " does not"}}
 	}
 	return claim.False(fault)
+}
+
+// namesAlternatives reports whether the last slash means "or", as in Encoder/Decoder.java and metrics4/5:
+// what follows it, put for all or the end of what precedes it, names a sibling of that.
+func namesAlternatives(v *visit, name string) bool {
+	name = path.Clean(name)
+	first, second := path.Base(path.Dir(name)), path.Base(name)
+	for _, one := range v.sites.Namesakes(first) {
+		for kept := range len(first) {
+			if kept == 0 && v.Index.IsDir(one) {
+				continue // a file that moved up from the folder
+			}
+			isSibling := func(other string) bool { return other != one && path.Dir(other) == path.Dir(one) }
+			if slices.ContainsFunc(v.sites.Namesakes(first[:kept]+second), isSibling) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func finalSlash(name string) string { return name[len(strings.TrimSuffix(name, "/")):] }

@@ -14,6 +14,7 @@ func Rules() []*claim.Rule {
 		linkRule(fileLink), linkRule(siteLink), linkRule(anchorLink), linkRule(siteAnchor), linkRule(lineLink),
 		claim.NewRule(undefinedLabel, readLabels, judgeLabel),
 		claim.NewRule(deadReference, readReferences, judgeReference),
+		claim.NewRule(undefinedTerm, readOwnRoles, judgeOwnRole),
 		claim.NewRule(deadInclude, readIncludes, judgeInclude),
 		claim.NewRule(removedPath, readRemovedPaths, judgeRemovedPath),
 		claim.NewRule(deadPath, readPaths, judgePath),
@@ -104,6 +105,15 @@ var deadReference = detect.Rule{
 		"only if it resembles one of the manual's own labels or pages.\n\n" +
 		"    See :ref:`chaining`.    the label is command-chaining",
 	Abstains: []*detect.Reason{unseen, configured, generated, readElsewhere},
+}
+
+var undefinedTerm = detect.Rule{
+	Name: "undefined-term", Severity: detect.Low,
+	Summary: "A role of the project's own names something that the directive of the same name never defines.",
+	Doc: "A role is read only where the manual has five or more such directives. As intersphinx or an extension may " +
+		"define others, the name must be nowhere in the source, and resemble one that is defined.\n\n" +
+		"    See :setting:`retry_delays`.    the manual has .. setting:: retry_delay",
+	Abstains: []*detect.Reason{unseen, generated},
 }
 
 var deadInclude = detect.Rule{

@@ -14,7 +14,8 @@ func configKeyRule() *claim.Rule {
 		Name: "config-key", Severity: detect.Medium,
 		Summary: "A configuration example, table or span has a key that the code does not read.",
 		Doc: "`group_waitt` beside `receiver` and `group_by`, where a struct has those two and the tag `yaml:\"group_wait\"`.\n\n" +
-			"The keys are those of Go structs, serde types, pydantic models, dataclasses and TypeScript types. " +
+			"The keys are those of Go structs, serde types, pydantic models, dataclasses, TypeScript types " +
+			"and tables of defaults. " +
 			"Some keys belong to the type of their parent's field, or else to the type that has two thirds of them. " +
 			"A key that is no misspelling is reported only if the code has it nowhere, and is low.",
 		Abstains: []*detect.Reason{claim.UnknownOwner, claim.OpenOwner, claim.StandIn, claim.StillSpelled},

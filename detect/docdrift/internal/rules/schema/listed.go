@@ -17,7 +17,8 @@ func defaultRule() *claim.Rule {
 		Name: "config-default", Severity: detect.Low,
 		Summary: "A configuration key's default is not the one that the schema or the code gives it.",
 		Doc: "A table of keys has `30` in its column of defaults for `timeout`, where the JSON Schema has `\"default\": 60`. " +
-			"Without a schema, the default is the field's initialiser or its `default` tag.",
+			"Without a schema, the default is the field's initialiser or its `default` tag, " +
+			"or the value in a table of defaults such as `DEFAULTS = {...}`.",
 		Abstains: []*detect.Reason{claim.UnknownValue},
 	}, statedDefaults, judgeDefault)
 }
@@ -69,12 +70,15 @@ func statedDefaults(page *claim.Page) []statedDefault {
 			}
 		}
 	}
+	if page.Content == nil {
+		found = append(found, slices.DeleteFunc(describedDefaults(page), func(d statedDefault) bool { return seen[d.Line] })...)
+	}
 	return found
 }
 
 // listedSetting returns the setting that a key of a list stands for, if the list is of a type that is decoded.
 func (o *object) listedSetting(k key) *setting {
-	if o.kind != listing || o.model == nil || !o.model.serialised {
+	if o.kind != listing || o.model == nil || !o.model.serialised && !o.model.isTable {
 		return nil
 	}
 	return o.model.lookup(k.Text)

@@ -32,6 +32,7 @@ type model struct {
 	open     bool                // it takes keys that we cannot list
 	// serialised says that the code names its keys, or marks the type as one that is decoded.
 	serialised bool
+	isTable    bool // it is no type, but a table of defaults or a part of one
 }
 
 // setting is a field of a model.
@@ -82,6 +83,8 @@ func (m *model) keys() []string {
 type models struct {
 	byName map[string][]*model
 	byKey  map[string][]*model // those that configuration may start at, by each folded key
+	// tabled holds the keys of the tables of defaults, each folded with those that enclose it. One that two tables have is nil.
+	tabled map[string]*setting
 }
 
 var (
@@ -95,25 +98,49 @@ func modelsOf(x *index.Index) *models { return index.Shared(x, readModels) }
 func readModels(x *index.Index) *models {
 	// The work is bounded, and its result is shared by runs with different contexts.
 	found, _ := parallel.Map(context.Background(), product.Code(x, "."), func(f *index.File) []*model {
-		if !mayDeclareModel(f) {
-			return nil
+		var found []*model
+		if mayHoldTable(f, source.WordsOf(f).InCode) {
+			found = typesIn(f, tablesFact.Of(f))
 		}
-		return typesIn(f, languages.Declarations(f))
+		for _, m := range found {
+			m.isTable = true
+		}
+		if mayDeclareModel(f) {
+			found = append(found, typesIn(f, languages.Declarations(f))...)
+		}
+		return found
 	})
-	all := &models{byName: map[string][]*model{}, byKey: map[string][]*model{}}
+	all := &models{byName: map[string][]*model{}, byKey: map[string][]*model{}, tabled: map[string]*setting{}}
 	list := slices.Concat(found...)
 	for _, m := range list {
 		all.byName[m.decl.Name] = append(all.byName[m.decl.Name], m)
 	}
 	for _, m := range list {
 		all.fill(m)
-		if m.serialised || configName().MatchString(m.decl.Name) {
+		isTop := m.isTable && m.decl.Kind == decl.Type
+		if isTop {
+			all.addTabled(m.file, m.decl.Members, "")
+		}
+		if isTop || m.serialised || configName().MatchString(m.decl.Name) {
 			for key := range m.byKey {
 				all.byKey[key] = append(all.byKey[key], m)
 			}
 		}
 	}
 	return all
+}
+
+func (all *models) addTabled(f *index.File, fields []decl.Decl, prefix string) {
+	for i := range fields {
+		name := prefix + fields[i].Name
+		folded := product.Fold(name)
+		if _, taken := all.tabled[folded]; taken {
+			all.tabled[folded] = nil
+		} else {
+			all.tabled[folded] = &setting{names: []string{name}, field: &fields[i], file: f}
+		}
+		all.addTabled(f, fields[i].Members, name+".")
+	}
 }
 
 // mayDeclareModel goes by a file's words, which spares parsing most files.
@@ -261,6 +288,9 @@ func (all *models) resolve(typ string, from *index.File) *model {
 // values of a map, whose keys are the reader's.
 func (all *models) valueOf(s *setting) (value *model, isMap bool) {
 	for _, m := range all.byName[s.field.Name] {
+		if m.decl == s.field && m.isTable {
+			return nil, false // the reader may add keys to a default value
+		}
 		if m.decl == s.field {
 			return m, strings.HasPrefix(s.field.Type, "map[")
 		}

@@ -54,6 +54,9 @@ func readChange(repo *claim.Repository) *change {
 		}
 	}
 	for name, s := range c.dropped {
+		if s.sort == quoted && !slices.ContainsFunc(c.heirs[name], func(h heir) bool { return h.sure && isAkin(name, h.name) }) {
+			continue
+		}
 		if !kept[name] && (isDistinctive(name) || s.sort == spelled && len(name) >= shortest) {
 			c.suspects[name] = s
 		}
@@ -62,6 +65,11 @@ func readChange(repo *claim.Repository) *change {
 		return source.Of(repo.Index).Among(slices.Collect(maps.Keys(c.suspects)), func(f *index.File) bool { return !isAside(f.Path) })
 	})
 	return c
+}
+
+// isAkin reports whether two names share a word. One string that takes another's place may be another choice altogether.
+func isAkin(a, b string) bool {
+	return slices.ContainsFunc(claim.Words(a), func(word string) bool { return slices.Contains(claim.Words(b), word) })
 }
 
 // shortest is the length below which too many things share a name.
@@ -149,7 +157,7 @@ func matchHeirs(dropped, added []site) map[string][]heir {
 	pass(true, func(s site) string { return s.name + outline(s, 0, 0, nil) })
 	pass(true, func(s site) string { return outline(s, 0, reach, masked) })
 	pass(true, func(s site) string {
-		if s.sort != spelled && strings.Contains(s.file.Lines(s.line, s.line), "(") {
+		if s.sort < spelled && strings.Contains(s.file.Lines(s.line, s.line), "(") {
 			return "" // a function with another body may be another function
 		}
 		return outline(s, -reach, 0, masked)
@@ -194,7 +202,7 @@ func outline(s site, from, to int, masked map[string]bool) string {
 	var out strings.Builder
 	for at := 0; at < len(text); {
 		end := at
-		for end < len(text) && (source.IsWordByte(text[end]) || end > at && text[end] == '-' && s.sort == spelled) {
+		for end < len(text) && (source.IsWordByte(text[end]) || end > at && text[end] == '-' && s.sort >= spelled) {
 			end++
 		}
 		switch word := text[at:end]; {

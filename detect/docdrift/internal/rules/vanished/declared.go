@@ -25,6 +25,7 @@ const (
 	parameter      // only as a keyword or an option's key
 	private        // only if they work on the code
 	spelled        // as text that the program reads: a flag, variable, key or task
+	quoted         // perhaps as such text; only a rename shows that the name was the project's to choose
 )
 
 // scope is an open bracket, or in Python an indented block.

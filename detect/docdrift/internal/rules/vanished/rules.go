@@ -23,7 +23,8 @@ func Rules() []*claim.Rule {
 		Summary: "A page mentions a name whose last trace the change removes from the source.",
 		Doc: "It runs with `--staged` and `--since`. The name may be a symbol or parameter in any of the twelve languages, or a flag, " +
 			"subcommand, environment variable, configuration key or task. The tree before the change must declare it outside " +
-			"tests and examples. A symbol must have two words or more, and a private one is low.\n\n" +
+			"tests and examples. A symbol must have two words or more, and a private one is low. " +
+			"Any other string of two words or more counts, at medium, if the change renames it to one that shares a word.\n\n" +
 			"If the change renames `send_file` to `stream_file`, every span, example, heading, table and link label that still has " +
 			"`send_file` is a finding, and `--fix` rewrites it.",
 		Abstains: []*detect.Reason{claim.ReadersOwn, claim.OtherPackage},
@@ -48,8 +49,11 @@ func judge(page *claim.Page, m mention) claim.Ruling {
 		Category: claim.MissingSymbol, Subject: m.Text, Summary: "Nothing is named " + m.Text + " any more",
 		Proof: []claim.Proof{was.removal()},
 	}
-	if was.sort == private {
+	switch was.sort {
+	case private:
 		fault.Severity = detect.Low
+	case quoted:
+		fault.Severity = detect.Medium
 	}
 	return claim.False(fault)
 }

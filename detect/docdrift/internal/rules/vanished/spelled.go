@@ -29,6 +29,7 @@ func spelledIn(src []byte, t lex.Token) []declaration {
 	literal := string(t.Text(src))
 	text := strings.Trim(literal, "\"'`")
 	var names []string
+	as := spelled
 	switch {
 	case variableName().MatchString(text):
 		names = []string{text}
@@ -36,18 +37,27 @@ func spelledIn(src []byte, t lex.Token) []declaration {
 		for _, match := range structTag().FindAllStringSubmatch(literal, -1) {
 			names = append(names, match[1])
 		}
-	case longFlag().MatchString(text) && ownContext().Match(leadUpTo(src, t)):
-		names = longFlag().FindStringSubmatch(text)[1:]
-	case keyName().MatchString(text) && ownContext().Match(leadUpTo(src, t)):
-		names = []string{text}
+	case longFlag().MatchString(text):
+		names, as = longFlag().FindStringSubmatch(text)[1:], sortOfString(src, t)
+	case keyName().MatchString(text):
+		names, as = []string{text}, sortOfString(src, t)
 	}
 	var found []declaration
 	for _, name := range names {
 		for part := range strings.SplitSeq(name, ".") {
-			found = append(found, declaration{part, int(t.Line), spelled})
+			if as == spelled || isDistinctive(part) {
+				found = append(found, declaration{part, int(t.Line), as})
+			}
 		}
 	}
 	return found
+}
+
+func sortOfString(src []byte, t lex.Token) sort {
+	if ownContext().Match(leadUpTo(src, t)) {
+		return spelled
+	}
+	return quoted
 }
 
 // leadUpTo returns the token's line before it or, for a string that opens its line, the line above as well.
