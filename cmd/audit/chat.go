@@ -28,7 +28,7 @@ func chatCommand(place *place) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "chat [PROMPT]", Short: "Work with a coding agent that fixes findings and proves it",
 		Long: `Work with a coding agent. It starts from the audit's findings, asks before it edits
-or runs anything, and is done only when the tests pass and a fresh audit agrees.
+or runs anything, and is done only when it has broken no test and a fresh audit agrees.
 
 With -p the exit code is 0 if the turn ended as done, 1 if a guard or the done gate
 stopped it, and 2 if it failed.`,
