@@ -60,7 +60,7 @@ func (a *Agent) judge(ctx context.Context, w *work, answer string) loop.Verdict 
 
 func (g *doneGate) weigh(ctx context.Context) loop.Verdict {
 	g.takeBaseline(ctx)
-	after, err := g.Audit(ctx, pipeline.Request{})
+	after, err := g.Audit(ctx, pipeline.Request{NoHistory: true})
 	if err = cmp.Or(err, g.work.err); err != nil {
 		g.object(fmt.Sprintf("the audit that checks the work could not run: %v", err), "")
 		return loop.Verdict{Objections: g.objections}
@@ -150,7 +150,7 @@ func (g *doneGate) proof() string {
 // judgeMend checks sure fixes. They change only documents and comments, so they need no build.
 func (a *Agent) judgeMend(ctx context.Context, w *work) Outcome {
 	g := &doneGate{Agent: a, work: w}
-	after, err := a.Audit(ctx, pipeline.Request{})
+	after, err := a.Audit(ctx, pipeline.Request{NoHistory: true})
 	if err = cmp.Or(err, w.err); err != nil {
 		return Outcome{Reason: host.Unverified, Detail: fmt.Sprintf("the audit that checks the work could not run: %v", err)}
 	}

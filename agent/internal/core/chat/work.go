@@ -107,7 +107,7 @@ func (a *Agent) note(change func(*work)) {
 
 // takeBaseline audits the workspace before a turn's first change.
 func (a *Agent) takeBaseline(ctx context.Context) {
-	audit := sync.OnceValues(func() (*report.Report, error) { return a.Audit(ctx, pipeline.Request{}) })
+	audit := sync.OnceValues(func() (*report.Report, error) { return a.Audit(ctx, pipeline.Request{NoHistory: true}) })
 	for _, w := range a.turns() {
 		w.once.Do(func() { w.baseline, w.err = audit() })
 	}

@@ -44,7 +44,7 @@ func (a Audits) Compare() (remaining, fresh []ledger.Finding) {
 
 // Judged reports whether only a model could see the finding, so that rules cannot tell when it is fixed.
 func Judged(f ledger.Finding) bool {
-	return f.Ruling != nil && f.Seed != nil && f.Seed.Review == detect.ModelOnly
+	return f.Ruling != nil && f.Seed != nil && f.Seed.Review != detect.Debatable
 }
 
 // stillQuoted reports whether all the text that a model's finding rests on is as it was.
@@ -67,7 +67,7 @@ func introduced(before, after []ledger.Finding) (added []ledger.Finding) {
 	return added
 }
 
-// ungraded returns a family's findings without the means to grade them, which needs the base of a change.
+// ungraded returns a family's findings without the means to grade them, so that a growth within the tolerance is no objection.
 func ungraded(all []ledger.Finding, family string) (kept []ledger.Finding) {
 	for _, f := range all {
 		if f.Family == family && f.Seed != nil {
