@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -25,6 +26,10 @@ const (
 	interval  = 2 * time.Second // between exports, so that a session can be watched as it goes
 	patience  = 3 * time.Second // with one request
 	batchSize = 1000
+
+	maxTries   = 4                      // of one batch at a time, while the collector is busy
+	firstWait  = 250 * time.Millisecond // between them, if it names none
+	maxPending = 20 * batchSize         // spans that are kept for it meanwhile
 )
 
 // exporter sends finished spans over OTLP/HTTP, off the path of the work.
@@ -101,23 +106,53 @@ func (e *exporter) run(ctx context.Context, closing <-chan struct{}) {
 		case <-closing:
 			open = false
 		}
-		e.flush(ctx)
+		e.flush(ctx, !open)
 	}
 }
 
 // flush gives up at the first failure, so that a dead collector costs one wait and no memory.
-func (e *exporter) flush(ctx context.Context) {
+// What a busy one has not taken is kept for the next flush, unless this is the last.
+func (e *exporter) flush(ctx context.Context, last bool) {
 	e.mu.Lock()
 	spans := e.pending
 	e.pending = nil
 	e.mu.Unlock()
-	left := len(spans)
-	for batch := range slices.Chunk(spans, batchSize) {
-		if err := e.post(ctx, batch); err != nil {
-			e.lost, e.cause = e.lost+left, cmp.Or(e.cause, err)
-			return
+	var err error
+	for len(spans) > 0 && err == nil {
+		n := min(len(spans), batchSize)
+		if err = e.deliver(ctx, spans[:n]); err == nil {
+			spans = spans[n:]
 		}
-		left -= len(batch)
+	}
+	if _, busy := errors.AsType[*busyError](err); busy && !last {
+		kept := min(len(spans), maxPending)
+		e.mu.Lock()
+		e.pending = slices.Concat(spans[:kept], e.pending)
+		e.mu.Unlock()
+		spans = spans[kept:]
+	}
+	if len(spans) > 0 {
+		e.lost, e.cause = e.lost+len(spans), cmp.Or(e.cause, err)
+	}
+}
+
+// busyError is an answer that OTLP says to try again after.
+type busyError struct{ status, retryAfter string }
+
+func (b *busyError) Error() string { return "it answered " + b.status }
+
+func (e *exporter) deliver(ctx context.Context, batch []record) error {
+	for try := 1; ; try++ {
+		err := e.post(ctx, batch)
+		busy, ok := errors.AsType[*busyError](err)
+		if !ok || try == maxTries {
+			return err
+		}
+		wait := firstWait << (try - 1)
+		if seconds, err := strconv.Atoi(busy.retryAfter); err == nil {
+			wait = time.Duration(seconds) * time.Second
+		}
+		time.Sleep(min(wait, patience)) // the program's exit may be waiting on this
 	}
 }
 
@@ -139,6 +174,10 @@ func (e *exporter) post(ctx context.Context, batch []record) error {
 		return errors.Unwrap(err) // without the address, which may hold a key too
 	}
 	defer resp.Body.Close()
+	switch resp.StatusCode {
+	case http.StatusTooManyRequests, http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout:
+		return &busyError{resp.Status, resp.Header.Get("Retry-After")}
+	}
 	if resp.StatusCode/100 != 2 {
 		return fmt.Errorf("it answered %s", resp.Status)
 	}
