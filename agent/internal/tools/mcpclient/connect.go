@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -27,9 +28,10 @@ type pool struct {
 
 type connection struct {
 	*mcp.ClientSession
-	digest string // of the definition that it was made from
-	close  func()
-	ended  chan struct{}
+	digest  string // of the definition that it was made from
+	close   func()
+	ended   chan struct{}
+	expired atomic.Bool // the server has refused a request for its session
 }
 
 func poolOf(a *plug.Site) *pool { return plug.Part[pool](a.Top()) }
@@ -37,7 +39,7 @@ func poolOf(a *plug.Site) *pool { return plug.Part[pool](a.Top()) }
 // live returns the connection if it is up and of the server as it is now defined. The caller holds the mutex.
 func (p *pool) live(a *plug.Site, s server) *connection {
 	c := p.open[s.name]
-	if c == nil || c.digest != s.Digest(a) {
+	if c == nil || c.expired.Load() || c.digest != s.Digest(a) {
 		return nil
 	}
 	select {
@@ -45,6 +47,21 @@ func (p *pool) live(a *plug.Site, s server) *connection {
 		return nil
 	default:
 		return c
+	}
+}
+
+// use runs work on the server's connection. If the server has forgotten the session, as after a
+// restart, it has run nothing, so the work is done once more in a new one.
+func use(ctx context.Context, a *plug.Site, s server, work func(*connection) error) error {
+	for retried := false; ; retried = true {
+		c, err := connect(ctx, a, s)
+		if err != nil {
+			return err
+		}
+		err = work(c)
+		if err == nil || retried || !c.expired.Load() {
+			return err
+		}
 	}
 }
 
@@ -77,7 +94,8 @@ func connect(ctx context.Context, a *plug.Site, s server) (*connection, error) {
 
 func dial(ctx context.Context, a *plug.Site, s server) (*connection, error) {
 	var stderr trust.Buffer
-	transport, release, err := s.transport(a, &stderr)
+	c := &connection{digest: s.Digest(a), ended: make(chan struct{})}
+	transport, release, err := s.transport(a, &stderr, &c.expired)
 	if err != nil {
 		return nil, err
 	}
@@ -89,7 +107,7 @@ func dial(ctx context.Context, a *plug.Site, s server) (*connection, error) {
 		said := stderr.String()
 		return nil, errors.New(strings.TrimSpace(err.Error() + "\n" + strings.ToValidUTF8(said[max(0, len(said)-1000):], "")))
 	}
-	c := &connection{ClientSession: session, digest: s.Digest(a), ended: make(chan struct{})}
+	c.ClientSession = session
 	c.close = sync.OnceFunc(func() {
 		_ = session.Close()
 		release()
@@ -102,11 +120,11 @@ func dial(ctx context.Context, a *plug.Site, s server) (*connection, error) {
 }
 
 // transport reaches the server. Once it is closed, release ends whatever is left.
-func (s server) transport(a *plug.Site, stderr *trust.Buffer) (_ mcp.Transport, release func(), _ error) {
+func (s server) transport(a *plug.Site, stderr *trust.Buffer, expired *atomic.Bool) (_ mcp.Transport, release func(), _ error) {
 	if s.url != "" {
 		headers, err := s.expand(a, s.headers)
 		client := &http.Client{
-			Transport: withHeaders(headers),
+			Transport: httpTransport{headers, expired},
 			// A redirect would take the headers to a host that the user has not agreed to.
 			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 		}
@@ -138,16 +156,6 @@ func reap(cmd *exec.Cmd) {
 	_ = cmd.Wait()
 	patience.Stop()
 	_ = shell.KillGroup(cmd.Process)
-}
-
-type withHeaders map[string]string
-
-func (h withHeaders) RoundTrip(req *http.Request) (*http.Response, error) {
-	req = req.Clone(req.Context())
-	for name, value := range h {
-		req.Header.Set(name, value)
-	}
-	return http.DefaultTransport.RoundTrip(req)
 }
 
 func (p *pool) close() {

@@ -26,12 +26,15 @@ func TestHTTP(t *testing.T) {
 	})
 	handler := mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return echo }, nil)
 	var requests atomic.Int64
+	var refusal atomic.Pointer[http.HandlerFunc] // of the next request in a session
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch requests.Add(1); {
 		case r.URL.Path == "/moved":
 			http.Redirect(w, r, "/", http.StatusTemporaryRedirect)
 		case r.Header.Get("Authorization") != "Bearer "+token:
 			w.WriteHeader(http.StatusUnauthorized)
+		case r.Header.Get("Mcp-Session-Id") != "" && refusal.Load() != nil:
+			refusal.Swap(nil).ServeHTTP(w, r)
 		default:
 			handler.ServeHTTP(w, r)
 		}
@@ -59,6 +62,16 @@ func TestHTTP(t *testing.T) {
 	for range 2 {
 		if result, err := call("echo"); err != nil || result.Text != "hello" || len(result.Images) != 1 {
 			t.Errorf("got %+v, %v", result, err)
+		}
+	}
+	for body, status := range map[string]int{
+		"Session not found": http.StatusNotFound,
+		`{"jsonrpc":"2.0","id":"e","error":{"code":-32001,"message":"Session not found"}}`:    http.StatusNotFound,
+		`{"jsonrpc":"2.0","id":null,"error":{"code":-32000,"message":"No valid session ID"}}`: http.StatusBadRequest,
+	} {
+		refusal.Store(new(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { http.Error(w, body, status) })))
+		if result, err := call("echo"); err != nil || result.Text != "hello" || refusal.Load() != nil {
+			t.Errorf("after %s: got %+v, %v", body, result, err)
 		}
 	}
 	if a.Redact(token) == token {

@@ -79,16 +79,16 @@ func prepare(a *plug.Site, arguments string) (tool.Action, error) {
 		action.Hosts = []string{address.Hostname()}
 	}
 	action.Run = func(ctx context.Context) (result tool.Result, err error) {
-		c, err := connect(ctx, a, s)
-		if err != nil {
-			return result, err
-		}
-		ctx, cancel := context.WithTimeout(ctx, callTimeout)
-		defer cancel()
-		if args.Tool != "" {
-			return c.call(ctx, args.Tool, input)
-		}
-		result.Text, err = c.list(ctx, true)
+		err = use(ctx, a, s, func(c *connection) (err error) {
+			ctx, cancel := context.WithTimeout(ctx, callTimeout)
+			defer cancel()
+			if args.Tool != "" {
+				result, err = c.call(ctx, args.Tool, input)
+			} else {
+				result.Text, err = c.list(ctx, true)
+			}
+			return err
+		})
 		return result, err
 	}
 	return action, nil
@@ -164,15 +164,15 @@ func run(ctx context.Context, a *plug.Site, name string) error {
 	if err != nil {
 		return err
 	}
-	c, err := connect(ctx, a, s)
-	if err != nil {
+	return use(ctx, a, s, func(c *connection) error {
+		ctx, cancel := context.WithTimeout(ctx, connectTimeout)
+		defer cancel()
+		tools, err := c.list(ctx, false)
+		if err == nil {
+			a.Print("%s", tools)
+		}
 		return err
-	}
-	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
-	defer cancel()
-	tools, err := c.list(ctx, false)
-	a.Print("%s", tools)
-	return err
+	})
 }
 
 func (p *pool) describe(a *plug.Site) string {
