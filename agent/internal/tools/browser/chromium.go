@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	cdpbrowser "github.com/chromedp/cdproto/browser"
@@ -39,6 +40,8 @@ type tab struct {
 	ctx   context.Context
 	close context.CancelFunc
 	host  string // of the page that was last shown
+
+	accepting atomic.Bool // the present step may say OK to one dialog
 
 	mu      sync.Mutex
 	loading bool
@@ -158,12 +161,21 @@ func (t *tab) watch(id target.ID) error {
 		case *page.EventFrameStoppedLoading:
 			load(string(e.FrameID), false)
 		case *page.EventJavascriptDialogOpening:
-			t.note("Accepted a dialog (%s): %.300s", e.Type, e.Message)
-			go func() {
-				_, _ = chromedp.Call(t.ctx, page.HandleJavaScriptDialog, page.HandleJavaScriptDialogParams{Accept: true, PromptText: e.DefaultPrompt})
-			}()
+			answer := page.HandleJavaScriptDialogParams{Accept: t.accepts(e), PromptText: e.DefaultPrompt}
+			go func() { _, _ = chromedp.Call(t.ctx, page.HandleJavaScriptDialog, answer) }()
 		}
 	})
+}
+
+// accepts decides on a dialog, and notes it. A page asks before what is hard to undo, so the default is no.
+func (t *tab) accepts(e *page.EventJavascriptDialogOpening) bool {
+	isQuestion := e.Type == "confirm" || e.Type == "prompt"
+	if isQuestion && !t.accepting.Swap(false) {
+		t.note("Dismissed a dialog (%s): %.300s\nTo say OK, repeat the action with accept.", e.Type, e.Message)
+		return false
+	}
+	t.note("Accepted a dialog (%s): %.300s", e.Type, e.Message)
+	return true
 }
 
 func (t *tab) note(format string, args ...any) {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"slices"
 	"strings"
 	"time"
 
@@ -31,6 +32,7 @@ type query struct {
 	Element int    `json:"element,omitempty" description:"Its [number] on the page."`
 	Text    string `json:"text,omitempty" description:"The text, option, key, direction, CSS selector to extract, JavaScript or whole task."`
 	Offset  int    `json:"offset,omitempty"`
+	Accept  bool   `json:"accept,omitempty" description:"Say OK to a confirm or prompt that this action opens."`
 }
 
 // session is one agent's browser, which starts with the first goto.
@@ -62,12 +64,13 @@ func (s *session) prepare(_ context.Context, q query) (tool.Action, error) {
 		s.end() // it has crashed
 	}
 	q.Tab = cmp.Or(q.Tab, s.current)
+	q.Accept = q.Accept && q.acts() // a step that only looks passes no gate that could show it
 	action := tool.Action{Title: q.title()}
 	switch q.Action {
 	case "task":
 		return delegate(s.agent, s.crew, q)
 	case "goto":
-		u, err := web.Parse(q.URL)
+		u, err := s.destination(q.URL)
 		if err != nil {
 			return action, err
 		}
@@ -84,10 +87,31 @@ func (s *session) prepare(_ context.Context, q query) (tool.Action, error) {
 	return s.inTab(action, q)
 }
 
+// destination refuses an internal address before the user is asked about it, or a browser is started.
+func (s *session) destination(address string) (*url.URL, error) {
+	u, err := web.Parse(address)
+	if err != nil {
+		return nil, err
+	}
+	network, err := web.NewNetwork(s.agent.Env)
+	if err != nil {
+		return nil, err
+	}
+	return u, network.Check(u)
+}
+
+// acts reports whether the step could submit a form.
+func (q query) acts() bool {
+	return slices.Contains([]string{"click", "type", "fill", "select", "press", "evaluate"}, q.Action)
+}
+
 func (q query) title() string {
 	parts := []string{q.Action, q.URL, q.Text}
 	if q.Element != 0 {
 		parts[0] += fmt.Sprintf(" [%d]", q.Element)
+	}
+	if q.Accept {
+		parts[0] = "accept the dialog of " + parts[0]
 	}
 	return strings.Join(strings.Fields(strings.Join(parts, " ")), " ")
 }
@@ -102,14 +126,14 @@ func (s *session) inTab(action tool.Action, q query) (tool.Action, error) {
 	case t == nil:
 		return action, fmt.Errorf("there is no tab %q; use one of %s", q.Tab, s.names())
 	}
-	switch q.Action {
-	case "close":
+	switch {
+	case q.Action == "close":
 		action.Run = tool.Text(func(context.Context) (string, error) {
 			t.close()
 			delete(s.tabs, q.Tab)
 			return "Closed. Tabs: " + cmp.Or(s.names(), "none"), nil
 		})
-	case "click", "type", "fill", "select", "press", "evaluate": // any of them can submit a form
+	case q.acts():
 		if t.host == "" {
 			return action, errors.New("observe the tab first, or goto a page")
 		}
@@ -124,10 +148,7 @@ func (s *session) visit(ctx context.Context, q query, u *url.URL) (_ tool.Result
 			return tool.Result{}, err
 		}
 	}
-	// Trying the project's own server is what a coding agent has a browser for.
-	if s.approved[web.Host(u)] = true; web.Loopback(u.Hostname()) {
-		s.network.Allow(u)
-	}
+	s.approved[web.Host(u)] = true
 	t := s.tabs[q.Tab]
 	if t == nil {
 		if t, err = s.open(q.Tab); err != nil {
@@ -159,6 +180,8 @@ type about struct {
 // step acts in a tab, and shows where that has led.
 func (s *session) step(ctx context.Context, t *tab, q query) (result tool.Result, err error) {
 	s.current = q.Tab
+	t.accepting.Store(q.Accept)
+	defer t.accepting.Store(false)
 	var at about
 	var value *runtime.RemoteObject
 	err = s.within(ctx, t, func(ctx context.Context) (err error) {

@@ -39,8 +39,8 @@ func internalName(host string) bool {
 	return dot < 0 || err == nil || slices.Contains([]string{"localhost", "local", "internal", "localdomain", "lan", "arpa"}, last)
 }
 
-// Loopback reports whether the host is this machine, by its name alone.
-func Loopback(host string) bool {
+// isLoopback reports whether the host is this machine, by its name alone.
+func isLoopback(host string) bool {
 	address, err := netip.ParseAddr(host)
 	return strings.EqualFold(host, "localhost") || err == nil && address.IsLoopback()
 }

@@ -19,6 +19,18 @@ func TestAdmit(t *testing.T) {
 	}
 }
 
+func TestCheck(t *testing.T) {
+	n := &Network{allowed: []string{"localhost:3000"}}
+	for address, admitted := range map[string]bool{
+		"localhost:3000/app": true, "example.com": true, "localhost": false, "http://127.0.0.1:3000": false, "https://[::1]": false,
+	} {
+		u, err := Parse(address)
+		if err != nil || (n.Check(u) == nil) != admitted {
+			t.Errorf("%s: admitted should be %v (%v)", address, admitted, err)
+		}
+	}
+}
+
 func TestRoute(t *testing.T) {
 	n := &Network{allowed: []string{"wiki.internal", "localhost:3000"}}
 	for to, want := range map[string]string{

@@ -61,7 +61,7 @@ func Parse(address string) (*url.URL, error) {
 	address = strings.TrimSpace(address)
 	if bare, err := url.Parse("//" + address); err == nil && !strings.Contains(address, "://") {
 		bare.Scheme = "https"
-		if Loopback(bare.Hostname()) {
+		if isLoopback(bare.Hostname()) {
 			bare.Scheme = "http"
 		}
 		address = bare.String()
@@ -86,6 +86,12 @@ func (n *Network) Allow(u *url.URL) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	n.allowed = append(n.allowed, endpoint(u))
+}
+
+// Check refuses a URL whose host is internal by its name. What the name resolves to is checked when it is dialled.
+func (n *Network) Check(u *url.URL) error {
+	_, _, err := n.route(endpoint(u))
+	return err
 }
 
 // route says how to reach host:port: through the proxy or not, and with the address checked or not.

@@ -18,7 +18,10 @@ import (
 	"audit/internal/config"
 )
 
-const maxHits = 10
+const (
+	maxHits   = 10
+	searchURL = "WEB_SEARCH_BASE_URL"
+)
 
 type hit struct{ title, url, snippet string }
 
@@ -60,10 +63,12 @@ func backendOf(a *plug.Site) (backend, error) {
 	switch strings.ToLower(a.Env.Get(name)) {
 	case "", "bing":
 		return n.resultsPage(a)
+	case "searxng":
+		return n.searxng(a)
 	case "llm":
 		return n.model(a)
 	}
-	return backend{}, fmt.Errorf("%s in %s is %q; use bing or llm", name, a.Env.Source(name), a.Env.Get(name))
+	return backend{}, fmt.Errorf("%s in %s is %q; use bing, searxng or llm", name, a.Env.Source(name), a.Env.Get(name))
 }
 
 // service returns the address of a backend. One that the user, and not the
@@ -95,7 +100,7 @@ func list(hits []hit) string {
 
 // resultsPage reads a page of results in Bing's markup.
 func (n *Network) resultsPage(a *plug.Site) (backend, error) {
-	u, err := n.service(a.Env, "WEB_SEARCH_BASE_URL", "https://www.bing.com")
+	u, err := n.service(a.Env, searchURL, "https://www.bing.com")
 	return backend{u, func(ctx context.Context, query string) ([]hit, error) {
 		at, parameters := *u, u.Query()
 		parameters.Set("q", query)
@@ -126,7 +131,7 @@ func readResults(source string, at *url.URL) (hits []hit, err error) {
 		}
 	}
 	if len(hits) == 0 && !dom.ContainsNode(doc, func(n *html.Node) bool { return dom.HasClass(n, "b_no") }) {
-		err = fmt.Errorf("%s sent no list of results, perhaps a check for robots; the user can set WEB_SEARCH_PROVIDER=llm", at.Host)
+		err = fmt.Errorf("%s sent no list of results, perhaps a check for robots; the user can set WEB_SEARCH_PROVIDER to searxng or llm", at.Host)
 	}
 	return hits, err
 }
