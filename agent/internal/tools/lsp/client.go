@@ -16,6 +16,8 @@ import (
 	"time"
 
 	"github.com/sourcegraph/jsonrpc2"
+	"go.lsp.dev/protocol"
+	"go.lsp.dev/uri"
 
 	"audit/agent/internal/core/plug"
 	"audit/agent/internal/core/shell"
@@ -31,18 +33,16 @@ type client struct {
 	root    string
 	conn    *jsonrpc2.Conn
 	process *shell.Process
-	can     struct {
-		DiagnosticProvider     json.RawMessage
-		ExecuteCommandProvider struct{ Commands []string }
-	}
+	can     protocol.ServerCapabilities
 
 	using   sync.Mutex // held from a sync to the answer that rests on it
-	version int
+	loaded  bool
+	version int32
 	open    map[string]string // the text that the server holds, by workspace-relative path
 	stamps  map[string]stamp
 
 	mu        sync.Mutex
-	published map[string][]diagnostic
+	published map[string][]problem
 }
 
 // stamp tells whether a file has changed on disk.
@@ -59,7 +59,7 @@ func start(ctx context.Context, sh *shell.Shell, s server) (*client, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &client{server: s, root: sh.Dir, process: process, open: map[string]string{}, published: map[string][]diagnostic{}}
+	c := &client{server: s, root: sh.Dir, process: process, open: map[string]string{}, published: map[string][]problem{}}
 	pipes := struct {
 		io.Reader
 		io.WriteCloser
@@ -74,59 +74,78 @@ func start(ctx context.Context, sh *shell.Shell, s server) (*client, error) {
 }
 
 func (c *client) initialize(ctx context.Context) error {
-	const capabilities = `{
-		"workspace": {"workspaceEdit": {"documentChanges": true}},
-		"textDocument": {
-			"hover": {"contentFormat": ["markdown", "plaintext"]},
-			"documentSymbol": {"hierarchicalDocumentSymbolSupport": true},
-			"publishDiagnostics": {}, "diagnostic": {}
-		}
-	}`
-	request := struct {
-		Process      *int                `json:"processId"` // none: in a sandbox, the server could not see it
-		Root         uri                 `json:"rootUri"`
-		Folders      []map[string]string `json:"workspaceFolders"`
-		Capabilities json.RawMessage     `json:"capabilities"`
-		Options      json.RawMessage     `json:"initializationOptions,omitempty"`
-	}{nil, uriOf(c.root), []map[string]string{{"uri": string(uriOf(c.root)), "name": filepath.Base(c.root)}}, json.RawMessage(capabilities), c.options}
-	reply, err := call[struct{ Capabilities json.RawMessage }](ctx, c, "initialize", request)
+	root := uri.File(c.root)
+	// No process id: in a sandbox, the server could not see it.
+	request := protocol.InitializeParams{InitializationOptions: protocol.LSPAny(c.options)}
+	request.RootURI = &root //nolint:staticcheck // older servers read nothing else
+	request.WorkspaceFolders = protocol.NewNullable([]protocol.WorkspaceFolder{{URI: root, Name: filepath.Base(c.root)}})
+	request.Capabilities = protocol.ClientCapabilities{
+		Workspace: &protocol.WorkspaceClientCapabilities{
+			WorkspaceEdit: &protocol.WorkspaceEditClientCapabilities{DocumentChanges: new(true)},
+		},
+		TextDocument: &protocol.TextDocumentClientCapabilities{
+			Hover:              &protocol.HoverClientCapabilities{ContentFormat: []protocol.MarkupKind{protocol.MarkupKindMarkdown, protocol.MarkupKindPlainText}},
+			DocumentSymbol:     &protocol.DocumentSymbolClientCapabilities{HierarchicalDocumentSymbolSupport: new(true)},
+			PublishDiagnostics: &protocol.PublishDiagnosticsClientCapabilities{},
+			Diagnostic:         &protocol.DiagnosticClientCapabilities{},
+		},
+	}
+	reply, err := call[protocol.InitializeResult](ctx, c, "initialize", request)
 	if err != nil {
 		return err
 	}
-	return errors.Join(json.Unmarshal(reply.Capabilities, &c.can), c.conn.Notify(ctx, "initialized", struct{}{}))
+	c.can = reply.Capabilities
+	return notify(ctx, c, "initialized", protocol.InitializedParams{})
 }
 
 // handle answers the server. Nothing that it asks for is done: it may not edit files.
 func (c *client) handle(_ context.Context, _ *jsonrpc2.Conn, req *jsonrpc2.Request) (any, error) {
-	var p struct {
-		URI         uri
-		Diagnostics []diagnostic
-		Items       []json.RawMessage
-	}
-	if req.Params != nil {
-		_ = json.Unmarshal(*req.Params, &p) // other methods have other parameters
+	if req.Params == nil {
+		return nil, nil
 	}
 	switch req.Method {
 	case "textDocument/publishDiagnostics":
+		var p protocol.PublishDiagnosticsParams
+		if err := protocol.Unmarshal(*req.Params, &p); err != nil {
+			return nil, err
+		}
 		c.mu.Lock()
 		defer c.mu.Unlock()
-		c.published[p.URI.file()] = p.Diagnostics
+		c.published[fileOf(p.URI)] = problemsOf(p.Diagnostics)
 	case "workspace/configuration":
-		return make([]*struct{}, len(p.Items)), nil
+		var p protocol.ConfigurationParams
+		err := protocol.Unmarshal(*req.Params, &p)
+		return make([]*struct{}, len(p.Items)), err
 	case "workspace/applyEdit":
-		return map[string]bool{"applied": false}, nil
+		return protocol.ApplyWorkspaceEditResult{Applied: false}, nil
 	}
 	return nil, nil
 }
 
-func call[R any](ctx context.Context, c *client, method string, request any) (reply R, err error) {
+// notify and call use the protocol's own encoding, which alone knows its unions.
+func notify[P any](ctx context.Context, c *client, method string, params P) error {
+	encoded, err := protocol.Marshal(&params)
+	if err != nil {
+		return err
+	}
+	return c.conn.Notify(ctx, method, json.RawMessage(encoded))
+}
+
+func call[R, P any](ctx context.Context, c *client, method string, params P) (reply R, err error) {
+	encoded, err := protocol.Marshal(&params)
+	if err != nil {
+		return reply, err
+	}
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	err = c.conn.Call(ctx, method, request, &reply)
+	var raw json.RawMessage
+	err = c.conn.Call(ctx, method, json.RawMessage(encoded), &raw)
 	if refusal, ok := errors.AsType[*jsonrpc2.Error](err); ok {
 		return reply, fmt.Errorf("%s: %s", c.command[0], refusal.Message)
 	}
 	switch {
+	case err == nil && len(raw) > 0 && string(raw) != "null":
+		err = protocol.Unmarshal(raw, &reply)
 	case errors.Is(err, context.DeadlineExceeded):
 		err = fmt.Errorf("%s did not answer within %s", c.command[0], patience)
 	case err != nil && !c.alive():
@@ -159,7 +178,7 @@ func (c *client) sync(ctx context.Context, a *plug.Site) error {
 		return err
 	}
 	now := map[string]stamp{}
-	var events []fileEvent
+	var events []protocol.FileEvent
 	for _, f := range x.Files() {
 		if !slices.Contains(c.languages, f.Language) && !slices.Contains(c.manifests, path.Base(f.Path)) {
 			continue
@@ -170,47 +189,48 @@ func (c *client) sync(ctx context.Context, a *plug.Site) error {
 		}
 		now[f.Path] = stamp{info.Size(), info.ModTime().UnixNano()}
 		if kind := c.fate(f.Path, now[f.Path]); kind != 0 {
-			events = append(events, fileEvent{uriOf(c.file(f.Path)), kind})
+			events = append(events, protocol.FileEvent{URI: uri.File(c.file(f.Path)), Type: kind})
 		}
 	}
 	for rel := range c.stamps {
 		if _, kept := now[rel]; !kept {
-			events = append(events, fileEvent{uriOf(c.file(rel)), deleted})
+			events = append(events, protocol.FileEvent{URI: uri.File(c.file(rel)), Type: protocol.FileChangeTypeDeleted})
 		}
 	}
 	c.stamps = now
 	return c.announce(ctx, a, events)
 }
 
-func (c *client) fate(rel string, now stamp) int {
+func (c *client) fate(rel string, now stamp) protocol.FileChangeType {
 	switch before, known := c.stamps[rel]; {
 	case c.stamps == nil || before == now:
 		return 0
 	case known:
-		return changed
+		return protocol.FileChangeTypeChanged
 	}
-	return created
+	return protocol.FileChangeTypeCreated
 }
 
 // announce also sends the text of changed files, as some servers trust only their
 // own file watcher, which lags.
-func (c *client) announce(ctx context.Context, a *plug.Site, events []fileEvent) error {
+func (c *client) announce(ctx context.Context, a *plug.Site, events []protocol.FileEvent) error {
 	const mostOpened = 200
 	if len(events) == 0 {
 		return nil
 	}
 	for _, e := range events {
-		rel := a.Workspace.Display(e.URI.file())
+		rel := a.Workspace.Display(fileOf(e.URI))
 		_, held := c.open[rel]
 		if !held && (len(events) > mostOpened || !syntax.LanguageOf(rel).IsCode()) {
 			continue
 		}
 		if _, err := c.show(ctx, a, rel); err != nil && held {
 			delete(c.open, rel)
-			_ = c.conn.Notify(ctx, "textDocument/didClose", params{Document: document{URI: e.URI}}) // a dead server fails below
+			closed := protocol.DidCloseTextDocumentParams{TextDocument: protocol.TextDocumentIdentifier{URI: e.URI}}
+			_ = notify(ctx, c, "textDocument/didClose", closed) // a dead server fails below
 		}
 	}
-	return c.conn.Notify(ctx, "workspace/didChangeWatchedFiles", map[string][]fileEvent{"changes": events})
+	return notify(ctx, c, "workspace/didChangeWatchedFiles", protocol.DidChangeWatchedFilesParams{Changes: events})
 }
 
 // show gives the server a file's present text, and returns it.
@@ -220,17 +240,20 @@ func (c *client) show(ctx context.Context, a *plug.Site, rel string) (string, er
 	if err != nil || held && before == text {
 		return text, err
 	}
+	doc := protocol.TextDocumentIdentifier{URI: uri.File(c.file(rel))}
 	c.mu.Lock()
-	delete(c.published, c.file(rel))
+	delete(c.published, fileOf(doc.URI))
 	c.mu.Unlock()
 	c.version++
 	c.open[rel] = text
-	doc := document{URI: uriOf(c.file(rel)), Version: c.version}
 	if held {
-		return text, c.conn.Notify(ctx, "textDocument/didChange", params{Document: doc, Changes: []content{{text}}})
+		return text, notify(ctx, c, "textDocument/didChange", protocol.DidChangeTextDocumentParams{
+			TextDocument:   protocol.VersionedTextDocumentIdentifier{TextDocumentIdentifier: doc, Version: c.version},
+			ContentChanges: []protocol.TextDocumentContentChangeEvent{&protocol.TextDocumentContentChangeWholeDocument{Text: text}},
+		})
 	}
-	doc.Language, doc.Text = languageID(rel), &text
-	return text, c.conn.Notify(ctx, "textDocument/didOpen", params{Document: doc})
+	item := protocol.TextDocumentItem{URI: doc.URI, LanguageID: protocol.LanguageKind(languageID(rel)), Version: c.version, Text: text}
+	return text, notify(ctx, c, "textDocument/didOpen", protocol.DidOpenTextDocumentParams{TextDocument: item})
 }
 
 func read(a *plug.Site, name string) (string, error) {

@@ -2,174 +2,113 @@ package lsp
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"net/url"
-	"path/filepath"
 	"slices"
 	"strings"
 	"unicode/utf16"
+
+	"go.lsp.dev/protocol"
+	"go.lsp.dev/uri"
 )
 
-// position counts lines from 0, and characters in UTF-16 code units.
-type position struct {
-	Line      int `json:"line"`
-	Character int `json:"character"`
+// This file flattens the protocol's unions. A position counts lines from 0, and characters in UTF-16 code units.
+
+func compare(a, b protocol.Position) int {
+	return cmp.Or(cmp.Compare(a.Line, b.Line), cmp.Compare(a.Character, b.Character))
 }
 
-func (p position) compare(other position) int {
-	return cmp.Or(p.Line-other.Line, p.Character-other.Character)
-}
-
-type extent struct{ Start, End position }
-
-type uri string
-
-func uriOf(file string) uri {
-	return uri((&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(file), "/")}).String())
-}
-
-func (u uri) file() string {
-	parsed, err := url.Parse(string(u))
-	if err != nil || parsed.Scheme != "file" {
-		return string(u)
+// fileOf returns the file that a URI names, or else the URI.
+func fileOf(u uri.URI) string {
+	if !u.IsFile() {
+		return u.String()
 	}
-	if drive := strings.TrimPrefix(parsed.Path, "/"); filepath.VolumeName(drive) != "" {
-		return filepath.FromSlash(drive)
+	return u.FsPath()
+}
+
+func locationsOf(result protocol.DefinitionResult) (locations []protocol.Location) {
+	switch r := result.(type) {
+	case *protocol.Location:
+		return []protocol.Location{*r}
+	case protocol.LocationSlice:
+		return r
+	case protocol.DefinitionLinkSlice:
+		for _, link := range r {
+			locations = append(locations, protocol.Location{URI: link.TargetURI, Range: link.TargetSelectionRange})
+		}
 	}
-	return filepath.FromSlash(parsed.Path)
+	return locations
 }
 
-type location struct {
-	URI   uri
-	Range extent
+// textOf reads a hover's contents or a diagnostic's message.
+func textOf(markup any) string {
+	switch m := markup.(type) {
+	case protocol.String:
+		return string(m)
+	case *protocol.MarkupContent:
+		return m.Value
+	case *protocol.MarkedStringWithLanguage: //nolint:staticcheck // older servers send it
+		return m.Value
+	case protocol.MarkedStringSlice:
+		var parts []string
+		for _, part := range m {
+			parts = append(parts, textOf(part))
+		}
+		return strings.Join(parts, "\n")
+	}
+	return ""
 }
 
-type document struct {
-	URI      uri     `json:"uri"`
-	Language string  `json:"languageId,omitempty"`
-	Version  int     `json:"version,omitempty"`
-	Text     *string `json:"text,omitempty"`
-}
-
-// params holds the fields of every message about a document.
-type params struct {
-	Document document        `json:"textDocument"`
-	Position *position       `json:"position,omitempty"`
-	Context  json.RawMessage `json:"context,omitempty"`
-	NewName  string          `json:"newName,omitempty"`
-	Changes  []content       `json:"contentChanges,omitempty"`
-}
-
-type content struct {
-	Text string `json:"text"`
-}
-
-type fileEvent struct {
-	URI  uri `json:"uri"`
-	Type int `json:"type"`
-}
-
-const (
-	created = iota + 1
-	changed
-	deleted
-)
-
-type diagnostic struct {
-	Range    extent
-	Severity int
-	Message  string
-}
-
-// symbol is a DocumentSymbol or a SymbolInformation.
-type symbol struct {
-	Name, Detail   string
-	Kind           int
-	Location       location
-	SelectionRange extent
-	Children       []symbol
-}
-
-func (s symbol) String() string {
+func describe(kind protocol.SymbolKind, name string) string {
 	kinds := strings.Fields("symbol file module namespace package class method property field constructor enum interface function " +
 		"variable constant string number boolean array object key null member struct event operator parameter")
-	if s.Kind < 0 || s.Kind >= len(kinds) {
-		s.Kind = 0
+	if int(kind) >= len(kinds) {
+		kind = 0
 	}
-	return strings.TrimSpace(kinds[s.Kind] + " " + s.Name + " " + s.Detail)
+	return kinds[kind] + " " + name
 }
 
-// list decodes the protocol's "T, T[] or null".
-type list[T any] []T
-
-func (l *list[T]) UnmarshalJSON(raw []byte) error {
-	switch raw[0] {
-	case 'n':
-		return nil
-	case '[':
-	default:
-		raw = slices.Concat([]byte("["), raw, []byte("]"))
-	}
-	return json.Unmarshal(raw, (*[]T)(l))
-}
-
-// markup decodes a string, or an object with a value.
-type markup struct{ Value string }
-
-func (m *markup) UnmarshalJSON(raw []byte) error {
-	if raw[0] == '"' {
-		return json.Unmarshal(raw, &m.Value)
-	}
-	return json.Unmarshal(raw, (*struct{ Value string })(m))
-}
-
-type textEdit struct {
-	Range   extent
-	NewText string
-}
-
-type workspaceEdit struct {
-	Changes         map[uri][]textEdit
-	DocumentChanges []struct {
-		Kind         string
-		TextDocument document
-		Edits        []textEdit
-	}
-}
-
-// byFile returns the edits under the absolute names of their files.
-func (w workspaceEdit) byFile() (map[string][]textEdit, error) {
-	edits := map[string][]textEdit{}
+// editsByFile returns the edits under the absolute names of their files.
+func editsByFile(w protocol.WorkspaceEdit) (map[string][]protocol.TextEdit, error) {
+	edits := map[string][]protocol.TextEdit{}
 	for _, change := range w.DocumentChanges {
-		if change.Kind != "" {
-			return nil, fmt.Errorf("this rename would %s files, which lsp_rename does not do", change.Kind)
+		document, ok := change.(*protocol.TextDocumentEdit)
+		if !ok {
+			return nil, errors.New("this rename would create, move or delete files, which lsp_rename does not do")
 		}
-		file := change.TextDocument.URI.file()
-		edits[file] = append(edits[file], change.Edits...)
+		file := fileOf(document.TextDocument.URI)
+		for _, element := range document.Edits {
+			switch e := element.(type) {
+			case *protocol.TextEdit:
+				edits[file] = append(edits[file], *e)
+			case *protocol.AnnotatedTextEdit:
+				edits[file] = append(edits[file], e.TextEdit)
+			default:
+				return nil, fmt.Errorf("the language server's edit of %s is not plain text", file)
+			}
+		}
 	}
 	if len(edits) == 0 {
 		for u, changes := range w.Changes {
-			edits[u.file()] = changes
+			edits[fileOf(u)] = changes
 		}
 	}
 	return edits, nil
 }
 
 // apply makes a server's edits, whose positions all refer to the text as it is.
-func apply(text string, edits []textEdit) (string, error) {
+func apply(text string, edits []protocol.TextEdit) (string, error) {
 	starts := []int{0}
 	for line := range strings.Lines(text) {
 		starts = append(starts, starts[len(starts)-1]+len(line))
 	}
-	offset := func(p position) int {
-		if p.Line < 0 || p.Line >= len(starts) {
+	offset := func(p protocol.Position) int {
+		if int(p.Line) >= len(starts) {
 			return -1
 		}
-		return starts[p.Line] + byteColumn(text[starts[p.Line]:], p.Character)
+		return starts[p.Line] + byteColumn(text[starts[p.Line]:], int(p.Character))
 	}
-	slices.SortStableFunc(edits, func(a, b textEdit) int { return a.Range.Start.compare(b.Range.Start) })
+	slices.SortStableFunc(edits, func(a, b protocol.TextEdit) int { return compare(a.Range.Start, b.Range.Start) })
 	var out strings.Builder
 	at := 0
 	for _, e := range edits {

@@ -13,6 +13,9 @@ import (
 	"strings"
 	"unicode/utf16"
 
+	"go.lsp.dev/protocol"
+	"go.lsp.dev/uri"
+
 	"audit/agent/internal/core/plug"
 	"audit/agent/internal/core/tool"
 	"audit/internal/llm"
@@ -87,7 +90,7 @@ type visit struct {
 	query
 	agent  *plug.Site
 	client *client
-	doc    document
+	doc    protocol.TextDocumentIdentifier
 	text   string
 }
 
@@ -108,28 +111,34 @@ func ask[T any](ctx context.Context, p *Pool, a *plug.Site, q query, answer func
 	if err != nil {
 		return none, err
 	}
-	return answer(ctx, visit{q, a, c, document{URI: uriOf(c.file(q.Path))}, text})
+	doc := protocol.TextDocumentIdentifier{URI: uri.File(c.file(q.Path))}
+	if err := c.load(ctx, doc); err != nil {
+		return none, err
+	}
+	return answer(ctx, visit{q, a, c, doc, text})
 }
 
 // locate finds the place that the query means. Models count columns badly, so a name will do.
-func (q query) locate(text string) (*position, error) {
-	lines := strings.Split(text, "\n")
+func (v visit) locate() (at protocol.TextDocumentPositionParams, err error) {
+	q, lines := v.query, strings.Split(v.text, "\n")
 	if q.Line < 1 || q.Line > len(lines) {
-		return nil, fmt.Errorf("give the line, from 1 to %d", len(lines))
+		return at, fmt.Errorf("give the line, from 1 to %d", len(lines))
 	}
 	line := []rune(lines[q.Line-1])
 	before := line[:min(max(q.Column-1, 0), len(line))]
 	if q.Symbol == "" && q.Column < 1 {
-		return nil, errors.New("give the symbol, or its column")
+		return at, errors.New("give the symbol, or its column")
 	}
 	if q.Symbol != "" {
 		column, err := q.column(string(line))
 		if err != nil {
-			return nil, err
+			return at, err
 		}
 		before = line[:column-1]
 	}
-	return &position{q.Line - 1, len(utf16.Encode(before))}, nil
+	at.TextDocument = v.doc
+	at.Position = protocol.Position{Line: uint32(q.Line - 1), Character: uint32(len(utf16.Encode(before)))}
+	return at, nil
 }
 
 // column returns where the symbol stands on the line. Of Owner.name, only the name counts.
@@ -154,23 +163,30 @@ func (q query) column(line string) (int, error) {
 func brief(line string) string { return fmt.Sprintf("%.200s", strings.TrimSpace(line)) }
 
 func places(ctx context.Context, v visit) (rows []string, err error) {
-	at, err := v.locate(v.text)
+	at, err := v.locate()
 	if err != nil {
 		return nil, err
 	}
-	request := params{Document: v.doc, Position: at, Context: json.RawMessage(`{"includeDeclaration": true}`)}
-	found, err := call[list[location]](ctx, v.client, "textDocument/"+v.Action, request)
-	slices.SortFunc(found, func(a, b location) int {
-		return cmp.Or(cmp.Compare(a.URI, b.URI), a.Range.Start.compare(b.Range.Start))
+	var found []protocol.Location
+	if v.Action == "references" {
+		request := protocol.ReferenceParams{TextDocumentPositionParams: at, Context: protocol.ReferenceContext{IncludeDeclaration: true}}
+		found, err = call[[]protocol.Location](ctx, v.client, "textDocument/references", request)
+	} else {
+		var result protocol.DefinitionResult
+		result, err = call[protocol.DefinitionResult](ctx, v.client, "textDocument/definition", at)
+		found = locationsOf(result)
+	}
+	slices.SortFunc(found, func(a, b protocol.Location) int {
+		return cmp.Or(cmp.Compare(a.URI, b.URI), compare(a.Range.Start, b.Range.Start))
 	})
 	var lines []string
 	for i, l := range found {
 		if i == 0 || l.URI != found[i-1].URI {
-			text, _ := read(v.agent, l.URI.file()) // of a file outside the workspace, only the place is shown
+			text, _ := read(v.agent, fileOf(l.URI)) // of a file outside the workspace, only the place is shown
 			lines = strings.Split(text, "\n")
 		}
 		quote := ""
-		if line := l.Range.Start.Line; line >= 0 && line < len(lines) {
+		if line := int(l.Range.Start.Line); line < len(lines) {
 			quote = brief(lines[line])
 		}
 		rows = append(rows, v.row(l.URI, l.Range.Start, quote))
@@ -178,40 +194,55 @@ func places(ctx context.Context, v visit) (rows []string, err error) {
 	return rows, err
 }
 
-func (v visit) row(u uri, at position, text string) string {
-	name := v.agent.Workspace.Display(u.file())
+func (v visit) row(u uri.URI, at protocol.Position, text string) string {
+	name := v.agent.Workspace.Display(fileOf(u))
 	if !filepath.IsLocal(name) {
-		name = u.file()
+		name = fileOf(u)
 	}
 	return strings.TrimSuffix(fmt.Sprintf("%s:%d:%d: %s", name, at.Line+1, at.Character+1, text), ": ")
 }
 
 func hover(ctx context.Context, v visit) (rows []string, err error) {
-	at, err := v.locate(v.text)
+	at, err := v.locate()
 	if err != nil {
 		return nil, err
 	}
-	reply, err := call[struct{ Contents list[markup] }](ctx, v.client, "textDocument/hover", params{Document: v.doc, Position: at})
-	for _, part := range reply.Contents {
-		rows = append(rows, strings.TrimSpace(part.Value))
+	reply, err := call[protocol.Hover](ctx, v.client, "textDocument/hover", at)
+	if text := strings.TrimSpace(textOf(reply.Contents)); text != "" {
+		rows = []string{text}
 	}
 	return rows, err
 }
 
 func symbols(ctx context.Context, v visit) ([]string, error) {
 	if v.Symbol != "" {
-		found, err := call[[]symbol](ctx, v.client, "workspace/symbol", map[string]string{"query": v.Symbol})
-		return v.outline(found, ""), err
+		found, err := call[[]protocol.SymbolInformation](ctx, v.client, "workspace/symbol", protocol.WorkspaceSymbolParams{Query: v.Symbol})
+		return v.list(found), err
 	}
-	found, err := call[[]symbol](ctx, v.client, "textDocument/documentSymbol", params{Document: v.doc})
-	return v.outline(found, ""), err
+	request := protocol.DocumentSymbolParams{TextDocument: v.doc}
+	found, err := call[protocol.DocumentSymbolResult](ctx, v.client, "textDocument/documentSymbol", request)
+	if tree, ok := found.(protocol.DocumentSymbolSlice); ok {
+		return v.outline(tree, ""), err
+	}
+	flat, _ := found.(protocol.SymbolInformationSlice)
+	return v.list(flat), err
 }
 
-func (v visit) outline(symbols []symbol, indent string) (rows []string) {
-	slices.SortStableFunc(symbols, func(a, b symbol) int { return a.SelectionRange.Start.compare(b.SelectionRange.Start) })
+func (v visit) list(symbols []protocol.SymbolInformation) (rows []string) {
 	for _, s := range symbols {
-		at := cmp.Or(s.Location, location{v.doc.URI, s.SelectionRange})
-		rows = append(rows, v.row(at.URI, at.Range.Start, indent+s.String()))
+		rows = append(rows, v.row(s.Location.URI, s.Location.Range.Start, describe(s.Kind, s.Name)))
+	}
+	return rows
+}
+
+func (v visit) outline(symbols []protocol.DocumentSymbol, indent string) (rows []string) {
+	slices.SortStableFunc(symbols, func(a, b protocol.DocumentSymbol) int { return compare(a.SelectionRange.Start, b.SelectionRange.Start) })
+	for _, s := range symbols {
+		text := indent + describe(s.Kind, s.Name)
+		if s.Detail != nil && *s.Detail != "" {
+			text += " " + *s.Detail
+		}
+		rows = append(rows, v.row(v.doc.URI, s.SelectionRange.Start, text))
 		rows = append(rows, v.outline(s.Children, indent+"  ")...)
 	}
 	return rows
@@ -219,18 +250,18 @@ func (v visit) outline(symbols []symbol, indent string) (rows []string) {
 
 func problems(ctx context.Context, v visit) (rows []string, err error) {
 	found, err := v.client.diagnostics(ctx, v.doc)
-	for _, d := range slices.SortedStableFunc(slices.Values(found), func(a, b diagnostic) int { return a.Range.Start.compare(b.Range.Start) }) {
-		rows = append(rows, v.row(v.doc.URI, d.Range.Start, severities()[min(max(d.Severity, 1), 4)-1]+": "+d.Message))
+	for _, p := range slices.SortedStableFunc(slices.Values(found), func(a, b problem) int { return compare(a.at, b.at) }) {
+		rows = append(rows, v.row(v.doc.URI, p.at, p.severity+": "+p.message))
 	}
 	return rows, err
 }
 
 func (v visit) rename(ctx context.Context, name string) (edits []tool.Edit, err error) {
-	at, err := v.locate(v.text)
+	at, err := v.locate()
 	if err != nil {
 		return nil, err
 	}
-	changes, err := v.changes(ctx, params{Document: v.doc, Position: at, NewName: name})
+	changes, err := v.changes(ctx, protocol.RenameParams{TextDocumentPositionParams: at, NewName: name})
 	if err != nil {
 		return nil, err
 	}
@@ -254,18 +285,18 @@ func (v visit) rename(ctx context.Context, name string) (edits []tool.Edit, err 
 
 // changes asks twice: first for the files, and then, once the server holds their
 // text as it will be edited, for positions that are sure to fit.
-func (v visit) changes(ctx context.Context, request params) (changes map[string][]textEdit, err error) {
+func (v visit) changes(ctx context.Context, request protocol.RenameParams) (changes map[string][]protocol.TextEdit, err error) {
 	for range 2 {
 		for file := range changes {
 			if _, err := v.client.show(ctx, v.agent, v.agent.Workspace.Display(file)); err != nil {
 				return nil, err
 			}
 		}
-		reply, err := call[workspaceEdit](ctx, v.client, "textDocument/rename", request)
+		reply, err := call[protocol.WorkspaceEdit](ctx, v.client, "textDocument/rename", request)
 		if err != nil {
 			return nil, err
 		}
-		if changes, err = reply.byFile(); err != nil {
+		if changes, err = editsByFile(reply); err != nil {
 			return nil, err
 		}
 	}
