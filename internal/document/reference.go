@@ -28,7 +28,7 @@ type Reference struct {
 
 // Include takes in another file, or a part of one.
 type Include struct {
-	Syntax string // the markup's word or sign: "literalinclude", "--8<--", "<<<", "#include", "@"
+	Syntax string // the markup's word or sign: "literalinclude", "--8<--", "<<<", "#include", "@"; empty for a plugin's own
 	Target string // the path as written, without its region or lines
 	Region string `cbor:",omitempty"` // a tag, anchor or object in the file
 	Last   int    `cbor:",omitempty"` // the highest line of the file that it asks for

@@ -55,6 +55,7 @@ func (s *scanner) includes(line document.Inline, inCode bool) {
 		}
 		return
 	}
+	known := len(s.doc.Includes)
 	for _, syntax := range includeSyntaxes {
 		if inCode && !syntax.inFences || !strings.Contains(line.Text, syntax.sign) {
 			continue
@@ -65,7 +66,16 @@ func (s *scanner) includes(line document.Inline, inCode bool) {
 			}
 		}
 	}
+	if len(s.doc.Includes) == known && !inCode && strings.Contains(line.Text, ".md") {
+		if at := anyInclude().FindStringSubmatchIndex(line.Text); at != nil {
+			s.include(includeSyntax{}, line, at, false)
+		}
+	}
 }
+
+// anyInclude is a plugin's own way to take in a page, as in !!!include(a.md)!!! or @import "a.md".
+// It has no name, since we do not know where its path starts.
+var anyInclude = pattern.Lazy(`^[!@{<%:$][^\w\x60]{0,5}(?i:include|import|embed|insert|partial|snippet)[\w-]*\W[^\x60]*?([\w./-]+\.mdx?)\b`)
 
 // hasSnippetBlock reports whether bare scissors come in pairs. One alone is a line to cut along.
 func (s *scanner) hasSnippetBlock() bool {

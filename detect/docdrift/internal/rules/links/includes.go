@@ -27,7 +27,7 @@ func readIncludes(page *claim.Page) []include {
 	for _, inc := range page.Document().Includes {
 		// Elsewhere an @ opens the name of a person or a package, and a theme supplies Liquid's includes.
 		isImport := syntax.IsAgentFile(page.Path) && site.NamesFile(inc.Target)
-		if inc.Syntax == "@" && !isImport || inc.Syntax == "liquid" {
+		if inc.Syntax == "@" && !isImport || inc.Syntax == "liquid" || inc.Syntax == "" {
 			continue
 		}
 		includes = append(includes, include{claim.Claim{Line: inc.Line, Column: inc.Column, Text: inc.Target}, inc})

@@ -19,7 +19,8 @@ var pathWord = pattern.Lazy(`(?:\w+://|[$~])?[\w.@+/-]+`)
 // removedMention is a claim about a path that the change removed.
 type removedMention struct {
 	claim.Claim
-	was string // the file or folder in the base
+	was       string // the file or folder in the base
+	isAddress bool   // it ends the address of a link to this repository
 }
 
 // removedByName holds the paths that the change removed, by their last parts.
@@ -37,13 +38,13 @@ func readRemovedPaths(page *claim.Page) []removedMention {
 	if page.Change == nil || len(claim.Shared(page.Repository, listRemoved)) == 0 {
 		return nil
 	}
-	var mentions []removedMention
+	mentions := removedAddresses(page)
 	read := func(in document.Inline, from, to int) {
 		for _, at := range pathWord().FindAllStringIndex(in.Text[from:to], -1) {
 			word := strings.TrimRight(in.Text[from+at[0]:from+at[1]], ".")
 			if was := removedNamed(page, word); was != "" {
 				line, column := in.Place(from + at[0])
-				mentions = append(mentions, removedMention{claim.Claim{Line: line, Column: column, Text: word}, was})
+				mentions = append(mentions, removedMention{Claim: claim.Claim{Line: line, Column: column, Text: word}, was: was})
 			}
 		}
 	}
@@ -99,7 +100,7 @@ func judgeRemovedPath(page *claim.Page, c removedMention) claim.Ruling {
 	if now == "" && site.Of(page.Index).Hidden(c.was) {
 		return claim.Abstain(unseen)
 	}
-	if isReadersFile(page, c, now) {
+	if !c.isAddress && isReadersFile(page, c, now) {
 		return claim.Abstain(otherTree)
 	}
 	fault := claim.Fault{

@@ -128,7 +128,8 @@ var deadInclude = detect.Rule{
 var removedPath = detect.Rule{
 	Name: "removed-path", Severity: detect.Medium,
 	Summary: "A page names a file or a folder that the change moves or deletes.",
-	Doc: "It runs only on a change, and reads the spans, tables and examples of every page. " +
+	Doc: "It runs only on a change, and reads the spans, tables and examples of every page, and its links " +
+		"to the repository's own main branch on GitHub. " +
 		"The base proves that the path was the repository's, and a move gives a sure fix.\n\n" +
 		"    Run `scripts/release.sh`.    the change moves it to tools/release.sh",
 	Abstains: []*detect.Reason{unseen, otherTree},

@@ -10,6 +10,7 @@ import (
 	"audit/detect/docdrift/internal/claim"
 	"audit/detect/docdrift/internal/product"
 	"audit/internal/lang"
+	"audit/internal/pattern"
 )
 
 func defaultRule() *claim.Rule {
@@ -131,7 +132,7 @@ func omittedKeys(page *claim.Page) []omittedKey {
 		}
 		lacking := slices.DeleteFunc(slices.Clone(o.model.settings), func(s *setting) bool {
 			isListed := slices.ContainsFunc(o.keys, func(k key) bool { return o.model.byKey[product.Fold(k.Text)] == s })
-			return isListed || s.field.Hidden || s.field.Deprecated
+			return isListed || s.isUnadvertised()
 		})
 		if !product.NearlyAll(o.known, len(lacking)) {
 			continue
@@ -143,6 +144,14 @@ func omittedKeys(page *claim.Page) []omittedKey {
 		}
 	}
 	return omitted
+}
+
+var unadvertised = pattern.Lazy(`(?i)deprecat|obsolete|legacy|\b(?:internal|hidden|undocumented|experimental|unused)\b`)
+
+// isUnadvertised reports whether the code marks the setting as none for the docs, be it only in a remark beside it.
+func (s *setting) isUnadvertised() bool {
+	remarks := s.field.Doc + " " + s.file.Lines(s.field.Line, s.field.Line)
+	return s.field.Hidden || s.field.Deprecated || unadvertised().MatchString(remarks)
 }
 
 func isDocumented(repo *claim.Repository, s *setting) bool {
