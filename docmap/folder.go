@@ -1,6 +1,7 @@
 package docmap
 
 import (
+	"cmp"
 	"maps"
 	"path"
 	"slices"
@@ -39,6 +40,33 @@ func (s shelf) pairByFolder() (pairs []Pair) {
 				pairs = append(pairs, Pair{p.Right, p.Left, true})
 			}
 		}
+	}
+	return append(pairs, s.pairBySuffixedFolder()...)
+}
+
+// pairBySuffixedFolder pairs sibling folders whose names differ by a locale, as do docs_zh and docs.
+func (s shelf) pairBySuffixedFolder() (pairs []Pair) {
+	localised := map[string]string{} // the name without its locale, by folder
+	english := map[string]string{}   // the other way round
+	for _, name := range s.names {
+		for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
+			stem, suffix := locale.CutSuffix(dir)
+			switch {
+			case suffix == "" || locale.Is(path.Base(dir)):
+			case locale.IsEnglish(suffix[1:]):
+				english[stem+"/"] = dir + "/"
+			default:
+				localised[dir+"/"] = stem + "/"
+			}
+		}
+	}
+	for _, dir := range slices.Sorted(maps.Keys(localised)) {
+		stem := localised[dir]
+		pairs = append(pairs, s.mirror(dir, cmp.Or(english[stem], stem))...)
+	}
+	// Beside an English folder, the one without a suffix is in the project's own language.
+	for _, stem := range slices.Sorted(maps.Keys(english)) {
+		pairs = append(pairs, s.mirror(stem, english[stem])...)
 	}
 	return pairs
 }

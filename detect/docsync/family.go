@@ -147,7 +147,7 @@ func (o *outcome) compare(in *detect.Input, left, right *side) {
 	for _, c := range comparisons {
 		section := sectionCase{comparison: c, pair: o.pair, state: o.state}
 		if o.pair.Inferred {
-			section.excuse = weigher{c, in.Index, left, right, o.state}.weigh()
+			section.excuse = weigher{c, in.Index, in.DocMap.Pairs, left, right, o.state}.weigh()
 		}
 		o.sections = append(o.sections, section)
 	}

@@ -22,6 +22,11 @@ func localeOf(name string) string {
 	if i := slices.IndexFunc(folders, locale.Is); i >= 0 {
 		return folders[i]
 	}
+	for _, folder := range folders {
+		if _, suffix := locale.CutSuffix(folder); suffix != "" {
+			return suffix[1:]
+		}
+	}
 	return ""
 }
 
@@ -52,8 +57,20 @@ func isShort(a, b *index.File) bool {
 		usualShare = 0.6
 		shortPage  = 20 // blocks, of which a few missing are a large share
 	)
-	x, y := float64(len(a.Document().Blocks)), float64(len(b.Document().Blocks))
+	x, y := lengthOf(a.Document()), lengthOf(b.Document())
 	return max(x, y) >= shortPage && min(x, y) < usualShare*max(x, y)
+}
+
+// lengthOf counts a page's blocks, and a long listing as several.
+func lengthOf(doc *document.Document) float64 {
+	const linesToBlock = 8
+	length := len(doc.Blocks)
+	for _, b := range doc.Blocks {
+		if b.Kind == document.Code {
+			length += strings.Count(b.Text, "\n") / linesToBlock
+		}
+	}
+	return float64(length)
 }
 
 // translatesInFull reports whether the other pages of the pair's locale are mostly whole.

@@ -1,12 +1,14 @@
 package docsync
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 
 	"audit/detect"
 	"audit/detect/index"
 	"audit/detect/internal/source"
+	"audit/docmap"
 )
 
 // weigher decides which differences of an inferred pair are faults. Nobody has promised
@@ -14,6 +16,7 @@ import (
 type weigher struct {
 	*comparison
 	index               *index.Index
+	pairs               []docmap.Pair
 	translation, origin *side
 	state               *detect.Reason
 }
@@ -83,15 +86,32 @@ func contradict(a, b string) bool {
 	case len(x) == 0 || len(y) == 0:
 		return false
 	case listsLiterals:
-		return true
+		return !slices.Equal(literalsOf(a), literalsOf(b))
 	case isNumber(a) && isNumber(b):
-		return !strings.HasPrefix(fold(a), fold(b)+".") && !strings.HasPrefix(fold(b), fold(a)+".")
+		return !isPartOf(fold(a), fold(b)) && !isPartOf(fold(b), fold(a))
 	}
 	within := func(these, those []string) bool {
 		return !slices.ContainsFunc(these, func(word string) bool { return !slices.Contains(those, word) })
 	}
 	isNamedType := func(cell string) bool { return slices.ContainsFunc(wordsOfValue(cell), isCapitalised) }
 	return !within(x, y) && !within(y, x) && min(len(x), len(y)) <= plainType && !(isNamedType(a) && isNamedType(b) && len(x) != len(y))
+}
+
+// isPartOf reports whether a number is a short way to write another, or some of it: 2.1 of 2.1.0,
+// the day of 2025.8.6, or 07 of 2007.
+func isPartOf(part, whole string) bool {
+	isYear := len(whole) >= len("2007") && (strings.HasPrefix(whole, "19") || strings.HasPrefix(whole, "20"))
+	if strings.HasPrefix(whole, part+".") {
+		return true
+	}
+	return isYear && (slices.Contains(strings.Split(whole, "."), part) || whole[len("20"):] == part)
+}
+
+// literalsOf returns the quoted members of a union, in order.
+func literalsOf(cell string) []string {
+	literals := mapped(quoted().FindAllString(cell, -1), func(literal string) string { return strings.Trim(literal, `'"`) })
+	slices.Sort(literals)
+	return literals
 }
 
 func wordsOfValue(cell string) []string {
@@ -148,11 +168,13 @@ func (w weigher) isOtherName(a, b string) bool {
 	if !resembles(a, b) {
 		return false
 	}
-	if isCoined(a) || isCoined(b) || !w.hasCode() {
+	switch {
+	case isCoined(a) || isCoined(b):
 		return true
+	case strings.HasPrefix(a, b) || strings.HasPrefix(b, a):
+		return false // a variable's name with another ending, as in year and years
 	}
-	// Two plain words that the code uses, such as year and years, are the writer's choice.
-	return w.inSource(a) != w.inSource(b)
+	return !w.hasCode() || w.inSource(a) != w.inSource(b)
 }
 
 // resembles reports whether two names begin alike, as a name and its misspelling or successor do.
@@ -179,7 +201,11 @@ func (w weigher) namesCode(d *difference) bool {
 	other := w.otherSide(d.only).words()
 	news := 0
 	for _, item := range d.items {
-		if isCoined(item) && w.inSource(item) && (d.kind == kindCode || !other.has(item)) {
+		switch {
+		case !isCoined(item) || !w.inSource(item):
+		case d.kind == kindCode && w.counterpart(d) != nil && w.counterpart(d).weight == major:
+			news++ // the other side has something else in its place
+		case !other.has(item) && !w.isCommonplace(item, w.otherSide(d.only)):
 			news++
 		}
 	}
@@ -193,6 +219,25 @@ func (w weigher) namesCode(d *difference) bool {
 	}
 	saysMore := len(d.only.Shape) > len(lack.Shape)
 	return news > 0 && (saysMore && news >= several || w.counterpart(d) != nil && len(d.items) == 1)
+}
+
+// isCommonplace reports whether the readers of one side meet the name all over their manual,
+// so that one page without it keeps nothing from them.
+func (w weigher) isCommonplace(name string, readers *side) bool {
+	const manyPages = 5
+	pages := map[string]bool{}
+	for _, pair := range w.pairs {
+		for _, page := range []string{pair.Left, pair.Right} {
+			f := w.index.File(page)
+			if f != nil && localeOf(page) == localeOf(readers.file.Path) && bytes.Contains(f.Peek(), []byte(name)) {
+				pages[page] = true
+			}
+		}
+		if len(pages) >= manyPages {
+			return true
+		}
+	}
+	return false
 }
 
 // anyCode says whether the repository has a source to ask about names.

@@ -20,7 +20,7 @@ var (
 	DatedRecord  = &detect.Reason{Name: "dated-record", Doc: "The page is a post, plan, proposal or decision: a record of its day, which nobody updates."}
 	OlderVersion = &detect.Reason{Name: "older-version", Doc: "The page's path or title names a version below the project's."}
 	DemoContent  = &detect.Reason{Name: "demo-content", Doc: "The page is content for a demonstration site."}
-	ThirdParty   = &detect.Reason{Name: "third-party", Doc: "The page came with somebody else's code, which has its own licence."}
+	ThirdParty   = &detect.Reason{Name: "third-party", Doc: "The page came from another project, which has its own licence."}
 	Form         = &detect.Reason{Name: "form", Doc: "The page is a form that a code host fills in."}
 )
 
@@ -46,7 +46,7 @@ func Why(x *index.Index, doc docmap.Doc) *detect.Reason {
 		return OlderVersion
 	case isDemoContent(x, doc.Path):
 		return DemoContent
-	case x.IsForeign(doc.Path):
+	case x.IsForeign(doc.Path), isImported(content):
 		return ThirdParty
 	}
 	return nil
@@ -152,6 +152,19 @@ func headerOf(doc *document.Document) string {
 		}
 	}
 	return header.String()
+}
+
+// isImported reports whether the front matter credits another repository and its licence, as a gallery's pages do.
+func isImported(doc *document.Document) bool {
+	hasField := func(names ...string) bool {
+		for key := range doc.Meta {
+			if slices.Contains(names, key[strings.LastIndexByte(key, '.')+1:]) {
+				return true
+			}
+		}
+		return false
+	}
+	return hasField("license", "licence") && hasField("repository", "repo")
 }
 
 func isForm(name string) bool {

@@ -15,6 +15,15 @@ type Flood struct {
 	Held   int             // how many others rest on the guess, and hold
 }
 
+// distinct counts the names or targets that fail. One name that is stale in ten places is one fault.
+func (f *Flood) distinct() int {
+	texts := map[string]bool{}
+	for _, j := range f.Claims {
+		texts[j.Text] = true
+	}
+	return len(texts)
+}
+
 // InFloods withdraws the false claims of each guess that fails far more often than it holds.
 // What a change broke is never withdrawn: broke says whether a claim is false only since then.
 func InFloods(claims []claim.Judged, broke func(*claim.Judged) bool) []*Flood {
@@ -39,7 +48,7 @@ func InFloods(claims []claim.Judged, broke func(*claim.Judged) bool) []*Flood {
 	}
 	var floods []*Flood
 	for _, flood := range all {
-		if len(flood.Claims) < floodSize || len(flood.Claims) <= flood.Held {
+		if flood.distinct() < floodSize || len(flood.Claims) <= flood.Held {
 			continue
 		}
 		floods = append(floods, flood)
