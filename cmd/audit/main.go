@@ -39,6 +39,7 @@ var release string
 func main() { os.Exit(run()) }
 
 func run() int {
+	limitHeadroom()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // so that a second Ctrl-C kills

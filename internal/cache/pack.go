@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"hash/crc32"
+	"io"
 	"os"
 	"path/filepath"
 	"sync"
@@ -26,9 +27,9 @@ type pack struct {
 	loaded      sync.Once
 
 	mu      sync.Mutex
-	records map[string][]byte
-	used    map[string]bool
-	added   []string
+	records map[string][]byte // as loaded
+	used    map[string]bool   // those of them that are still wanted
+	added   spool
 	room    int // bytes that may still be appended; 0 if the file must be rebuilt
 }
 
@@ -53,6 +54,9 @@ func (p *pack) load() {
 func (p *pack) get(key string) ([]byte, bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	if value, ok := p.added.get(key); ok {
+		return value, true
+	}
 	value, ok := p.records[key]
 	if ok {
 		p.used[key] = true
@@ -63,41 +67,47 @@ func (p *pack) get(key string) ([]byte, bool) {
 func (p *pack) put(key string, value []byte) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.records[key], p.used[key] = value, true
-	p.added = append(p.added, key)
+	delete(p.records, key)
+	delete(p.used, key)
+	p.added.put(key, value, p.path)
 }
 
+// flush writes what was added, and forgets it.
 func (p *pack) flush() (wrote bool, err error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if len(p.added) == 0 {
+	size := p.added.size()
+	if size == 0 {
 		return false, nil
 	}
-	var pending []byte
-	for _, key := range p.added {
-		if len(pending) < p.room {
-			pending = appendRecord(pending, key, p.records[key])
-		}
-	}
-	p.added = nil
-	if len(pending) < p.room && appendFile(p.path, pending) == nil {
-		p.room -= len(pending)
+	defer p.added.discard()
+	if size < p.room && p.append() == nil {
+		p.room -= size
 		return true, nil
 	}
 	return true, p.rebuild()
 }
 
-func (p *pack) rebuild() error {
-	var body []byte
-	for key := range p.used {
-		body = appendRecord(body, key, p.records[key])
+func (p *pack) append() error {
+	pending, err := io.ReadAll(p.added.reader())
+	if err != nil {
+		return err
 	}
-	header := appendRecord(nil, p.build, binary.LittleEndian.AppendUint64(nil, uint64(len(body))))
+	return appendFile(p.path, pending)
+}
+
+func (p *pack) rebuild() error {
+	var kept []byte
+	for key := range p.used {
+		kept = appendRecord(kept, key, p.records[key])
+	}
+	size := len(kept) + p.added.size()
+	header := appendRecord(nil, p.build, binary.LittleEndian.AppendUint64(nil, uint64(size)))
 	if err := os.MkdirAll(filepath.Dir(p.path), 0o700); err != nil {
 		return err
 	}
-	p.room = len(body) + slack
-	return atomic.WriteFile(p.path, bytes.NewReader(append(header, body...)))
+	p.room = size + slack
+	return atomic.WriteFile(p.path, io.MultiReader(bytes.NewReader(header), bytes.NewReader(kept), p.added.reader()))
 }
 
 func appendFile(path string, data []byte) error {

@@ -50,28 +50,30 @@ var wordsFact = index.Fact[Words]{
 }
 
 func readWords(language syntax.Language, text []byte) Words {
-	seen := map[string]struct{}{}
-	collect := func(into *strings.Builder, part []byte) {
+	const bytesPerNewWord = 64
+	whole := string(text) // one copy, rather than one for each word
+	seen := make(map[string]struct{}, len(text)/bytesPerNewWord)
+	var words []byte
+	collect := func(part string) {
 		for word := range Split(part) {
-			if _, repeated := seen[string(word)]; !repeated {
-				seen[string(word)] = struct{}{}
-				into.Write(word)
-				into.WriteByte(' ')
+			if _, repeated := seen[word]; !repeated {
+				seen[word] = struct{}{}
+				words = append(append(words, word...), ' ')
 			}
 		}
 	}
 	remarks := remarksOf(language, text)
-	var code, comments strings.Builder
 	from := int32(0)
 	for _, remark := range remarks {
-		collect(&code, text[from:remark.Start])
+		collect(whole[from:remark.Start])
 		from = remark.End
 	}
-	collect(&code, text[from:])
+	collect(whole[from:])
+	inCode := len(words)
 	for _, remark := range remarks {
-		collect(&comments, remark.Text(text))
+		collect(whole[remark.Start:remark.End])
 	}
-	return Words{InCode: code.String(), InComments: comments.String()}
+	return Words{InCode: string(words[:inCode]), InComments: string(words[inCode:])}
 }
 
 // remarksOf returns the comments and docstrings of a file, in order.

@@ -65,6 +65,8 @@ func Read(src []byte) (File, error) {
 	file, err := parser.ParseFile(fset, "", src, parser.ParseComments|parser.SkipObjectResolution)
 	r := reader{src: src, lines: fset.File(file.FileStart)}
 	r.File = File{Package: file.Name.Name, Broken: err != nil, Imports: Imports(file), Methods: map[string][]decl.Decl{}}
+	// A declaration takes 400 bytes and is kept for the whole run, so no list of them has room to spare.
+	r.Decls = slices.Grow(r.Decls, countDeclared(file))
 	for _, d := range file.Decls {
 		switch d := d.(type) {
 		case *ast.FuncDecl:
@@ -74,7 +76,32 @@ func Read(src []byte) (File, error) {
 			r.group(d)
 		}
 	}
+	for receiver, methods := range r.Methods {
+		r.Methods[receiver] = slices.Clone(methods)
+	}
 	return r.File, err
+}
+
+// countDeclared returns how many names a file declares, without its methods.
+func countDeclared(file *ast.File) (count int) {
+	for _, d := range file.Decls {
+		switch d := d.(type) {
+		case *ast.FuncDecl:
+			if d.Recv == nil {
+				count++
+			}
+		case *ast.GenDecl:
+			for _, spec := range d.Specs {
+				switch spec := spec.(type) {
+				case *ast.TypeSpec:
+					count++
+				case *ast.ValueSpec:
+					count += len(spec.Names)
+				}
+			}
+		}
+	}
+	return count
 }
 
 type reader struct {
@@ -154,7 +181,7 @@ func (r *reader) params(list *ast.FieldList) []decl.Param {
 	if list == nil {
 		return nil
 	}
-	var params []decl.Param
+	params := slices.Grow([]decl.Param(nil), list.NumFields())
 	for _, field := range list.List {
 		var p decl.Param
 		if p.Type, p.Variadic = strings.CutPrefix(oneLine(r.text(field.Type)), "..."); len(field.Names) == 0 {
@@ -227,6 +254,7 @@ func (r *reader) typeSpec(spec *ast.TypeSpec, g *ast.GenDecl) {
 }
 
 func (r *reader) fields(owner *decl.Decl, list *ast.FieldList, kind decl.Kind) {
+	owner.Members = slices.Grow(owner.Members, list.NumFields())
 	for _, field := range list.List {
 		names := field.Names
 		if len(names) == 0 {

@@ -36,7 +36,9 @@ var declarationsFact = index.Fact[[]declaration]{
 }
 
 func declarationsIn(language syntax.Language, code []byte) []declaration {
-	t := tokensOf(language, code)
+	buffer := lex.Borrow(language, code)
+	defer buffer.Release()
+	t := tokens{string(code), buffer.Tokens}
 	var all []declaration
 	seen := map[string]bool{}
 	start := 0 // the first token of the line
@@ -60,6 +62,9 @@ func declarationsIn(language syntax.Language, code []byte) []declaration {
 			seen[name] = true
 			all = append(all, declaration{Name: name, Line: int(token.Line), Kind: k})
 		}
+	}
+	for i := range all {
+		all[i].Name = strings.Clone(all[i].Name) // or it would keep the copy of its whole file alive
 	}
 	return all
 }
