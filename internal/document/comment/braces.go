@@ -312,6 +312,7 @@ func (r *reader) widen(o *Owner, afterParams int) {
 	o.Params = slices.DeleteFunc(o.Params, func(name string) bool { return name == "this" })
 	o.Open = o.Open || slices.Contains(o.Params, "") || r.spells("arguments")
 	o.Others = append(o.Others, "this")
+	o.Others = append(o.Others, r.keysRead(o.Params, afterParams)...)
 	// What it returns may be the function that is described: (a) => (b) => c.
 	if r.at(afterParams) == "=>" && r.at(afterParams+1) == "(" {
 		inner, _ := r.params(afterParams + 1)
@@ -321,6 +322,32 @@ func (r *reader) widen(o *Owner, afterParams int) {
 		o.Others = append(o.Others, r.overloads()[o.Name()]...)
 	}
 }
+
+// keysRead returns the keys that a function's body takes from its parameters, as in
+// "options.size" or "{ size } = options". A comment may describe those as parameters.
+func (r *reader) keysRead(params []string, afterParams int) (keys []string) {
+	body := afterParams
+	for body < min(len(r.tokens), afterParams+maxHeader) && r.at(body) != "{" && r.at(body) != ";" {
+		body = r.skip(body)
+	}
+	for i, end := body+1, min(r.skip(body), body+maxBody); i < end; i++ {
+		switch {
+		case slices.Contains(params, r.at(i)) && (r.at(i+1) == "." || r.at(i+1) == "?."):
+			if r.at(i+3) != "(" {
+				keys = append(keys, r.at(i+2))
+			}
+		case r.at(i) == "{" && r.isName(i-1):
+			if after := r.skip(i); r.at(after) == "=" && slices.Contains(params, r.at(after+1)) {
+				taken, _ := r.params(i)
+				keys = append(keys, taken...)
+			}
+		}
+	}
+	return keys
+}
+
+// maxBody bounds, in tokens, the search through one function's body.
+const maxBody = 2000
 
 // overloads returns, for each function of a TypeScript or Python file, the parameters of all of that name.
 func (r *reader) overloads() map[string][]string {

@@ -172,8 +172,10 @@ var (
 
 // sections finds the parameters and exceptions that a docstring describes, in any of the three styles.
 func (n *note) sections(lines []document.Line) {
+	margin := max(lines[0].Indent, document.Margin(lines[1:]))
 	for i, line := range lines {
 		switch {
+		case line.Indent > margin: // it belongs to an entry or an example, which may have docstrings of its own
 		case line.Text == "Args:", line.Text == "Arguments:", line.Text == "Parameters:", line.Text == "Params:":
 			inner, _ := document.Indented(lines[i+1:], line.Indent)
 			n.entries(inner, func(entry document.Line) []int { return googleParam().FindStringSubmatchIndex(entry.Text) })

@@ -311,6 +311,9 @@ func (r *rules) MayHave(owner *symbol, name string) bool {
 			return true
 		}
 	}
+	if owner.Kind == decl.Type && r.readsByName(owner, name) || r.isStubOfNative(owner, name) {
+		return true
+	}
 	dir := path.Dir(owner.Path)
 	for dir != "." && r.Index.File(path.Dir(dir)+"/__init__.py") != nil {
 		dir = path.Dir(dir)
@@ -322,6 +325,36 @@ func (r *rules) MayHave(owner *symbol, name string) bool {
 		if owner.Kind == decl.Type && r.subclassHas(r.module(f.Path), owner, name) {
 			return true
 		}
+	}
+	return false
+}
+
+// readsByName reports whether the class's file has the name as a string, as it does to
+// look up an option or a hook that the reader's subclass supplies.
+func (r *rules) readsByName(class *symbol, name string) bool {
+	f := r.Index.File(class.Path)
+	if f == nil {
+		return false
+	}
+	for line := range dynamic.LinesWith(f.Text(), name) {
+		list := tokens.Of(syntax.Python, line)
+		if slices.Contains(list.Strings(list.All()), name) {
+			return true
+		}
+	}
+	return false
+}
+
+// isStubOfNative reports whether the owner is known only from a stub, and code in another language has the name.
+func (r *rules) isStubOfNative(owner *symbol, name string) bool {
+	if path.Ext(owner.Path) != ".pyi" {
+		return false
+	}
+	isNative := func(f *index.File) bool {
+		return f.Language.IsCode() && f.Language != syntax.Python || path.Ext(f.Path) == ".pyx"
+	}
+	for range r.Mentioning(".", name, isNative) {
+		return true
 	}
 	return false
 }

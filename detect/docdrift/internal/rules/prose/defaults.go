@@ -116,7 +116,7 @@ func (r *reader) ownerlessDefaults() []statement {
 				continue
 			}
 			var options []option
-			if distinctive && !e.called {
+			if distinctive && !e.called && !slices.ContainsFunc(r.surface().holders()[keyOf(e.name)], g.isInside) {
 				options = r.optionsCalled(e.name)
 			}
 			all = append(all, stating(e.valueLine, e.value, options))

@@ -32,7 +32,8 @@ func (e entry) isDetailed() bool { return e.typ != "" || e.value.Text != "" }
 // group is the entries of one table, one list, or the headings under one heading.
 type group struct {
 	entries []entry
-	at      int // the block with which it begins
+	at      int    // the block with which it begins
+	parent  string // the name in the item under which it is nested
 	ballot
 }
 
@@ -69,6 +70,9 @@ func groupsOf(doc *document.Document) []*group {
 		}
 		if open[level] == nil {
 			open[level] = &group{at: i}
+			if outer := open[level-1]; level > 1 && outer != nil {
+				open[level].parent = outer.entries[len(outer.entries)-1].name
+			}
 			groups = append(groups, open[level])
 		}
 		open[level].entries = append(open[level].entries, e)

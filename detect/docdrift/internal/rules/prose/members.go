@@ -4,8 +4,11 @@ import (
 	"slices"
 	"strings"
 
+	"audit/detect"
 	"audit/detect/docdrift/internal/claim"
+	"audit/internal/document"
 	"audit/internal/lang"
+	"audit/internal/pattern"
 	"audit/internal/syntax"
 	"audit/internal/syntax/decl"
 )
@@ -67,12 +70,53 @@ func judgeMember(page *claim.Page, m mention) claim.Ruling {
 			return claim.Abstain(claim.ReadersOwn)
 		case !r.readsAsMember(m, owner):
 			return claim.NotOne()
+		case r.isSpelledBy(owner, t.missing):
+			return claim.Abstain(claim.StillSpelled)
+		case r.isCompared(m):
+			return claim.Abstain(claim.OtherPackage)
 		case t.doubt != certain && len(t.owners) > 1 && r.surface().byName[name] != nil:
 			// A variable that the page uses for several types may stand for one more.
 			return claim.Abstain(claim.UnknownOwner)
 		}
 	}
+	if page.Content != nil && fault.New == "" {
+		fault.Severity = detect.Low // a comment that does not link a name may use it loosely
+	}
 	return r.weighDoubt(t.doubt, name, fault)
+}
+
+// isSpelledBy reports whether the code of a type's own file has the name. The text then speaks
+// loosely of something that is there. A call is meant exactly, where a compiler knows all methods.
+func (r *reader) isSpelledBy(owner symbol, missing step) bool {
+	isDynamic := owner.Language == syntax.Python || owner.Language.IsScript()
+	if owner.Kind == decl.Module || missing.called && !isDynamic {
+		return false
+	}
+	return slices.Contains(r.filesWith(missing.name), r.index.File(owner.Path))
+}
+
+// comparison is what leads up to another library's name: "similar to", or "Retrofit's".
+var comparison = pattern.Lazy(`(?:(?i:similar to|analogous to|akin to|equivalent (?:to|of)|inspired by|` +
+	`(?:ported|borrowed|adapted) from|modell?ed (?:on|after))|\b[A-Z][\w.]*['’]s)\s+(?:the\s+)?$`)
+
+// isCompared reports whether the text gives the name as something that ours is like.
+func (r *reader) isCompared(m mention) bool {
+	at := r.doc.At(m.Line)
+	if at < 0 {
+		return false
+	}
+	b := &r.doc.Blocks[at]
+	return slices.ContainsFunc(b.Spans, func(span document.Span) bool {
+		return claimAt(span) == m.Claim && comparison().MatchString(b.Text[:span.Offset])
+	})
+}
+
+// isInTemplate reports whether the page has the name in a block that is no code, such as a template or settings.
+func (r *reader) isInTemplate(m mention) bool {
+	return slices.ContainsFunc(r.doc.Blocks, func(b document.Block) bool {
+		isOther := b.Kind == document.Code && b.Lang != "" && !syntax.LanguageNamed(b.Lang).IsCode()
+		return isOther && !strings.Contains(b.Text, ">>>") && strings.Contains(b.Text, m.first()+".")
+	})
 }
 
 // weighDoubt asks for more evidence the less sure the owner is: a member that is like
@@ -120,7 +164,7 @@ func (r *reader) readsAsMember(m mention, owner symbol) bool {
 		return s.called || isExported(m.first()) || isCompound(s.name)
 	case lowerCase && !s.called:
 		// A logger or an event stands in the source, and an editor's setting is in camel case.
-		return owner.Language == syntax.Python && strings.ToLower(s.name) == s.name && !r.words.Has(s.name)
+		return owner.Language == syntax.Python && strings.ToLower(s.name) == s.name && !r.words.Has(s.name) && !r.isInTemplate(m)
 	}
 	return !r.mayBeVariable(owner, s.name)
 }

@@ -60,6 +60,9 @@ func (r *reader) elect(g *group) ballot {
 	votes, candidates := map[*lang.Symbol]int{}, map[*lang.Symbol]owner{}
 	for key := range keys {
 		for _, o := range r.surface().holders()[key] {
+			if g.isInside(o) {
+				continue
+			}
 			votes[o.Symbol]++
 			candidates[o.Symbol] = o
 		}
@@ -86,6 +89,13 @@ func (r *reader) elect(g *group) ballot {
 		return b
 	}
 	return ballot{}
+}
+
+// isInside reports whether the group is nested under one of the owner's own options. It
+// then describes what that option holds, whatever names the owner shares with it.
+func (g *group) isInside(o owner) bool {
+	parent, ok := o.options[keyOf(g.parent)]
+	return ok && parent.isSetting() && !isOptionsName(g.parent)
 }
 
 // leaders returns the owners with the highest score, in the order of the source.

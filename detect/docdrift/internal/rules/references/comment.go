@@ -83,6 +83,9 @@ func judgeParam(page *claim.Page, r remark) claim.Ruling {
 	if o.Open && !r.isRenamed(page, fault.New, counterpart) {
 		return claim.Abstain(openParameters)
 	}
+	if fault.New == "" && r.describesKeys(page, undescribed) {
+		return claim.Abstain(openParameters)
+	}
 	if fault.New == "" && counterpart != "" && !strings.HasPrefix(r.Text, "<") {
 		fault.New, fault.Proposal = counterpart, ""
 	}
@@ -97,6 +100,18 @@ func (r remark) counterpart(undescribed []string) string {
 		return ""
 	}
 	return declared[at]
+}
+
+// describesKeys reports whether a script's comment gives, in place of one object, several names that its file uses.
+func (r remark) describesKeys(page *claim.Page, undescribed []string) bool {
+	if !page.File.Language.IsScript() || len(undescribed) == 0 {
+		return false
+	}
+	spelled := slices.Collect(source.WordsOf(page.File).Code())
+	keys := slices.DeleteFunc(slices.Clone(r.Params), func(p comment.Param) bool {
+		return slices.Contains(r.Owner.Params, p.Name.Text) || !slices.Contains(spelled, p.Name.Text)
+	})
+	return len(keys) > len(undescribed) && slices.Contains(spelled, r.Text)
 }
 
 // isRenamed reports whether a function that can take any name has this very parameter under another.

@@ -148,10 +148,11 @@ func (s *scope) judgeMember(ref document.Reference, l lookup) (claim.Ruling, str
 
 // mayStandElsewhere reports whether a name that the code spells may be right though the owner lacks it.
 func (s *scope) mayStandElsewhere(ref document.Reference, owner *lang.Symbol, name string) bool {
-	switch f := s.page.Index.File(owner.Path); {
+	switch {
 	case owner.Kind != decl.Module && s.language == syntax.Python:
-		// The class may look the name up, as a hook that subclasses supply.
-		return f != nil && strings.Contains(f.Lines(owner.Line, max(owner.Line, owner.EndLine)), `(self, "`+name+`"`)
+		// A class with nothing public is a pattern for the reader's own, whose attributes the code reads.
+		members, _ := s.resolver.Members(owner)
+		return !slices.ContainsFunc(members, func(m *lang.Symbol) bool { return m.Public })
 	case owner.Kind != decl.Module:
 		return s.language.IsScript() // JSDoc's Name~inner and Name#event name no members
 	case s.language == syntax.Rust:

@@ -197,6 +197,17 @@ func (s *scope) follow(start []*lang.Symbol, names []string) lookup {
 
 // absolute looks up a path that starts with the name of a package or crate.
 func (s *scope) absolute(names []string) lookup {
+	// Sphinx imports as much of the path as it can, whatever else the packages bind to those names.
+	for end := len(names); end > 1 && s.language == syntax.Python; end-- {
+		module := python.New(s.page.Index).Import("", strings.Join(names[:end], "."))
+		if module == nil {
+			continue
+		}
+		if l := s.follow([]*lang.Symbol{module}, names[end:]); l.complete() {
+			return l
+		}
+		break
+	}
 	for _, m := range s.resolver.Modules() {
 		if m.Name == names[0] {
 			return s.follow([]*lang.Symbol{m}, names[1:])

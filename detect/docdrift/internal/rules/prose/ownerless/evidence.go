@@ -42,6 +42,10 @@ func (e *examiner) bestFit(u *unknown, needed int) *candidate {
 	if !isCodeLike(u.word) || strings.ToUpper(u.word) == u.word {
 		return nil // names in capitals are often put together from a prefix
 	}
+	isMarked := func(i int) bool { return !e.uses[i].unmarked || e.uses[i].called || e.uses[i].member }
+	if isCapitalised(u.word) && !slices.ContainsFunc(u.places, isMarked) {
+		return nil // a title may name a whole family of types
+	}
 	var best *candidate
 	for _, n := range e.nearNames(u.word) {
 		for _, d := range e.placesOf(n.name) {

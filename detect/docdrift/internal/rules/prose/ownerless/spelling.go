@@ -11,7 +11,9 @@ import (
 func (e *examiner) misspelt(u *unknown) *candidate {
 	meant := slices.DeleteFunc(slices.Clone(e.spellings()[lettersOf(u.word)]), func(name string) bool {
 		f, _ := e.Find(name)
-		return !isCodeLike(name) || !sameStyle(u.word, name) || !e.isKnown(name) && !e.index.AuditsPath(f)
+		// A type that we only use is another library's, and the reader's own may be named like it.
+		isOurs := e.isKnown(name) || e.index.AuditsPath(f) && !isCapitalised(name)
+		return !isCodeLike(name) || !sameStyle(u.word, name) || !isOurs
 	})
 	if len(meant) > 1 {
 		meant = e.plausible(u.word, meant)

@@ -24,6 +24,7 @@ type use struct {
 	key      bool // a value follows it: it is a keyword, or the key of an object
 	bound    bool // the code gives it a meaning, as in "as name" or "self.name ="
 	example  bool
+	unmarked bool // no markup sets it as code
 	defines  bool // it is in a heading, or opens a row or a list item
 }
 
@@ -80,7 +81,7 @@ func (all *uses) addText(b *document.Block) {
 func (all *uses) addInline(in document.Inline, title, item bool) {
 	if title && len(in.Spans) == 0 && isNameAlone(in.Text) {
 		line, column := in.Place(0)
-		all.addSpan(document.Span{Text: in.Text, Line: line, Column: column}, true)
+		all.addBare(document.Span{Text: in.Text, Line: line, Column: column}, true)
 	} else {
 		all.addUnmarked(in)
 	}
@@ -116,7 +117,16 @@ func (all *uses) addLabel(link document.Link) {
 	if link.Kind != document.Direct || strings.Contains(link.Target, "//") || !isNameAlone(link.Text) {
 		return
 	}
-	all.addSpan(document.Span{Text: link.Text, Line: link.Line}, false)
+	all.addBare(document.Span{Text: link.Text, Line: link.Line}, false)
+}
+
+// addBare reads a name that has no markup.
+func (all *uses) addBare(span document.Span, defines bool) {
+	start := len(*all)
+	all.addSpan(span, defines)
+	for i := start; i < len(*all); i++ {
+		(*all)[i].unmarked = true
+	}
 }
 
 var (
