@@ -18,12 +18,13 @@ type Package struct {
 
 	exports, imports map[string][]string // by subpath or pattern
 	sealed           bool                // it has "exports", so other paths cannot be imported
+	published        []string            // the subpaths and patterns that "publishConfig" exports
 	programs         []string
 }
 
 // Hides reports whether the package's "exports" forbid a subpath, such as "./sub".
 func (p *Package) Hides(subpath string) bool {
-	for pattern := range p.exports {
+	for _, pattern := range slices.AppendSeq(slices.Clone(p.published), maps.Keys(p.exports)) {
 		if _, ok := matchStar(pattern, subpath); ok || strings.HasSuffix(pattern, "/") && strings.HasPrefix(subpath, pattern) {
 			return false
 		}
@@ -174,6 +175,7 @@ func readPackage(f *index.File) *Package {
 		Source, Types, Typings, Module, Main, Bin targets
 		Scripts                                   targets
 		Exports, Imports                          json.RawMessage
+		PublishConfig                             struct{ Exports json.RawMessage }
 	}
 	readJSON(f, &manifest)
 	p := &Package{
@@ -181,6 +183,7 @@ func readPackage(f *index.File) *Package {
 		exports: subpathTable(manifest.Exports, "."), imports: subpathTable(manifest.Imports, "#"),
 	}
 	p.sealed = len(p.exports) > 0
+	p.published = slices.Sorted(maps.Keys(subpathTable(manifest.PublishConfig.Exports, ".")))
 	var conditions targets
 	if !p.sealed && json.Unmarshal(manifest.Exports, &conditions) == nil {
 		p.exports["."], p.sealed = conditions, len(conditions) > 0

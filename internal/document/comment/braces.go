@@ -324,7 +324,8 @@ func (r *reader) widen(o *Owner, afterParams int) {
 }
 
 // keysRead returns the keys that a function's body takes from its parameters, as in
-// "options.size" or "{ size } = options". A comment may describe those as parameters.
+// "options.size" or "{ size } = options", and the parameters of a function that it returns.
+// A comment may describe those as its own.
 func (r *reader) keysRead(params []string, afterParams int) (keys []string) {
 	body := afterParams
 	for body < min(len(r.tokens), afterParams+maxHeader) && r.at(body) != "{" && r.at(body) != ";" {
@@ -335,6 +336,11 @@ func (r *reader) keysRead(params []string, afterParams int) (keys []string) {
 		case slices.Contains(params, r.at(i)) && (r.at(i+1) == "." || r.at(i+1) == "?."):
 			if r.at(i+3) != "(" {
 				keys = append(keys, r.at(i+2))
+			}
+		case r.at(i) == "(" && (r.at(i-1) == "return" || r.at(i-1) == "function" || r.at(i-2) == "function" || r.at(i-3) == "const"):
+			if after := r.at(r.skip(i)); after == "=>" || after == "{" || after == ":" {
+				inner, _ := r.params(i)
+				keys = append(keys, inner...)
 			}
 		case r.at(i) == "{" && r.isName(i-1):
 			if after := r.skip(i); r.at(after) == "=" && slices.Contains(params, r.at(after+1)) {

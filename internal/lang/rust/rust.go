@@ -110,10 +110,11 @@ func (w *workspace) typeMembers(t *lang.Symbol) (members []*lang.Symbol, closed 
 	for _, block := range w.impls[t.Name] {
 		members, traits, closed = append(members, block.members...), append(traits, block.Trait), closed && !block.Open
 	}
+	var possible []*lang.Symbol
 	for _, block := range w.impls[""] { // a blanket implementation may cover the type
-		members = append(members, block.members...)
+		possible = append(possible, block.members...)
 		for _, trait := range w.types[block.Trait] {
-			members = append(members, w.declared[trait]...)
+			possible = append(possible, w.declared[trait]...)
 		}
 	}
 	for i := 0; i < len(traits); i++ {
@@ -122,6 +123,10 @@ func (w *workspace) typeMembers(t *lang.Symbol) (members []*lang.Symbol, closed 
 			members, closed = append(members, w.declared[trait]...), closed && !trait.Dynamic
 			traits = append(traits, slices.DeleteFunc(slices.Clone(trait.Bases), func(base string) bool { return slices.Contains(traits, base) })...)
 		}
+	}
+	// Whether its bounds cover the type is unknown, so a call may as well mean another trait's method.
+	for _, m := range possible {
+		members = append(members, lang.Inherited(t, m.Name)...)
 	}
 	return append(members, lang.Inherited(t, everywhere)...), closed
 }

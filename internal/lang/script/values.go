@@ -204,8 +204,19 @@ func (r *rules) supplied(object *symbol, declared dynamic.Set, field *symbol) []
 	}
 	siblings := r.Entries(field.Owner).Symbols
 	shared := dynamic.Filter(r.Own(object), func(key *symbol) bool { return len(dynamic.Named(siblings, key.Name)) > 0 })
-	if len(declared.Symbols) > 0 || !isNear(object.Path, field) || len(shared) < min(2, len(siblings)) || 3*len(shared) < 2*len(object.Members) {
+	if len(declared.Symbols) > 0 || !isNear(object.Path, field) || isAnothersPart(object, field) || len(shared) < min(2, len(siblings)) || 3*len(shared) < 2*len(object.Members) {
 		return nil
 	}
 	return keys
+}
+
+// isAnothersPart reports whether an object stands under a key that the field's type is not named
+// after. It then has the defaults of some other part, whatever keys the two share.
+func isAnothersPart(object, field *symbol) bool {
+	key := object.Owner
+	if key == nil || key.Kind != decl.Field || field.Owner.Kind != decl.Type {
+		return false
+	}
+	name := strings.TrimSuffix(strings.ToLower(key.Name), "s")
+	return !strings.Contains(name, "default") && !strings.Contains(strings.ToLower(field.Owner.Name), name)
 }

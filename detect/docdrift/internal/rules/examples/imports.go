@@ -164,6 +164,12 @@ func (j *judge) pluginMayAdd(module *symbol, name string) bool {
 	})
 }
 
+// pluginOffers reports whether a script's page also imports the member's name from another package, which may attach it.
+func (j *judge) pluginOffers(kind checked.Kind, member string) bool {
+	_, foreign := ViewOf(j.page).Foreign(member)
+	return foreign && kind == checked.Member && j.syntax.IsScript()
+}
+
 // usesPluginNamed reports whether a script's page imports a package that is named after
 // the member, as "@kit/mongodb" is after app.mongo, and so may add it.
 func (j *judge) usesPluginNamed(member string) bool {

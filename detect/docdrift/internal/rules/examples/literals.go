@@ -5,10 +5,12 @@ import (
 	"slices"
 	"strings"
 
+	"audit/detect"
 	"audit/detect/docdrift/internal/claim"
 	"audit/detect/docdrift/internal/rules/examples/checked"
 	"audit/internal/lang/dynamic"
 	"audit/internal/lang/use"
+	"audit/internal/pattern"
 	"audit/internal/syntax"
 	"audit/internal/syntax/decl"
 )
@@ -40,7 +42,11 @@ func (j *judge) shapeAt(signatures []*symbol, position int) dynamic.Set {
 func (j *judge) checkValue(a use.Argument, shape dynamic.Set, to target) {
 	if a.Literal != "" && shape.Closed && len(shape.Others) > 0 {
 		at := use.Word{Text: decl.Unquote(a.Literal), Line: a.Line}
-		j.rule(checked.Value, at, literalRuling(a.Literal, shape, to), to.guess)
+		ruling := literalRuling(a.Literal, shape, to)
+		if ruling.Outcome == detect.False && ruling.Fault.New == "" && j.showsResult(a.Line) {
+			ruling = withdrawn(ruling, claim.UnknownValue)
+		}
+		j.rule(checked.Value, at, ruling, to.guess)
 	}
 	if len(a.Keys) == 0 || len(shape.Symbols) == 0 {
 		return
@@ -62,6 +68,15 @@ func (j *judge) checkValue(a use.Argument, shape dynamic.Set, to target) {
 			j.absent(missing, key.Word)
 		}
 	}
+}
+
+// resultNote is a comment after the end of a call, on its line or the next.
+var resultNote = pattern.Lazy(`^[^\n]*\);?[ \t]*\n?[ \t]*(?://|#)`)
+
+// showsResult reports whether the call on a line is followed by a comment, as on what it gives.
+// The writer has then tried the value, whatever the declared type says.
+func (j *judge) showsResult(line int) bool {
+	return 0 < line && line <= len(j.starts) && resultNote().MatchString(j.example.Text[j.starts[line-1]:])
 }
 
 func (j *judge) checkField(key use.Argument, fields []*symbol, closed bool, in target) {

@@ -143,7 +143,7 @@ func (j *judge) absentMember(kind checked.Kind, owner value, closed bool, name u
 	case isJavaPackage(holder) && !claim.Placeholder(name.Text):
 		j.rule(checked.Import, name, j.missingType(holder, name.Text), nil)
 		return
-	case isModule && j.pluginMayAdd(holder, name.Text), !isModule && j.usesPluginNamed(name.Text):
+	case isModule && j.pluginMayAdd(holder, name.Text), !isModule && j.usesPluginNamed(name.Text), j.pluginOffers(kind, name.Text):
 		j.rule(kind, name, claim.Abstain(claim.OtherPackage), owner.guess)
 		return
 	case isModule && owner.carried && !j.isCompiled() && j.mayMeanAnother(holder, name.Text):

@@ -175,6 +175,7 @@ func isOurs(x *index.Index, language syntax.Language, specifier string) bool {
 
 var (
 	pythonImport = pattern.Lazy(`(?m)^\s*(?:from [\w.]+ import \w|import [\w.]+(?: as \w+)?$)`)
+	pythonHeader = pattern.Lazy(`(?m)^\s*(?:class \w+\(.*\)|def \w+\(.*\)):$`)
 	scriptImport = pattern.Lazy(`(?m)^\s*(?:import .* from ['"]|(?:const|let|var) .*= require\(['"])`)
 )
 
@@ -196,6 +197,8 @@ func languageOf(page *claim.Page, b *document.Block) syntax.Language {
 		return syntax.Python // as Sphinx takes it
 	case strings.Contains(b.Text, ":="):
 		return syntax.Go
+	case pythonHeader().MatchString(b.Text):
+		return syntax.Python
 	case !strings.Contains(b.Text, "import ") && !strings.Contains(b.Text, "require("):
 		return syntax.Unknown
 	case scriptImport().MatchString(b.Text):

@@ -31,7 +31,7 @@ func (e *example) callee(x ast.Expr) (*target, *types.Signature) {
 
 func (e *example) call(call *ast.CallExpr) {
 	t, signature := e.callee(call)
-	if t == nil || e.abridged(call) {
+	if t == nil || e.abridged(call) || e.isMention(call) {
 		return
 	}
 	params, given := signature.Params(), len(call.Args)
@@ -56,6 +56,23 @@ func (e *example) call(call *ast.CallExpr) {
 			e.value(arg, want, t, "takes")
 		}
 	}
+}
+
+// isMention reports whether a call with no arguments is all of the example, which is a way to name the function.
+func (e *example) isMention(call *ast.CallExpr) bool {
+	if len(call.Args) > 0 {
+		return false
+	}
+	isAll := false
+	ast.Inspect(e.tree, func(n ast.Node) bool {
+		if function, ok := n.(*ast.FuncDecl); ok && function.Body != nil && len(function.Body.List) == 1 {
+			statement, ok := function.Body.List[0].(*ast.ExprStmt)
+			isAll = isAll || ok && statement.X == call
+		}
+		_, isFile := n.(*ast.File)
+		return isFile
+	})
+	return isAll
 }
 
 // abridged reports whether a call may stand for more arguments than it shows.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"audit/detect/docdrift/internal/claim"
+	"audit/detect/docdrift/internal/product"
 	"audit/internal/lang"
 )
 
@@ -74,7 +75,7 @@ func (r *reader) listedDefaults() []statement {
 		if len(options) == 0 {
 			continue
 		}
-		if !l.group.named && l.group.votes < landslide && r.fitsAnother(l.entry, options) {
+		if !l.group.named && (l.group.votes < landslide && r.fitsAnother(l.entry, options) || !l.isBorneOut()) {
 			options = nil
 		}
 		s := stating(l.valueLine, l.value, options)
@@ -82,6 +83,24 @@ func (r *reader) listedDefaults() []statement {
 		all = append(all, s)
 	}
 	return all
+}
+
+// isBorneOut reports whether the group's defaults speak for an owner that the page does not name.
+// Words such as host and port fit many an owner, but seldom with the same values.
+func (l listed) isBorneOut() bool {
+	agree, differ := 0, 0
+	for _, e := range l.group.entries {
+		options := l.group.optionsOf(e)
+		if e.value.Text == "" || len(options) == 0 || len(options[0].defaults()) == 0 {
+			continue
+		}
+		if contradicts(e.value, options[0], options[0].defaults()[0].Value) {
+			differ++
+		} else {
+			agree++
+		}
+	}
+	return agree >= differ || differ == 1 && isCompound(l.name)
 }
 
 // optionMeantBy returns the option for which an entry is a misspelling or a former, shorter name.
@@ -134,17 +153,19 @@ func (r *reader) isDistinctive(e entry) bool {
 func (r *reader) optionsCalled(name string) []option {
 	var options []option
 	values := map[string]bool{}
+	isNamed := isCompound(name) // a plain word that several have is anyone's, unless the page names its owner
 	for _, o := range r.surface().holders()[keyOf(name)] {
 		found := o.options[keyOf(name)]
 		if !found.isSetting() || found.isNamedValue() {
 			continue
 		}
+		isNamed = isNamed || product.PageHas(r.page, o.Name)
 		options = append(options, found)
 		for _, d := range found.defaults() {
 			values[claim.Show(d.Value)] = true
 		}
 	}
-	if len(values) != 1 || !slices.ContainsFunc(options, func(o option) bool { return o.name == name }) {
+	if !isNamed && len(options) > 1 || len(values) != 1 || !slices.ContainsFunc(options, func(o option) bool { return o.name == name }) {
 		return nil
 	}
 	return options
@@ -154,7 +175,7 @@ func (r *reader) optionsCalled(name string) []option {
 func (o option) isNamedValue() bool { return o.param == nil && keyOf(o.of.Value) == keyOf(o.name) }
 
 // judgeDefault rules that a statement is false if none of its options can have the value.
-func judgeDefault(_ *claim.Page, s statement) claim.Ruling {
+func judgeDefault(page *claim.Page, s statement) claim.Ruling {
 	if len(s.options) == 0 {
 		return claim.Abstain(claim.UnknownOwner)
 	}
@@ -170,6 +191,9 @@ func judgeDefault(_ *claim.Page, s statement) claim.Ruling {
 		}
 	}
 	actual, title := s.options[0].defaults()[0], s.options[0].title()
+	if readerOf(page).hasSupport(s, actual) {
+		return claim.Abstain(claim.UnknownValue)
+	}
 	value := claim.Show(actual.Value)
 	return claim.False(claim.Fault{
 		Category: claim.DefaultDrift,
@@ -178,6 +202,22 @@ func judgeDefault(_ *claim.Page, s statement) claim.Ruling {
 		Proof:    []claim.Proof{{Path: actual.Path, Line: actual.Line, Says: "has " + cmp.Or(actual.Text, value)}},
 		New:      value,
 	}).Guessing(s.guess)
+}
+
+// hasSupport reports whether the source bears a statement out, against a value that was found away from the declaration.
+func (r *reader) hasSupport(s statement, actual lang.Default) bool {
+	o := s.options[0]
+	if o.param != nil || actual.Path == o.of.Path {
+		return false
+	}
+	if f := r.index.File(o.of.Path); f != nil {
+		// The declaration's own comment may end with the same statement.
+		above := strings.NewReplacer("*/", "", "*", "").Replace(f.Lines(max(1, o.of.Line-2), o.of.Line))
+		if own, ok := claim.Default(above); ok && own.Text == s.stated.Text {
+			return true
+		}
+	}
+	return product.MayBeAnothers(r.index, o.of.Symbol, actual, s.stated.Text)
 }
 
 func contradicts(stated claim.Stated, o option, actual lang.Value) bool {

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"audit/detect/docdrift/internal/claim"
-	"audit/detect/index"
+	"audit/internal/lang/dynamic"
 	"audit/internal/pattern"
 	"audit/internal/syntax"
 	"audit/internal/syntax/decl"
@@ -130,24 +130,33 @@ func (r *reader) doubtOfType(types []symbol) doubt {
 	switch {
 	case len(types) > 1, r.view().Declares(t.Name):
 		return guessed
-	case isCompound(t.Name), r.view().Ours(t.Name):
+	case r.view().Ours(t.Name):
+		return certain
+	case t.Language == syntax.Java && r.importsNamesake(t):
+		return guessed
+	case isCompound(t.Name):
 		return certain
 	case t.Language == syntax.Go, t.Language == syntax.Python:
 		return shared // these keep their libraries' types behind the names of packages
-	case t.Language == syntax.Java && !r.importsFromPlatform(t.Name):
+	case t.Language == syntax.Java:
 		return shared
 	}
 	return guessed
 }
 
-var platformImport = pattern.Lazy(`(?m)^import javax?\.[\w.]*\.(\w+);`)
+var javaImport = pattern.Lazy(`^import ([\w.]+)\.(\w+);`)
 
-// importsFromPlatform reports whether the source also uses a type of Java's own by this name.
-func (l *library) importsFromPlatform(name string) bool {
-	return slices.ContainsFunc(l.filesWith(name), func(f *index.File) bool {
-		imports := platformImport().FindAllSubmatch(f.Peek(), -1)
-		return slices.ContainsFunc(imports, func(match [][]byte) bool { return string(match[1]) == name })
-	})
+// importsNamesake reports whether the source also imports a type of this name from another package.
+func (l *library) importsNamesake(t symbol) bool {
+	for _, f := range l.filesWith(t.Name) {
+		for line := range dynamic.LinesWith(f.Peek(), t.Name) {
+			match := javaImport().FindStringSubmatch(string(line))
+			if match != nil && match[2] == t.Name && match[1] != t.Owner.Name {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // variable returns the type that all of the page's examples give to a variable.

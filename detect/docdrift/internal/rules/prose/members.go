@@ -6,6 +6,7 @@ import (
 
 	"audit/detect"
 	"audit/detect/docdrift/internal/claim"
+	"audit/detect/internal/source"
 	"audit/internal/document"
 	"audit/internal/lang"
 	"audit/internal/pattern"
@@ -58,6 +59,9 @@ func judgeMember(page *claim.Page, m mention) claim.Ruling {
 		own, _ := o.by.Members(o.Symbol)
 		members = append(members, own...)
 	}
+	if page.Content != nil && len(owner.member("_"+name)) > 0 {
+		return claim.NotOne() // a comment may leave out the mark of what is private
+	}
 	if !t.missing.called && (isPlural(name, members) || isProperty(name, members)) {
 		return claim.NotOne()
 	}
@@ -70,7 +74,8 @@ func judgeMember(page *claim.Page, m mention) claim.Ruling {
 			return claim.Abstain(claim.ReadersOwn)
 		case !r.readsAsMember(m, owner):
 			return claim.NotOne()
-		case r.isSpelledBy(owner, t.missing):
+		case r.changeTook(owner, name):
+		case r.isSpelledBy(owner, t.missing), r.spells(owner.Name+"."+name, name), r.isAnothersMember(owner, fault):
 			return claim.Abstain(claim.StillSpelled)
 		case r.isCompared(m):
 			return claim.Abstain(claim.OtherPackage)
@@ -93,6 +98,25 @@ func (r *reader) isSpelledBy(owner symbol, missing step) bool {
 		return false
 	}
 	return slices.Contains(r.filesWith(missing.name), r.index.File(owner.Path))
+}
+
+// changeTook reports whether the change under review took the name out of a type's file, at least once.
+func (r *reader) changeTook(owner symbol, name string) bool {
+	if r.page.Change == nil || !slices.Contains(r.page.Change.Paths, owner.Path) {
+		return false
+	}
+	before, after := r.page.Change.Before.File(owner.Path), r.index.File(owner.Path)
+	if before == nil || after == nil {
+		return false
+	}
+	return len(source.Offsets(string(before.Text()), name)) > len(source.Offsets(string(after.Text()), name))
+}
+
+// isAnothersMember reports whether a type has nothing like the name, and another type has it.
+// Text names a method by the type through which one gets to it.
+func (r *reader) isAnothersMember(owner symbol, fault claim.Fault) bool {
+	isMember := func(s symbol) bool { return !s.isTopLevel() && s.Language == owner.Language }
+	return isType(owner) && fault.New == "" && slices.ContainsFunc(r.surface().byName[fault.Old], isMember)
 }
 
 // comparison is what leads up to another library's name: "similar to", or "Retrofit's".

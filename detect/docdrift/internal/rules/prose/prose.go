@@ -8,11 +8,13 @@ package prose
 
 import (
 	"slices"
+	"strings"
 	"sync"
 
 	"audit/detect/docdrift/internal/claim"
 	"audit/detect/docdrift/internal/rules/examples"
 	"audit/internal/document"
+	"audit/internal/pattern"
 	"audit/internal/syntax/decl"
 )
 
@@ -61,6 +63,7 @@ func mentionsIn(blocks []document.Block) []mention {
 		}
 		for inline := range b.Inlines() {
 			for _, span := range inline.Spans {
+				span = assignedValue(span)
 				if ref, ok := parseReference(span.Text); ok && isOursToJudge(span) {
 					mentions = append(mentions, mention{Claim: claimAt(span), reference: ref, defines: leads && span.Offset == 0})
 				}
@@ -68,6 +71,19 @@ func mentionsIn(blocks []document.Block) []mention {
 		}
 	}
 	return mentions
+}
+
+var assignment = pattern.Lazy(`^\w+ ?= ?([A-Z]\w*\.\w+)$`)
+
+// assignedValue returns the constant in a span such as `mode = Mode.FAST`, and any other span as it is.
+func assignedValue(span document.Span) document.Span {
+	if !strings.Contains(span.Text, "=") {
+		return span
+	}
+	if at := assignment().FindStringSubmatchIndex(span.Text); at != nil && span.Column > 0 {
+		span.Text, span.Column, span.Offset = span.Text[at[2]:], span.Column+at[2], span.Offset+at[2]
+	}
+	return span
 }
 
 // isOursToJudge leaves out what links to another site, and what the markup itself resolves.

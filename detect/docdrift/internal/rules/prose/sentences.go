@@ -32,13 +32,20 @@ func (r *reader) sentenceDefaults() []statement {
 			continue
 		}
 		for _, sentence := range sentencesOf(b) {
-			if stated, ok := claim.Default(sentence.Text); ok {
+			if stated, ok := claim.Default(sentence.Text); ok && !r.isNestedEntry(b.Line) {
 				all = append(all, stating(sentence.TextLine(stated.Offset), stated, r.optionsIn(&sentence, stated)))
 			}
 		}
 		all = append(all, r.constantValues(b)...)
 	}
 	return all
+}
+
+// isNestedEntry reports whether the line opens an entry under another, whose default is read with its list.
+func (r *reader) isNestedEntry(line int) bool {
+	return slices.ContainsFunc(r.groups(), func(g *group) bool {
+		return g.parent != "" && slices.ContainsFunc(g.entries, func(e entry) bool { return e.line == line })
+	})
 }
 
 // sentencesOf returns the sentences of a paragraph that speaks of a default, each as a block of its own.

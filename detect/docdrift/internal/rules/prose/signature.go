@@ -113,7 +113,7 @@ func (r *reader) functionsOf(m mention) []symbol {
 	switch {
 	case m.trail.doubt == foreign:
 		return nil
-	case len(found) == 0 || m.trail.doubt == guessed:
+	case len(found) == 0, m.trail.doubt == guessed, m.trail.doubt == confirmed && !m.defines:
 		found = r.membersListedAt(m)
 	case !m.qualified(): // it may as well be a method
 		methods := r.surface().named(m.last().name, func(s symbol) bool { return s.Kind == decl.Method })

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"audit/detect/docdrift/internal/claim"
+	"audit/detect/docdrift/internal/product"
 	"audit/detect/internal/source"
 	"audit/internal/document"
 	"audit/internal/document/comment"
@@ -119,7 +120,8 @@ func (r remark) isRenamed(page *claim.Page, meant, counterpart string) bool {
 	if page.File.Language == syntax.Python {
 		return meant != "" && !source.Of(page.Index).InCode(r.Text)
 	}
-	return counterpart != ""
+	// The last may gather the rest, of which the comment names the first.
+	return counterpart != "" && counterpart != r.Owner.Params[len(r.Owner.Params)-1]
 }
 
 // statedDefault claims that a parameter or, if there is none, the owner itself has a default.
@@ -176,6 +178,10 @@ func judgeDefault(page *claim.Page, c statedDefault) claim.Ruling {
 		}
 	}
 	actual, subject := defaults[0], c.title()
+	field := &lang.Symbol{Decl: decl.Decl{Name: c.Owner.Name()}, Path: page.Path}
+	if c.param == "" && product.MayBeAnothers(page.Index, field, actual, c.stated.Text) {
+		return claim.Abstain(claim.UnknownValue)
+	}
 	if c.param != "" {
 		subject += "(" + c.param + ")"
 	}

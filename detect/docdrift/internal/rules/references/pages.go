@@ -9,6 +9,7 @@ import (
 	"audit/docmap"
 	"audit/internal/document/comment"
 	"audit/internal/parallel"
+	"audit/internal/pattern"
 	"audit/internal/syntax"
 )
 
@@ -17,11 +18,14 @@ var commentsFact = index.Fact[comment.File]{
 	Compute: func(f *index.File) (comment.File, error) { return comment.Read(f.Language, f.Text()), nil },
 }
 
+// testSourceSet is a folder such as Gradle's src/integrationTest.
+var testSourceSet = pattern.Lazy(`(?:^|/)src/(?:\w+Tests?|test[A-Z]\w*)/`)
+
 // CommentPages returns a page for each of the source files whose doc comments make a claim.
 func CommentPages(repo *claim.Repository, docs []docmap.Doc) ([]*claim.Page, error) {
 	pages, err := parallel.Map(repo.Context, docs, func(doc docmap.Doc) *claim.Page {
 		f := repo.Index.File(doc.Path)
-		if f == nil || !doc.Named && !repo.Index.Audits(f) {
+		if f == nil || !doc.Named && (!repo.Index.Audits(f) || testSourceSet().MatchString(f.Path)) {
 			return nil
 		}
 		content := commentsFact.Of(f).Document

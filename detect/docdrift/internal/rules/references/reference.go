@@ -134,7 +134,10 @@ func (s *scope) judgeMember(ref document.Reference, l lookup) (claim.Ruling, str
 	case ref.Role == describedRole && owner.Kind == decl.Module && implementers(members, name) > 1:
 		return claim.Abstain(describedOnly), proved
 	case owner.Kind == decl.Module && len(s.exported()[name]) > 0 && !isDirective(ref.Role):
-		// The link is dead, but its reader will find the name in another module.
+		// The link is dead, but its reader will find the name in another module. In a comment, that will do.
+		if s.page.File.Language.IsCode() {
+			return claim.Abstain(claim.StillSpelled), proved
+		}
 		fault.New, fault.Sure, fault.Proof = "", false, []claim.Proof{claim.Declares(s.exported()[name][0])}
 		fault.Proposal = "Name the module that has it."
 		return claim.False(fault), likely
@@ -226,6 +229,8 @@ func (s *scope) judgeWord(word string) claim.Ruling {
 	switch {
 	case strings.EqualFold(word, meant), strings.HasPrefix(meant, word), strings.HasPrefix(word, meant):
 		return claim.NotOne() // prose inflects and shortens names
+	case likeness != claim.Typo && len(s.owners) > 0 && s.owners[0].Name == meant:
+		return claim.NotOne() // it is another way to say what the declaration is
 	case likeness == claim.Typo, shared >= minWords && words[0] == others[0] && words[len(words)-1] == others[len(others)-1]:
 		return s.nowhere(word, meant, likeness)
 	}

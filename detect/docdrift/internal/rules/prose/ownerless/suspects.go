@@ -121,7 +121,7 @@ func (e *examiner) examine(u *unknown) {
 		return isOthersType || e.view.ForeignReceiver(here.Line, u.word)
 	}
 	switch {
-	case claim.Placeholder(u.word):
+	case claim.Placeholder(u.word), e.endsSeries(u.word):
 		u.excuse = claim.StandIn
 	case e.manual.importsElsewhere(u.word), slices.ContainsFunc(u.places, isForeign):
 		u.excuse = claim.OtherPackage
@@ -141,6 +141,11 @@ func (e *examiner) examine(u *unknown) {
 			u.excuse = otherForm
 		}
 	}
+}
+
+// endsSeries reports whether the word stands for the last of several, as argN does after arg1.
+func (e *examiner) endsSeries(word string) bool {
+	return len(e.manual.pages[word[:len(word)-1]+"1"]) > 0
 }
 
 // hasAccessor reports whether the word is a property for which the source has a getter or setter.

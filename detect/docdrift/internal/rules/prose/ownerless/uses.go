@@ -224,12 +224,24 @@ func wordsIn(language syntax.Language, code string) iter.Seq2[use, int] {
 				u.key = !u.member && language != syntax.Python // where it opens a block or a type
 			}
 			isOwnField := (u.receiver == "self" || u.receiver == "this") && tokens.text(i+1) == "="
-			u.bound = isOwnField || tokens.text(i-1) == "as" && (!isCapitalised(u.Text) || isImport(code, int(t.Start)))
+			u.bound = isOwnField || tokens.namesImport(language, i)
 			if !yield(u, int(t.Start)) {
 				return
 			}
 		}
 	}
+}
+
+// namesImport reports whether the word at i is the writer's own name for what is imported or caught.
+func (t tokens) namesImport(language syntax.Language, i int) bool {
+	before, after := t.text(i-1), t.text(i+1)
+	switch before {
+	case "import":
+		return language.IsScript() && (after == "from" || after == ",")
+	case "as": // which may be a cast
+		return !isCapitalised(t.text(i)) || after == "," || after == "}" || isImport(t.code, int(t.list[i].Start))
+	}
+	return false
 }
 
 // tokens is some code without its comments.
