@@ -1,6 +1,7 @@
 package asciidoc
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -20,26 +21,30 @@ type cell struct {
 	columns int
 }
 
-// columns returns the number of columns that the cols attribute gives, or 0.
-func (p preamble) columns() int {
+// maxColumns bounds what a repeat such as "99999999*" may allocate.
+const maxColumns = 1000
+
+// columns returns the specifier of each column that the cols attribute gives, such as "2m".
+func (p preamble) columns() []string {
 	match := columnList().FindStringSubmatch(p.attributes)
 	if match == nil {
-		return 0
+		return nil
 	}
 	list := match[1] + match[2]
-	if n, err := strconv.Atoi(list); err == nil {
-		return n
+	if _, err := strconv.Atoi(list); err == nil {
+		list += "*"
 	}
-	count := 0
+	var specs []string
 	for spec := range strings.FieldsFuncSeq(list, func(r rune) bool { return r == ',' || r == ';' }) {
-		times, _, repeated := strings.Cut(strings.TrimSpace(spec), "*")
-		n, _ := strconv.Atoi(times)
-		if !repeated {
-			n = 1
+		spec = strings.TrimSpace(spec)
+		n := 1
+		if times, each, repeated := strings.Cut(spec, "*"); repeated {
+			n, _ = strconv.Atoi(times)
+			spec = each
 		}
-		count += n
+		specs = append(specs, slices.Repeat([]string{spec}, max(0, min(n, maxColumns-len(specs))))...)
 	}
-	return count
+	return specs
 }
 
 // cellsOf cuts a table's lines at each separator. It also counts the columns on the first line.
@@ -84,21 +89,38 @@ func cellsOf(lines []document.Line, separator byte) (cells []cell, onFirstLine i
 
 func (r *run) table(lines []document.Line, separator byte, b document.Block) {
 	cells, columns := cellsOf(lines, separator)
-	if given := r.next.columns(); given > 0 {
-		columns = given
+	specs := r.next.columns()
+	if len(specs) > 0 {
+		columns = len(specs)
 	}
+	hasHeader := strings.Contains(r.next.attributes, "header") || len(lines) > 1 && !lines[0].Blank() && lines[1].Blank()
 	filled := columns
 	for _, c := range cells {
 		if filled >= columns {
 			b.Rows, filled = append(b.Rows, document.Row{Line: c.lines[0].Number()}), 0
 		}
 		row := &b.Rows[len(b.Rows)-1]
-		row.Cells = append(row.Cells, r.prose(withoutListings(document.TrimBlank(c.lines))))
+		text := r.prose(withoutListings(document.TrimBlank(c.lines)))
+		isHeader := hasHeader && len(b.Rows) == 1
+		if filled < len(specs) && strings.HasSuffix(specs[filled], "m") && !isHeader {
+			text = monospaced(text)
+		}
+		row.Cells = append(row.Cells, text)
 		filled += c.columns
 	}
 	if b.Kind = document.Table; len(b.Rows) > 0 {
 		r.doc.Blocks = append(r.doc.Blocks, b)
 	}
+}
+
+// monospaced makes a span of a cell that is one line of plain text.
+func monospaced(text document.Inline) document.Inline {
+	if text.Text == "" || strings.ContainsAny(text.Text, "`\n") {
+		return text
+	}
+	var w document.Writer
+	w.Code(text, document.Span{})
+	return w.Inline()
 }
 
 // withoutListings empties the code blocks in a cell, which are no running text.

@@ -84,6 +84,8 @@ func judgeConfigKey(page *claim.Page, k configKey) claim.Ruling {
 	switch {
 	case misspelt && !words.Has(k.Text) && (product.Fold(meant) == product.Fold(k.Text) || !words.HasInAnyCase(k.Text)):
 		return claim.False(fault)
+	case misspelt && !words.Has(k.Text) && o.kind == example && m.lookup(meant).exact && o.isSurelyModel(false):
+		return claim.False(product.Likely(page, fault)) // the other convention is that of a flag, say
 	case words.HasInAnyCase(k.Text):
 		return claim.Abstain(claim.StillSpelled)
 	case m.open:
