@@ -31,10 +31,10 @@ func TestFilesPastALimitAreSkippedByName(t *testing.T) {
 	const depth = 50_000
 	blocks := strings.Repeat("if (a) {\n", depth) + strings.Repeat("}\n", depth)
 	x := indextest.Files{
-		"deep.go":  "package a\nfunc f() {\n" + blocks + "}\n",
-		"deep.ts":  "function f() {\n" + blocks + "}\n",
-		"deep.c":   "void f() {\n" + blocks + "}\n",
-		"large.js": "function f() {\n" + strings.Repeat("total = total + 1234567890123456789;\n", 140_000) + "}\n",
+		"deep.go": "package a\nfunc f() {\n" + blocks + "}\n",
+		"deep.ts": "function f() {\n" + blocks + "}\n",
+		"deep.c":  "void f() {\n" + blocks + "}\n",
+		"large.c": "void f() {\n" + strings.Repeat("total = total + 1234567890123456789;\n", 140_000) + "}\n",
 	}.Open(t)
 	result, err := complexity.Family.Detect(t.Context(), &detect.Input{Index: x})
 	if err != nil || len(result.Seeds) > 0 || len(result.Examined) > 0 {

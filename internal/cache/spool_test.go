@@ -18,9 +18,9 @@ func putRange(c *Cache, from, to int) {
 	}
 }
 
-func checkRange(t *testing.T, c *Cache, from, to int) {
+func checkFirst(t *testing.T, c *Cache, count int) {
 	t.Helper()
-	for i := from; i < to; i++ {
+	for i := range count {
 		if got, ok := c.Get("kind", strconv.Itoa(i)); !ok || !bytes.Equal(got, valueOf(i)) {
 			t.Fatalf("value %d: found=%v, with %d bytes", i, ok, len(got))
 		}
@@ -34,16 +34,16 @@ func TestSpilledRecordsAreKept(t *testing.T) {
 	stored := 0
 	for _, total := range []int{10, 20, 100} {
 		c := Open("workspace")
-		checkRange(t, c, 0, stored)
+		checkFirst(t, c, stored)
 		c.Put("kind", strconv.Itoa(stored), []byte("to be replaced"))
 		putRange(c, stored, total)
-		checkRange(t, c, 0, total)
+		checkFirst(t, c, total)
 		if err := c.Flush(); err != nil {
 			t.Fatal(err)
 		}
 		stored = total
 	}
-	checkRange(t, Open("workspace"), 0, stored)
+	checkFirst(t, Open("workspace"), stored)
 	if files, err := os.ReadDir(dir); err != nil || len(files) != 1 {
 		t.Errorf("the cache holds %v (%v), want only its pack", files, err)
 	}
@@ -57,7 +57,7 @@ func TestRecordsStayInMemoryIfTheDiskRefuses(t *testing.T) {
 	t.Setenv("AUDIT_CACHE_DIR", filepath.Join(file, "cache"))
 	c := Open("workspace")
 	putRange(c, 0, 10)
-	checkRange(t, c, 0, 10)
+	checkFirst(t, c, 10)
 	if c.Flush() == nil {
 		t.Error("a cache that cannot be written gave no error")
 	}

@@ -60,7 +60,8 @@ func (r *pythonReader) expression() (v value) {
 	default:
 		v = r.disjunction()
 		if r.sym == symIf {
-			v = r.conditional(from)
+			r.conditional(from)
+			v = value{}
 		} else if r.accept(symDefine) {
 			r.expression()
 			v = value{}
@@ -71,7 +72,7 @@ func (r *pythonReader) expression() (v value) {
 }
 
 // conditional reads from the if of `a if b else c`, in which only c is nested.
-func (r *pythonReader) conditional(from mark) value {
+func (r *pythonReader) conditional(from mark) {
 	r.next()
 	r.disjunction()
 	r.expect(symElse)
@@ -83,7 +84,6 @@ func (r *pythonReader) conditional(from mark) value {
 		r.head(from)
 	}
 	r.close(Ternary, from)
-	return value{}
 }
 
 func (r *pythonReader) disjunction() value {
@@ -175,9 +175,11 @@ func (r *pythonReader) suffixes(v value) value {
 			v = value{formName, r.at}
 			r.expect(symName)
 		case '(':
-			v = r.arguments(v)
+			r.arguments(v)
+			v = value{}
 		case '[':
-			v = r.subscript()
+			r.subscript()
+			v = value{}
 		default:
 			return v
 		}
@@ -235,7 +237,7 @@ func (r *pythonReader) comprehension() (found bool) {
 	return found
 }
 
-func (r *pythonReader) arguments(callee value) value {
+func (r *pythonReader) arguments(callee value) {
 	c := call{callee: callee, paren: r.at}
 	outer := r.enter()
 	for r.sym != ')' {
@@ -251,10 +253,9 @@ func (r *pythonReader) arguments(callee value) value {
 		}
 	}
 	r.leave(')', outer)
-	return value{}
 }
 
-func (r *pythonReader) subscript() value {
+func (r *pythonReader) subscript() {
 	outer := r.enter()
 	for more := true; more; more = r.accept(',') && r.sym != ']' {
 		if r.sym != ':' {
@@ -267,5 +268,4 @@ func (r *pythonReader) subscript() value {
 		}
 	}
 	r.leave(']', outer)
-	return value{}
 }

@@ -179,14 +179,16 @@ func (r *scriptReader) unary(c *condition, leads bool) value {
 	constructs := r.sym == symNew
 	v := r.suffixes(r.operand())
 	for r.typed {
-		if r.sym == '!' && r.onLine() {
+		deniesNull := r.sym == '!' && r.onLine()
+		if !deniesNull && !r.acceptInstantiation() {
+			break
+		}
+		if deniesNull {
 			if prefixed || !leads {
 				v = value{}
 			}
 			r.endCondition(c, v)
 			v, prefixed = r.word(formOther), false
-		} else if r.sym != '<' || !r.acceptInstantiation() {
-			break
 		} else if prefixed && !constructs { // the parser reads await f<T>() as a call of await f
 			v, prefixed = value{}, false
 		}
@@ -318,6 +320,9 @@ func (r *scriptReader) suffixes(v value) value {
 
 // acceptInstantiation passes the type arguments of f<T>(), and nothing in a < b.
 func (r *scriptReader) acceptInstantiation() bool {
+	if r.sym != '<' {
+		return false
+	}
 	start := r.cursor
 	r.typeArguments()
 	if !r.failed && (r.sym == '(' || r.atString('`') || endsExpression[r.sym] || !r.onLine()) {
