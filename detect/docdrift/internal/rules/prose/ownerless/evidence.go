@@ -6,22 +6,22 @@ import (
 	"strings"
 
 	"audit/detect/docdrift/internal/claim"
+	"audit/detect/docdrift/internal/product"
 	"audit/detect/internal/source"
+	"audit/internal/syntax"
 )
 
-// The signs that a name fits the place of an unknown word, by weight. None is proof, as
-// any two common words are near some name. The weights and the threshold were set on
-// renames planted in some forty repositories, against the words that those had already.
+// The signs that a name fits the place of an unknown word are weighed. None is proof, as any two
+// common words are near some name. The weights were fitted on 21 repositories, to tell planted
+// renames and mistakes that their maintainers mended from the other words of their manuals.
 const (
-	sign       = 1
-	strongSign = 2
-	// importSign is for a word that the page imports from the repository.
-	importSign = 4
+	weak     = 1
+	fair     = 2
+	strong   = 3
+	decisive = 4
 
-	threshold = 8
-	// declaredThreshold is for a word that an example declares. It may quote a type of ours
-	// or override a method, but is usually the reader's own.
-	declaredThreshold = 11
+	mistakeThreshold = 6
+	renameThreshold  = 9
 )
 
 const (
@@ -29,8 +29,12 @@ const (
 	reach = 12
 	// maxPlaces and maxFiles bound the search for one word.
 	maxPlaces, maxFiles = 4, 6
-	// manyRivals is the number of names with one pattern, such as get*, from which it says little.
-	manyRivals = 10
+	// maxStrangers is how many neighbours may be unknown too, before the passage is about other code.
+	maxStrangers = 2
+	// fewRivals is the number of names with one pattern, such as get*, from which it says little.
+	fewRivals = 3
+	// manySiblings is the number of neighbours from one file that shows a passage to be about that file.
+	manySiblings = 3
 	// linesBefore and linesAfter take in a declaration's comment and the start of its body.
 	linesBefore, linesAfter = 6, 5
 	// minStem is how many letters two forms of one word share, as do lock and locked.
@@ -38,51 +42,29 @@ const (
 )
 
 // bestFit returns the name that fits the word's places best, if it fits well enough.
-func (e *examiner) bestFit(u *unknown, needed int) *candidate {
-	if !isCodeLike(u.word) || strings.ToUpper(u.word) == u.word {
-		return nil // names in capitals are often put together from a prefix
-	}
-	isMarked := func(i int) bool { return !e.uses[i].unmarked || e.uses[i].called || e.uses[i].member }
-	if isCapitalised(u.word) && !slices.ContainsFunc(u.places, isMarked) {
-		return nil // a title may name a whole family of types
+func (e *examiner) bestFit(u *unknown) *candidate {
+	if !isCodeLike(u.word) {
+		return nil
 	}
 	var best *candidate
+	margin := -1
 	for _, n := range e.nearNames(u.word) {
+		weigh, threshold := e.weighMistake, mistakeThreshold
+		switch {
+		case n.difference == otherWord && e.mayBeRenamed(u, n):
+			weigh, threshold = e.weighRename, renameThreshold
+		case n.difference == otherWord, !e.mayBeMistake(u, n):
+			continue
+		}
 		for _, d := range e.placesOf(n.name) {
-			score := e.weighPlaces(u, n, d)
-			if n.slight {
-				score += e.weighLikeness(u.word, n.name)
-			} else if score+maxTraceWeight >= needed { // or else its file is not worth reading
-				score += e.weighTraces(u.word, n.name, d)
-			}
-			if score >= needed {
-				best, needed = d.cite(), score+1
+			for _, at := range u.places[:min(len(u.places), maxPlaces)] {
+				if score := weigh(u, n, e.fitOf(at, d)); score-threshold > margin {
+					best, margin = d.cite(), score-threshold
+				}
 			}
 		}
 	}
 	return best
-}
-
-// nearNames returns the names that may have been meant by the word.
-func (e *examiner) nearNames(word string) []near {
-	var all []near
-	hasOtherForm := e.hasOtherForm(word)
-	if !hasOtherForm {
-		for _, name := range e.plausible(word, e.oneEditAway(word)) {
-			all = append(all, near{name: name, slight: true})
-		}
-	}
-	for _, n := range e.oneWordAway(word) {
-		switch {
-		case !sameStyle(word, n.name), isVariant(word, n.name), lettersOf(word) == lettersOf(n.name):
-		case n.slight && !hasOtherForm:
-			all = append(all, n)
-		case !n.slight && len(e.manual.pages[n.name]) == 0:
-			// A name that the manual has is simply another thing.
-			all = append(all, n)
-		}
-	}
-	return all
 }
 
 // placesOf returns where a name is declared, or else where it stands.
@@ -94,22 +76,39 @@ func (e *examiner) placesOf(name string) []declared {
 	return []declared{{declaration{Name: name, Line: line}, f}}
 }
 
-// weighPlaces adds up the signs that the name itself and the best of the word's places give.
-func (e *examiner) weighPlaces(u *unknown, n near, d declared) int {
-	best := -threshold
-	for _, at := range u.places[:min(len(u.places), maxPlaces)] {
-		// The keys in an example are as often data as options.
-		if here := e.uses[at]; n.slight || !here.example || !here.key || isCapitalised(u.word) {
-			best = max(best, e.weighNeighbours(at, d))
+// fit is one use of a word, seen beside one declaration.
+type fit struct {
+	use
+	declared  declared
+	siblings  int // neighbours that the same file declares
+	strangers int // neighbours that nothing accounts for
+	// sharesReceiver says that the receiver is named like the file, or is used with the file's other names.
+	sharesReceiver bool
+}
+
+func (e *examiner) fitOf(at int, d declared) fit {
+	f := fit{use: e.uses[at], declared: d}
+	isSibling := func(u use) bool {
+		return slices.ContainsFunc(e.declared()[u.Text], func(other declared) bool { return other.file == d.file })
+	}
+	siblings := map[string]bool{}
+	for _, u := range e.uses[max(0, at-reach):min(len(e.uses), at+reach+1)] {
+		switch {
+		case u.Text == f.Text:
+		case e.isStranger(u.Text):
+			f.strangers++
+		case isCodeLike(u.Text) && isSibling(u):
+			siblings[u.Text] = true
 		}
 	}
-	return best +
-		weigh(importSign, e.view.Ours(u.word)) +
-		weigh(sign, areLong(u.word, n.name)) +
-		weigh(sign, n.rivals < manyRivals) +
-		weigh(sign, d.Kind == function || d.Kind == typeName) +
-		weigh(sign, e.mostlyOurs)
+	f.siblings = len(siblings)
+	isNamedLikeFile := len(f.receiver) > minStem && strings.Contains(lettersOf(path.Base(d.file.Path)), lettersOf(f.receiver))
+	f.sharesReceiver = isNamedLikeFile || slices.ContainsFunc(e.members[f.receiver], isSibling)
+	return f
 }
+
+// mayBeData reports whether the word is a key in an example, which is as often data as an option.
+func (f fit) mayBeData() bool { return f.example && f.key && !isCapitalised(f.Text) }
 
 func weigh(weight int, present bool) int {
 	if present {
@@ -118,57 +117,101 @@ func weigh(weight int, present bool) int {
 	return 0
 }
 
-// weighNeighbours adds up the signs that the names around one use give.
-func (e *examiner) weighNeighbours(at int, d declared) int {
-	here := e.uses[at]
-	isSibling := func(u use) bool {
-		return slices.ContainsFunc(e.declared()[u.Text], func(other declared) bool { return other.file == d.file })
-	}
-	siblings, strangers := map[string]bool{}, 0
-	for _, u := range e.uses[max(0, at-reach):min(len(e.uses), at+reach+1)] {
-		switch {
-		case u.Text == here.Text:
-		case e.isStranger(u.Text):
-			strangers++
-		case isCodeLike(u.Text) && isSibling(u):
-			siblings[u.Text] = true
-		}
-	}
-	sharesReceiver := slices.ContainsFunc(e.members[here.receiver], isSibling) ||
-		len(here.receiver) > minStem && strings.Contains(lettersOf(path.Base(d.file.Path)), lettersOf(here.receiver))
-	return weigh(sign, len(siblings) >= 2) +
-		weigh(sign, len(siblings) >= 4) +
-		weigh(sign, sharesReceiver) +
-		weigh(sign, strangers == 0) +
-		weigh(sign, here.defines)
-}
-
 // areLong reports whether two near names have more in common than one word.
 func areLong(a, b string) bool { return min(len(claim.Words(a)), len(claim.Words(b))) > 2 }
 
-// weighLikeness adds up the signs that a slight difference is a writer's mistake. Variables
-// and other libraries' options differ from our names by a plural or an ending all the time.
-func (e *examiner) weighLikeness(word, name string) int {
-	own, other := differingWords(word, name)
-	isInnerEdit := len(own) == 1 && len(other) == 1 && len(own[0]) > maxShortWord &&
-		own[0][0] == other[0][0] && word[len(word)-1] == name[len(name)-1] && slices.Contains(e.oneEditAway(word), name)
-	return strongSign +
-		weigh(strongSign+sign, isInnerEdit) +
-		weigh(strongSign, isCapitalised(word)) +
-		weigh(sign, areLong(word, name)) +
-		weigh(sign, len(e.manual.pages[name]) > len(e.manual.pages[word]))
+// mayBeMistake reports whether a writer may have put the word for a name that differs slightly.
+func (e *examiner) mayBeMistake(u *unknown, n near) bool {
+	own, other := differingWords(u.word, n.name)
+	switch {
+	case u.excuse != nil, e.isComposed(u.word):
+		return false
+	case e.manual.topics(u.word) > 1:
+		return false // a mistake is seldom made twice
+	case n.difference == letter && (len(own) != 1 || len(other) != 1 || len(own[0]) <= maxShortWord || own[0][0] != other[0][0]):
+		return false // it is another word, as set is to get
+	}
+	return len(e.declared()[n.name]) > 0 || product.WordsOf(e.index).Has(n.name)
 }
 
-const maxTraceWeight = 3*strongSign + sign
+// isComposed reports whether a name in capitals may be put together from a prefix and a name of the source.
+func (e *examiner) isComposed(word string) bool {
+	_, rest, _ := strings.Cut(word, "_")
+	return strings.ToUpper(word) == word && strings.Contains(rest, "_") && len(e.spellings()[lettersOf(rest)]) > 0
+}
+
+// weighMistake adds up the signs that a slight difference is a writer's mistake. Variables and other
+// libraries' options differ from our names by a plural or an ending all the time, but not on a page that has both.
+func (e *examiner) weighMistake(u *unknown, n near, f fit) int {
+	documented := e.manual.pages[n.name]
+	isOnPage := slices.Contains(documented, e.page)
+	if f.strangers > maxStrangers || f.isLoose() || f.mayBeData() && !isOnPage {
+		return 0
+	}
+	isOtherForm := n.difference == plural || n.difference == wordForm || n.difference == letter
+	return weigh(decisive, e.view.Ours(u.word)) +
+		weigh(decisive, isOnPage) +
+		weigh(strong, f.siblings >= manySiblings) +
+		weigh(strong, isOtherForm && len(documented) > 0) +
+		weigh(weak, e.mostlyOurs) +
+		weigh(weak, f.strangers < maxStrangers) +
+		weigh(weak, n.rivals == 0) +
+		weigh(weak, areLong(u.word, n.name)) +
+		weigh(weak, f.declared.Kind != 0)
+}
+
+// isLoose reports whether nothing shows that the word is meant as it is spelled. Text inflects
+// names, and a title may name a whole family of types.
+func (u use) isLoose() bool { return u.unmarked && !u.called && !u.member }
+
+// mayBeRenamed reports whether a name in which a whole word differs may have taken the word's place.
+func (e *examiner) mayBeRenamed(u *unknown, n near) bool {
+	switch {
+	case strings.ToUpper(u.word) == u.word:
+		return false // names in capitals are often put together from a prefix
+	case len(e.manual.pages[n.name]) > 0:
+		return false // a name that the manual has is simply another thing
+	case syntax.IsAgentFile(e.page.Path) && e.manual.topics(u.word) == 1:
+		return false // notes for agents coin names freely
+	}
+	return true
+}
+
+// maxTraceWeight is the most that [examiner.weighTraces] gives.
+const maxTraceWeight = decisive + strong + fair
+
+// weighRename adds up the signs that the word is a declaration's former name.
+func (e *examiner) weighRename(u *unknown, n near, f fit) int {
+	isImported := e.view.Ours(u.word)
+	namesFile := f.declared.Kind != value && strings.Contains(lettersOf(f.declared.file.Path), lettersOf(u.word))
+	isDescribed := f.defines && (f.called || isCapitalised(u.word)) && f.siblings > 0
+	if f.mayBeData() || u.excuse == otherForm && !isImported && !namesFile && !isDescribed && !f.sharesReceiver {
+		return 0
+	}
+	score := weigh(decisive, isImported) +
+		weigh(decisive, f.sharesReceiver) +
+		weigh(strong, f.siblings > 0) +
+		weigh(weak, f.siblings > 1) +
+		weigh(weak, f.defines) +
+		weigh(weak, f.declared.Kind != value) +
+		weigh(weak, areLong(u.word, n.name)) +
+		weigh(weak, n.rivals < fewRivals) -
+		// What an example declares may quote a type of ours or override a method, but is usually the reader's own.
+		weigh(decisive, u.excuse == claim.ReadersOwn && !isDescribed) -
+		weigh(fair, f.strangers > maxStrangers) -
+		weigh(fair, f.isLoose())
+	if score+maxTraceWeight < renameThreshold {
+		return score // its file is not worth reading
+	}
+	return score + e.weighTraces(u.word, n.name, f.declared)
+}
 
 // weighTraces adds up what a rename leaves behind in the declaring file: the old name in its
-// path or in another convention, and the replaced word in its comments and its code.
+// path, and the replaced word in its comments and its code.
 func (e *examiner) weighTraces(word, name string, d declared) int {
 	lost, _ := differingWords(word, name)
-	file := e.tracesIn(d.file)
 	nearby := partsOf(source.Split(d.file.Lines(max(1, d.Line-linesBefore), d.Line+linesAfter)))
-	return weigh(strongSign, strings.Contains(file.letters, lettersOf(word))) +
-		weigh(strongSign, strings.Contains(lettersOf(d.file.Path), lettersOf(word))) +
-		weigh(strongSign, nearby[lost[0]]) +
-		weigh(sign, file.parts[lost[0]])
+	return weigh(decisive, strings.Contains(lettersOf(d.file.Path), lettersOf(word))) +
+		weigh(strong, nearby[lost[0]]) +
+		weigh(fair, e.partsIn(d.file)[lost[0]])
 }

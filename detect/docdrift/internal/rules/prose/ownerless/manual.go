@@ -5,6 +5,11 @@ import (
 	"audit/detect/docdrift/internal/rules/examples"
 	"audit/detect/internal/source"
 	"audit/internal/document"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+	"sync"
 )
 
 // manual is what all the pages together say of a word, since a tutorial may declare on
@@ -12,6 +17,8 @@ import (
 type manual struct {
 	pages map[string][]*claim.Page // those that have a code-like word, anywhere in their text
 	words map[string]bool          // their plain words
+	// patterns are those of the names that the pages share with the code, which uses but does not declare them.
+	patterns func() patterns
 }
 
 func manualOf(r *claim.Repository) *manual {
@@ -23,6 +30,13 @@ func manualOf(r *claim.Repository) *manual {
 				m.add(page)
 			}
 		}
+		m.patterns = sync.OnceValue(func() patterns {
+			n := namesOf(r.Index)
+			shared := slices.DeleteFunc(slices.Collect(maps.Keys(m.pages)), func(name string) bool {
+				return !n.InCode(name) || len(n.declared()[name]) > 0
+			})
+			return patternsOf(slices.Values(shared))
+		})
 		return m
 	})
 }
@@ -51,6 +65,16 @@ func (m *manual) add(page *claim.Page) {
 			}
 		}
 	}
+}
+
+// topics counts the pages that have the word. Those of one name are translations or versions of one.
+func (m *manual) topics(word string) int {
+	stems := map[string]bool{}
+	for _, page := range m.pages[word] {
+		stem, _, _ := strings.Cut(path.Base(page.Path), ".")
+		stems[stem] = true
+	}
+	return len(stems)
 }
 
 // declares reports whether an example on any page declares the word.

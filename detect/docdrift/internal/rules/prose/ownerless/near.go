@@ -22,9 +22,9 @@ type names struct {
 	index     *index.Index
 	spellings func() map[string][]string // of the source's words, by their letters
 	declared  func() map[string][]declared
-	patterns  func() map[string][]string // the declared names, by each of their patterns
-	parts     func() map[string]bool     // the words of which the source's names are made
-	traces    sync.Map                   // from a file to its traces
+	patterns  func() patterns        // of the declared names
+	parts     func() map[string]bool // the words of which the source's names are made
+	fileParts sync.Map               // from a file to its parts
 }
 
 // declared is a declaration in its file.
@@ -38,7 +38,7 @@ func namesOf(x *index.Index) *names {
 		n := &names{Vocabulary: source.Of(x), index: x}
 		n.spellings = sync.OnceValue(n.readSpellings)
 		n.declared = sync.OnceValue(n.readDeclared)
-		n.patterns = sync.OnceValue(n.readPatterns)
+		n.patterns = sync.OnceValue(func() patterns { return patternsOf(maps.Keys(n.declared())) })
 		n.parts = sync.OnceValue(func() map[string]bool { return partsOf(n.Words()) })
 		return n
 	})
@@ -68,22 +68,16 @@ func partsOf(names iter.Seq[string]) map[string]bool {
 	return parts
 }
 
-// traces is what a file's path, code and comments spell, in any convention.
-type traces struct {
-	letters string
-	parts   map[string]bool
-}
-
-func (n *names) tracesIn(f *index.File) traces {
-	stored, _ := n.traces.Load(f)
-	if t, ok := stored.(traces); ok {
-		return t
+// partsIn returns the words of which a file's path, code and comments are made.
+func (n *names) partsIn(f *index.File) map[string]bool {
+	stored, _ := n.fileParts.Load(f)
+	if parts, ok := stored.(map[string]bool); ok {
+		return parts
 	}
 	words := source.WordsOf(f)
-	text := f.Path + " " + words.InCode + words.InComments
-	t := traces{lettersOf(text), partsOf(source.Split(text))}
-	n.traces.Store(f, t)
-	return t
+	parts := partsOf(source.Split(f.Path + " " + words.InCode + words.InComments))
+	n.fileParts.Store(f, parts)
+	return parts
 }
 
 func (n *names) readSpellings() map[string][]string {
@@ -120,18 +114,21 @@ var sampleFolder = pattern.Lazy(`(?i)(?:^|[/_-])(?:examples?|samples?|bench\w*|d
 // isSample reports whether a file shows the library in use, so that what it declares is not on offer.
 func isSample(name string) bool { return sampleFolder().MatchString(name) }
 
-func (n *names) readPatterns() map[string][]string {
-	patterns := map[string][]string{}
-	for _, name := range slices.Sorted(maps.Keys(n.declared())) {
+// patterns holds names by each way of leaving one of their words open, and by their words in any order.
+type patterns map[string][]string
+
+func patternsOf(names iter.Seq[string]) patterns {
+	all := patterns{}
+	for _, name := range slices.Sorted(names) {
 		if !isCodeLike(name) {
 			continue
 		}
 		words := claim.Words(name)
 		for _, p := range append(replacements(words), anyOrder(words)) {
-			patterns[p] = append(patterns[p], name)
+			all[p] = append(all[p], name)
 		}
 	}
-	return patterns
+	return all
 }
 
 // replacements returns the words with each in turn left open, as in "max * conns".
@@ -145,47 +142,6 @@ func replacements(words []string) []string {
 
 func anyOrder(words []string) string {
 	return "~" + strings.Join(slices.Sorted(slices.Values(words)), " ")
-}
-
-// near is a name of the source that is like an unknown word.
-type near struct {
-	name   string
-	rivals int // how many other names differ in the same way
-	// slight says that no word was replaced by an unrelated one: the name differs by a letter,
-	// an ending, the order of its words, or a word between the first and the last.
-	slight bool
-}
-
-// oneWordAway returns the declared names that are near the word, in a fixed order.
-func (n *names) oneWordAway(word string) []near {
-	var all []near
-	add := func(key string, isSlight func(name string) bool) {
-		found := n.patterns()[key]
-		for _, name := range found {
-			all = append(all, near{name: name, rivals: len(found) - 1, slight: isSlight(name)})
-		}
-	}
-	always := func(string) bool { return true }
-	words := claim.Words(word)
-	add(anyOrder(words), always)
-	for _, key := range replacements(words) {
-		add(key, func(name string) bool { return sharesStem(word, name) })
-	}
-	// A word before or after a name usually makes another thing of it, such as a subclass.
-	for i := 1; i < len(words); i++ {
-		add(strings.Join(slices.Concat(words[:i], []string{"*"}, words[i:]), " "), always)
-	}
-	return all
-}
-
-// sharesStem reports whether the word in which two names differ begins the other's, as with Lock and Locked.
-func sharesStem(a, b string) bool {
-	ofA, ofB := differingWords(a, b)
-	if len(ofA) != 1 || len(ofB) != 1 {
-		return true
-	}
-	x, y := ofA[0], ofB[0]
-	return min(len(x), len(y)) >= minStem && (strings.HasPrefix(x, y) || strings.HasPrefix(y, x))
 }
 
 // oneEditAway returns the source's words that differ from this one, letter case and

@@ -45,10 +45,11 @@ var similarName = detect.Rule{
 	Name:     "similar-name",
 	Severity: detect.Low,
 	Summary:  "A name that is nowhere in the source stands where a similar one fits, as after a rename.",
-	Doc: "The other name is a plural, a letter, a swap or one word away. If a whole word differs, " +
-		"it must be declared, public and named on no page. Several signs must agree that it fits: " +
-		"its file declares the names around the mention, or still has the word that was replaced; " +
-		"the name is long and has few rivals; the page's other names are all in the source.\n\n" +
+	Doc: "If the other name differs slightly (by a plural, an ending, the order of its words or one word within), the false one " +
+		"must stand on one page only, and the true one on that page or among its file's other names. " +
+		"If a whole word differs, the other must be declared, public and named on no page, and several signs must agree: " +
+		"the page imports the name from the repository, the file declares the names around the mention, " +
+		"or it still has the word that was replaced.\n\n" +
 		"    - `SetReadTimeout`\n    - `SetWriteTimeout`\n    - `SetIdleTimeout`\n\n" +
 		"is false if one file declares the first two and SetIdleDeadline.",
 	Abstains: []*detect.Reason{claim.ReadersOwn, claim.OtherPackage, claim.StandIn, otherForm, nothingNear},

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"audit/detect/docdrift/internal/claim"
+	"audit/detect/docdrift/internal/product"
 )
 
 // misspelt returns the one name of which the word is plainly a misspelling, or nil.
@@ -19,8 +20,8 @@ func (e *examiner) misspelt(u *unknown) *candidate {
 		meant = e.plausible(u.word, meant)
 	}
 	if len(meant) == 0 && !e.hasOtherForm(u.word) && isCodeLike(u.word) {
-		meant = slices.DeleteFunc(e.plausible(u.word, e.oneEditAway(u.word)), func(name string) bool {
-			return !e.breaksWord(u.word, name)
+		meant = slices.DeleteFunc(e.oneEditAway(u.word), func(name string) bool {
+			return !isAlike(u.word, name) || !e.breaksWord(u.word, name) || !e.isKnown(name) && !e.isLongInProduct(name)
 		})
 	}
 	if len(meant) != 1 {
@@ -33,9 +34,21 @@ func (e *examiner) misspelt(u *unknown) *candidate {
 // written alike, and are declared or in the manual rather than local to some function.
 func (e *examiner) plausible(word string, names []string) []string {
 	return slices.DeleteFunc(slices.Clone(names), func(name string) bool {
-		return !e.isKnown(name) || !isCodeLike(name) || !sameStyle(word, name) || isVariant(word, name)
+		return !e.isKnown(name) || !isAlike(word, name)
 	})
 }
+
+func isAlike(word, name string) bool {
+	return isCodeLike(name) && sameStyle(word, name) && !isVariant(word, name)
+}
+
+// isLongInProduct reports whether the product's code has a name so long that no other is a letter from it by chance.
+func (e *examiner) isLongInProduct(name string) bool {
+	return len(name) >= longName && product.WordsOf(e.index).Has(name)
+}
+
+// longName is a length in letters. Shorter names of variables and products are one letter from each other.
+const longName = 12
 
 func (e *examiner) isKnown(name string) bool {
 	return len(e.declared()[name]) > 0 || len(e.manual.pages[name]) > 0
@@ -80,10 +93,11 @@ const maxShortWord = 4
 // breaksWord reports whether the edit that makes the word from the name leaves a part that is no word.
 func (e *examiner) breaksWord(word, name string) bool {
 	own, other := differingWords(word, name)
-	if len(own) != 1 || len(other) != 1 {
+	if len(own) != 1 || len(other) == 0 {
 		return false
 	}
-	part, meant := own[0], other[0]
+	// Without its capital, a word joins the one before.
+	part, meant := own[0], strings.Join(other, "")
 	switch {
 	case part == meant+"s", meant == part+"s":
 		return false

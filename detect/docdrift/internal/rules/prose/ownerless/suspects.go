@@ -3,6 +3,7 @@ package ownerless
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"audit/detect"
 	"audit/detect/docdrift/internal/claim"
@@ -37,7 +38,9 @@ func findSuspects(page *claim.Page) []suspect {
 	if page.Content != nil {
 		return nil
 	}
-	all, n := usesOf(page), namesOf(page.Index)
+	isPassing := func(u use) bool { return u.passing }
+	everything, n := usesOf(page), namesOf(page.Index)
+	all := slices.DeleteFunc(slices.Clone(everything), isPassing)
 	var suspects []suspect
 	unknowns := map[string]*unknown{}
 	for i, u := range all {
@@ -51,14 +54,35 @@ func findSuspects(page *claim.Page) []suspect {
 		s.places = append(s.places, i)
 		suspects = append(suspects, s)
 	}
-	if len(suspects) == 0 {
-		return nil
-	}
-	e := newExaminer(page)
+	examiner := sync.OnceValue(func() *examiner { return newExaminer(page, all) })
 	for _, u := range unknowns {
-		e.examine(u)
+		examiner().examine(u)
+	}
+	for _, u := range everything {
+		if !u.passing || !u.isDistinctive() || n.Has(u.Text) {
+			continue
+		}
+		if unknowns[u.Text] == nil {
+			unknowns[u.Text] = examiner().examinePassing(u.Text)
+		}
+		// It is a claim only where the word is shown to be false.
+		if word := unknowns[u.Text]; word.meant != nil || word.similar != nil {
+			suspects = append(suspects, suspect{u, word})
+		}
 	}
 	return suspects
+}
+
+// examinePassing judges a word that the page never writes as code. Only a broken word in a declared name counts.
+func (e *examiner) examinePassing(word string) *unknown {
+	u := &unknown{word: word}
+	if len(word) < longName || e.hasOtherForm(word) || e.manual.topics(word) > 1 || e.manual.declares(word) {
+		return u
+	}
+	if meant := e.misspelt(u); meant != nil && lettersOf(meant.name) != lettersOf(word) && len(e.declared()[meant.name]) > 0 {
+		u.meant = meant
+	}
+	return u
 }
 
 // isDistinctive reports whether the word can be nothing but a name.
@@ -84,10 +108,10 @@ type examiner struct {
 	mostlyOurs bool
 }
 
-func newExaminer(page *claim.Page) *examiner {
+func newExaminer(page *claim.Page, all uses) *examiner {
 	e := &examiner{
 		names: namesOf(page.Index), page: page, view: examples.ViewOf(page),
-		manual: manualOf(page.Repository), uses: usesOf(page), members: map[string]uses{},
+		manual: manualOf(page.Repository), uses: all, members: map[string]uses{},
 	}
 	known, strange := map[string]bool{}, map[string]bool{}
 	for _, u := range e.uses {
@@ -131,14 +155,14 @@ func (e *examiner) examine(u *unknown) {
 		u.excuse = claim.ReadersOwn
 	case e.manual.declares(u.word):
 		u.excuse = claim.ReadersOwn
-		u.similar = e.bestFit(u, declaredThreshold)
+		u.similar = e.bestFit(u)
 	default:
-		u.meant = e.misspelt(u)
-		if u.meant == nil {
-			u.similar = e.bestFit(u, threshold)
-		}
 		if e.hasOtherForm(u.word) {
 			u.excuse = otherForm
+		}
+		u.meant = e.misspelt(u)
+		if u.meant == nil {
+			u.similar = e.bestFit(u)
 		}
 	}
 }

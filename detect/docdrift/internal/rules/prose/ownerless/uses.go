@@ -25,7 +25,9 @@ type use struct {
 	bound    bool // the code gives it a meaning, as in "as name" or "self.name ="
 	example  bool
 	unmarked bool // no markup sets it as code
-	defines  bool // it is in a heading, or opens a row or a list item
+	// passing says that it is in an example's comment, or capitalised in plain text. It may be any product's name.
+	passing bool
+	defines bool // it is in a heading, or opens a row or a list item
 }
 
 // uses are those of one page, in order.
@@ -99,9 +101,10 @@ func (all *uses) addUnmarked(in document.Inline) {
 	at, inSpan := 0, false
 	for field := range strings.SplitAfterSeq(in.Text, " ") {
 		name, called := strings.CutSuffix(strings.TrimRight(field, " .,:;"), "()")
-		if !inSpan && isCodeLike(name) && (called || isLower(name[0])) && isWord(name) {
+		if !inSpan && isCodeLike(name) && isWord(name) {
 			line, column := in.Place(at)
-			*all = append(*all, use{Claim: claim.Claim{Line: line, Column: column, Text: name}, called: called})
+			c := claim.Claim{Line: line, Column: column, Text: name}
+			*all = append(*all, use{Claim: c, called: called, unmarked: true, passing: !called && isCapitalised(name)})
 		}
 		inSpan = inSpan != (strings.Count(field, "`")%2 == 1)
 		at += len(field)
@@ -159,8 +162,13 @@ func (all *uses) addNames(span document.Span, defines bool) {
 	}
 }
 
-// dataKey is a key at the start of a line of JSON, YAML or TOML.
-var dataKey = pattern.Lazy(`(?m)^[ \t-]*"?(\w+)"? *[:=]`)
+var (
+	// dataKey is a key at the start of a line of JSON, YAML or TOML, and quotedKey one in code.
+	dataKey   = pattern.Lazy(`(?m)^[ \t-]*"?(\w+)"? *[:=]`)
+	quotedKey = pattern.Lazy(`(?m)^[ \t]*["'](\w+)["']:`)
+	// looseWord is a word that is no part of a path or an address.
+	looseWord = pattern.Lazy("[ `](\\w{6,})\\b")
+)
 
 // addExample reads all but an example's variables, whose names are the writer's.
 func (all *uses) addExample(b *document.Block, host syntax.Language) {
@@ -182,6 +190,15 @@ func (all *uses) addExample(b *document.Block, host syntax.Language) {
 		for u, at := range wordsIn(language, b.Text) {
 			if u.called || u.member || u.key || isCapitalised(u.Text) || isImport(b.Text, at) {
 				add(u, at)
+			}
+		}
+		for _, at := range quotedKey().FindAllStringSubmatchIndex(b.Text, -1) {
+			add(use{Claim: claim.Claim{Text: b.Text[at[2]:at[3]]}, key: true}, at[2])
+		}
+		for _, comment := range lex.Comments(language, []byte(b.Text)) {
+			text := b.Text[comment.Start:comment.End]
+			for _, at := range looseWord().FindAllStringSubmatchIndex(text, -1) {
+				add(use{Claim: claim.Claim{Text: text[at[2]:at[3]]}, passing: true}, int(comment.Start)+at[2])
 			}
 		}
 	case b.Lang == "":
