@@ -204,6 +204,9 @@ func (s *scope) judgeOwnerless(ref document.Reference, names []string) (claim.Ru
 	if isDirective(ref.Role) && ref.Class == "" && len(names) == 1 && likeness != claim.Unlike {
 		return s.nowhere(name, meant, likeness).Guessing("this project's names"), likely
 	}
+	if s.language == syntax.Java && ref.Role == comment.Link && likeness != claim.Unlike && s.mustBeImported(name) {
+		return s.nowhere(name, meant, likeness), likely
+	}
 	// The platforms of Java and JavaScript have thousands of names, and many are like ours.
 	needsTypo := ref.Role == comment.NamedType || s.language == syntax.Java || s.language.IsScript()
 	if likeness != claim.Typo && (needsTypo || likeness == claim.Unlike || s.language == syntax.Python && !isClose(name, meant)) {
@@ -211,6 +214,20 @@ func (s *scope) judgeOwnerless(ref document.Reference, names []string) (claim.Ru
 	}
 	return s.nowhere(name, meant, likeness), likely
 }
+
+var wildcardImport = pattern.Lazy(`(?m)^import [\w. ]+\*;`)
+
+// mustBeImported reports whether Javadoc can find a type only if the file's code, or its package, spells it.
+func (s *scope) mustBeImported(name string) bool {
+	isType := 'A' <= name[0] && name[0] <= 'Z' && len(claim.Words(name)) > 1
+	isImplicit := strings.HasSuffix(name, "Exception") || strings.HasSuffix(name, "Error") || slices.Contains(strings.Fields(javaLang), name)
+	return isType && !isImplicit && !wildcardImport().Match(s.page.File.Text())
+}
+
+// javaLang has the other types of java.lang whose names have several words.
+const javaLang = `AutoCloseable CharSequence ClassLoader ClassValue FunctionalInterface InheritableThreadLocal ModuleLayer
+	ProcessBuilder ProcessHandle RuntimePermission SafeVarargs ScopedValue SecurityManager StackTraceElement StackWalker
+	StrictMath StringBuffer StringBuilder SuppressWarnings ThreadDeath ThreadGroup ThreadLocal`
 
 // judgeWord rules on a word in a comment that is written like a name, which may be any product's or protocol's.
 func (s *scope) judgeWord(word string) claim.Ruling {

@@ -153,6 +153,7 @@ func (e *examiner) weighMistake(u *unknown, n near, f fit) int {
 		weigh(decisive, isOnPage) +
 		weigh(strong, f.siblings >= manySiblings) +
 		weigh(strong, isOtherForm && len(documented) > 0) +
+		weigh(fair, f.defines) +
 		weigh(weak, e.mostlyOurs) +
 		weigh(weak, f.strangers < maxStrangers) +
 		weigh(weak, n.rivals == 0) +
@@ -162,7 +163,9 @@ func (e *examiner) weighMistake(u *unknown, n near, f fit) int {
 
 // isLoose reports whether nothing shows that the word is meant as it is spelled. Text inflects
 // names, and a title may name a whole family of types.
-func (u use) isLoose() bool { return u.unmarked && !u.called && !u.member }
+func (u use) isLoose() bool {
+	return u.unmarked && !u.called && !u.member && (isCapitalised(u.Text) || !u.defines)
+}
 
 // mayBeRenamed reports whether a name in which a whole word differs may have taken the word's place.
 func (e *examiner) mayBeRenamed(u *unknown, n near) bool {
