@@ -60,7 +60,7 @@ func (s subject) judge(page *claim.Page, m mention) claim.Ruling {
 	switch {
 	case s.program.mentions(m.Text):
 		return claim.Abstain(claim.StillSpelled)
-	case s.mayBeAnothers(page, m):
+	case s.mayBeAnothers(page, m), s.isAmongStrangers(page, m) && !wasFlag(page, s.program, s.name, m.Text):
 		return claim.Abstain(claim.OtherPackage)
 	}
 	return ruling
@@ -103,6 +103,28 @@ func (s subject) mayBeAnothers(page *claim.Page, m mention) bool {
 		}
 	}
 	return false
+}
+
+// isAmongStrangers reports whether the mention's section lists several flags, and the program has
+// none of them. They are then those of a library or a plugin, whatever the rest of the page lists.
+func (s subject) isAmongStrangers(page *claim.Page, m mention) bool {
+	if m.list == inProse {
+		return false
+	}
+	start, strangers := sectionStart(page, m.Line), 0
+	for _, other := range mentionsOf(page) {
+		if other.list != m.list || other.Line < start || other.first == m.first {
+			continue
+		}
+		if sectionStart(page, other.Line) != start {
+			break
+		}
+		if len(s.program.parse(other.Text)) > 0 {
+			return false
+		}
+		strangers++
+	}
+	return strangers > 0
 }
 
 // isLinkedElsewhere reports whether the page makes the flag a link to another site.
