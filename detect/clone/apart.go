@@ -21,22 +21,27 @@ func (s *survey) apart(a, b match.Span, d *match.Diff) dismissal {
 	switch f, g := s.files[a.Source], s.files[b.Source]; {
 	case origin.IsExample(f.Path) || origin.IsExample(g.Path):
 		return examples
+	case origin.IsTooling(f.Path) || origin.IsTooling(g.Path):
+		return aside
 	case s.isMigration(a) || s.isMigration(b):
 		return migrations
 	case f != g && twins(f, g):
 		return platformTwins
-	case version(f.Path) != version(g.Path), isJVM(f.Language) && siblingModules(f.Path, g.Path), swapsVersion(d.Swaps, f, g):
+	case version(f.Path) != version(g.Path), isJVM(f.Language) && siblingModules(f.Path, g.Path), swapsVersion(d.Swaps, f, g),
+		isLaterVersion(s.locate(a).Symbol, s.locate(b).Symbol), isLaterVersion(s.locate(b).Symbol, s.locate(a).Symbol):
 		return versions
 	case len(d.Edits) > 0 && s.isAsync(a) != s.isAsync(b), swapsAsync(d.Swaps, f, g):
 		return awaited
 	case s.areVariants(a, b, d):
 		return variants
-	case len(s.swappedTypes(a, d)) > 1 && d.LogicLines < ampleLogic:
+	case len(s.swappedTypes(a, d)) > 1 && d.LogicLines < ampleLogic, s.areOverloads(a, b, d):
 		return retyped
 	case s.isWaived(a) || s.isWaived(b):
 		return waived
 	case s.isBorrowed(a) || s.isBorrowed(b):
 		return borrowed
+	case s.isFrozen(a) || s.isFrozen(b):
+		return frozen
 	case s.areShortSiblings(a, b, d):
 		return siblings
 	}
@@ -76,6 +81,27 @@ func (s *survey) isMigration(at match.Span) bool {
 func (s *survey) isBorrowed(at match.Span) bool {
 	_, start, _ := s.function(at)
 	return origin.IsBorrowed(s.index, s.files[at.Source], int(s.Corpus[at.Source].Stmts[start].Line))
+}
+
+func (s *survey) isFrozen(at match.Span) bool {
+	_, start, _ := s.function(at)
+	return origin.IsFrozen(s.index, s.files[at.Source], int(s.Corpus[at.Source].Stmts[start].Line), s.locate(at).EndLine)
+}
+
+// isLaterVersion reports whether one name is the other with a version, as parse_v2 is of parse.
+func isLaterVersion(later, earlier string) bool {
+	suffix, ok := strings.CutPrefix(later, earlier)
+	suffix = strings.ToLower(strings.TrimPrefix(suffix, "_"))
+	return ok && earlier != "" && suffix != "v" && withoutDigits(suffix) == "v"
+}
+
+// areOverloads reports whether the copies are one method for two types, which the language keeps from sharing a body.
+func (s *survey) areOverloads(a, b match.Span, d *match.Diff) bool {
+	f := s.files[a.Source]
+	if a.Source != b.Source || !isJVM(f.Language) && f.Language != syntax.CSharp {
+		return false
+	}
+	return s.isFunction(a) && s.locate(a).Symbol == s.locate(b).Symbol && len(s.swappedTypes(a, d)) > 0
 }
 
 // swapsVersion reports whether two files, and the names that they use, differ only by a

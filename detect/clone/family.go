@@ -72,6 +72,11 @@ func find(ctx context.Context, in *detect.Input) (detect.Result, error) {
 		return result, err
 	}
 	clones := slices.DeleteFunc(s.join(parts), func(c *clone) bool { return c.isBelowLimits(in) })
+	if !setsLimits(in) {
+		for _, c := range clones {
+			c.allowMargin()
+		}
+	}
 	if in.Change != nil {
 		known := debtOf(in.Change.Seeds)
 		clones = slices.DeleteFunc(clones, func(c *clone) bool { return !c.concerns(in.Change) || known.holds(c) })
@@ -89,6 +94,19 @@ func limitsAt(in *detect.Input, name string) match.Limits {
 	tokens, _ := in.NumberAt(minTokens, name)
 	lines, _ := in.NumberAt(minLines, name)
 	return match.Limits{Tokens: tokens, Lines: lines}
+}
+
+// setsLimits reports whether the settings say how large a copy must be, for the workspace or for any of its code.
+func setsLimits(in *detect.Input) bool {
+	setAt := func(name string) bool {
+		_, tokens := in.NumberAt(minTokens, name)
+		_, lines := in.NumberAt(minLines, name)
+		return tokens || lines
+	}
+	if in.Overrides == nil {
+		return setAt("")
+	}
+	return slices.ContainsFunc(in.Index.Files(), func(f *index.File) bool { return f.Language.IsCode() && setAt(f.Path) })
 }
 
 // leastLimits returns the limits of the search, which must serve the strictest path.

@@ -28,7 +28,7 @@ func (s *survey) areVariants(a, b match.Span, d *match.Diff) bool {
 	if len(d.Swaps)+len(d.Edits) == 0 && s.isFunction(a) && !s.usesReceiver(a) {
 		return false
 	}
-	return s.shareInterface(a, b) || knobsOf(d).cost() > 0 && slot.count(s.index) >= pluginFolders
+	return s.shareInterface(a, b) || (knobsOf(d).cost() > 0 || s.usesReceiver(a)) && slot.count(s.index) >= pluginFolders
 }
 
 // pluginFiles is how many files in one folder must define a function for each of them to be a plug-in.

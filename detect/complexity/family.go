@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"strconv"
 
 	"audit/detect"
@@ -49,8 +50,9 @@ func run(ctx context.Context, in *detect.Input) (detect.Result, error) {
 	})
 	var result detect.Result
 	var lines written.Lines
+	var before *index.Index
 	if in.Change != nil {
-		lines = written.By(in.Change)
+		lines, before = written.By(in.Change), in.Change.Before
 	}
 	for i, f := range files {
 		if examined[i] {
@@ -59,7 +61,7 @@ func run(ctx context.Context, in *detect.Input) (detect.Result, error) {
 		for j := range found[i] {
 			if s := &found[i][j]; !s.Test || in.Index.Includes(index.Test) {
 				allowed, _ := in.NumberAt(tolerance, f.Path)
-				result.Seeds = append(result.Seeds, function{s, in.Index, f, allowed, lines}.seed())
+				result.Seeds = append(result.Seeds, function{s, in.Index, f, allowed, lines, before}.seed())
 			}
 		}
 	}
@@ -91,7 +93,7 @@ const (
 	cognitiveMargin = 14
 	nestingMargin   = 2
 	linesMargin     = 50
-	paramsMargin    = 3
+	paramsMargin    = math.MaxInt // no number of parameters is a finding by default
 )
 
 func policyAt(in *detect.Input, name string) policy {
@@ -180,6 +182,7 @@ type function struct {
 	file      *index.File
 	tolerance int
 	written   written.Lines
+	before    *index.Index // the tree before the change that left it so, if any
 }
 
 func (fn function) location() detect.Location {
@@ -213,6 +216,10 @@ const highGain = 30
 
 // Grade implements [detect.Grader]. A change answers for what it adds, and not for what it finds.
 func (fn function) Grade(was map[string]int) detect.Severity {
+	// A function that had no branch of its own now counts its closures too, which the change need not have written.
+	if was["cognitive"] == 0 && was != nil && fn.Metrics.Cognitive > 0 && !fn.written.Most(fn.file, fn.location()) {
+		return detect.Low
+	}
 	if was == nil {
 		if !fn.written.Most(fn.file, fn.location()) {
 			return detect.Low // cut out of another function, which is a step forward
@@ -242,10 +249,20 @@ func (fn function) Judge() detect.Verdict {
 		return v
 	case origin.IsExample(fn.file.Path):
 		return dismissed(v, "It is in an example, which is meant to be read in one piece.")
+	case origin.IsTooling(fn.file.Path):
+		return dismissed(v, "It is in a benchmark or in tooling, which few people read.")
+	case origin.IsFrozen(fn.index, fn.file, fn.Line, fn.EndLine):
+		return dismissed(v, "It is deprecated or written by a generator, so nobody will rework it.")
+	case origin.FollowsSpecification(fn.file, fn.Line, fn.EndLine):
+		return dismissed(v, "It follows the numbered steps of a specification, and is easier to check against them as it stands.")
 	case origin.IsMigration(fn.file.Path, fn.Name):
 		return dismissed(v, "It is a migration, which is not touched once it has run.")
 	case origin.IsBorrowed(fn.index, fn.file, fn.Line):
 		return dismissed(v, "It was taken from another project, and is easier to keep in step as it stands.")
+	}
+	if added := fn.additions(); added != "" {
+		v.Proposal = "The change wrote " + added + "; moving that into a function keeps it out of this one. " +
+			"To simplify the whole: " + v.Proposal
 	}
 	return v
 }

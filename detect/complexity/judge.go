@@ -2,6 +2,7 @@ package complexity
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 
 	"audit/detect"
@@ -85,6 +86,9 @@ func (t trial) advise() (detect.Rule, advice) {
 	if t.isOneOfSeries() {
 		return t.nearestRule(), leave("It is one of a numbered series, and its size follows from its number.")
 	}
+	if t.margin.Cognitive > 0 && t.isTangled() && t.isRunOfGuards() {
+		return tangledFunction, leave("It is mostly checks that each leave at once, so a reader never carries more than one.")
+	}
 	if a, ok := t.untangle(); ok {
 		return tangledFunction, t.unlessWaived(waiver.Branching, a)
 	}
@@ -92,7 +96,7 @@ func (t trial) advise() (detect.Rule, advice) {
 	case t.isLong():
 		a := advice{extractHelpers, "It takes more steps than a reader can keep in view.", t.split()}
 		return longFunction, t.unlessWaived(waiver.Length, t.unlessWaived(waiver.Branching, a))
-	case t.Params-t.Optional > t.limits.Params+t.margin.Params && !t.Imposed && !t.Forwards:
+	case t.margin.Params == 0 && t.Params-t.Optional > t.limits.Params && !t.Imposed && !t.Forwards:
 		a := advice{extractHelpers, "A caller must pass so many values in order that two are easily swapped.", t.gather()}
 		return manyParameters, t.unlessWaived(waiver.Parameters, a)
 	}
@@ -141,11 +145,29 @@ func (t trial) isMild() bool {
 	return t.burden() <= t.limits.Cognitive+t.margin.Cognitive || t.margin.Cognitive > 0 && t.isCompact()
 }
 
-// isCompact reports whether the function is short enough to be taken in at once, which
-// makes up for some branching: 89 lines at a burden of 30, and 32 lines at 49.
+// isCompact reports whether the function can be taken in at once, which makes up for some
+// branching. Below a burden of 40 it is within the limit of lines, or shallow. From there
+// it is shorter still: 59 lines at 40, and 32 lines at 49.
 func (t trial) isCompact() bool {
-	const linesPerPoint, mostPoints = 3, 60
+	const moderate, linesPerPoint, mostPoints = 40, 3, 60
+	if t.burden() < moderate {
+		return t.Lines <= t.limits.Lines || t.Nesting <= shallow
+	}
 	return t.burden() < highCost && t.burden()+t.Lines/linesPerPoint < mostPoints
+}
+
+// isRunOfGuards reports whether two thirds of the cost are ifs with no else and no branch inside, that leave.
+func (t trial) isRunOfGuards() bool {
+	cost := 0
+	for _, body := range append(slices.Collect(all(t.Body)), t.Body) {
+		for i, b := range body.Inner {
+			hasElse := i+1 < len(body.Inner) && (body.Inner[i+1].Kind == funcs.Else || body.Inner[i+1].Kind == funcs.ElseIf)
+			if b.Kind == funcs.If && b.Depth <= 1 && !hasElse && t.says(b, "return", "continue", "throw", "raise") {
+				cost += b.Cost
+			}
+		}
+	}
+	return t.Nesting <= t.limits.Nesting && cost*3 >= t.Cognitive*2
 }
 
 // isOneOfSeries recognises Zip7 beside Zip6, Zip5 and Zip4: what a language
@@ -187,7 +209,7 @@ func (t trial) acquit() advice {
 	case table != nil:
 		return leave("It is mostly a flat switch, which reads like a table: one case at a time.")
 	case t.isTangled() && t.Cognitive >= mediumCost:
-		return leave("It is short enough to be taken in at once, so splitting it would gain little.")
+		return leave("It is short or shallow enough to be taken in at once, so splitting it would gain little.")
 	case t.isTangled():
 		return leave("It is only a little over the limit, so splitting it would gain little.")
 	case t.Cognitive > t.limits.Cognitive || t.Body.Paths >= t.limits.Cyclomatic:
@@ -203,7 +225,7 @@ func (t trial) acquit() advice {
 	case t.Imposed:
 		return leave("It is a constructor or has an inherited signature, so its parameters are not its own choice.")
 	case t.Params-t.Optional > t.limits.Params:
-		return leave("It has only a few parameters over the limit.")
+		return leave("A long list of parameters is seldom worth changing by itself. Set the limit `params` to have it reported.")
 	}
 	return leave("Callers can leave out most of its parameters, or must name them.")
 }

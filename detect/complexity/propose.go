@@ -16,7 +16,10 @@ import (
 const mostNamed = 3
 
 // cheapSaving is what guard clauses must take off a mildly tangled function for it to be worth a finding.
-const cheapSaving = 8
+const cheapSaving = 10
+
+// shallow is the nesting that a reader follows without effort.
+const shallow = 2
 
 // untangle returns the remedy for a tangled function, if it is worth one.
 func (t trial) untangle() (advice, bool) {
@@ -47,7 +50,6 @@ func (t trial) untangle() (advice, bool) {
 
 // isDiffuse reports whether a shallow function has no blocks that hold much of its cost.
 func (t trial) isDiffuse(cuts []*funcs.Block) bool {
-	const shallow = 2
 	return t.margin.Cognitive > 0 && t.Cognitive < highCost && t.Nesting <= shallow && !t.sufficient(cuts)
 }
 

@@ -6,8 +6,9 @@ var tangledFunction = detect.Rule{
 	Name: "tangled-function", Severity: detect.High,
 	Summary: "A function's control flow is too hard to follow.",
 	Doc: `Cognitive complexity counts each break in the flow, and one more for each level that it is nested in.
-A function is reported from 50, from 30 if it is also long, and from a nesting depth of 7. Between the limit of 15
-and that, it is reported only if guard clauses would mend it. A limit that you set yourself has no such margin.
+A function is reported from 50, from 40 unless it is short, from 30 if it is both long and nested, and from a nesting
+depth of 7. Between the limit of 15 and that, it is reported only if guard clauses would mend it.
+A limit that you set yourself has no such margin.
 
     for _, row := range rows {        // +1
         if row.ready {                // +2
@@ -17,8 +18,8 @@ and that, it is reported only if guard clauses would mend it. A limit that you s
 It is medium from 30 and high from 50. In a change, a function that already existed is graded by what it gains:
 low up to the tolerance, medium above it, and high from 30.
 
-A flat switch, a checklist of simple branches, examples, code taken from another project, and a function that another
-linter is told to allow are left alone.`,
+A flat switch, a checklist of simple branches or of guards, examples, tooling, deprecated code, code taken from another
+project or from a specification, and a function that another linter is told to allow are left alone.`,
 }
 
 var comparisonChain = detect.Rule{
@@ -49,7 +50,7 @@ It is low unless its cognitive complexity is 30 or more. Growing longer never bl
 var manyParameters = detect.Rule{
 	Name: "many-parameters", Severity: detect.Low,
 	Summary: "A caller must pass so many values in order that two are easily swapped.",
-	Doc: `A function is reported from ten required parameters, or above the limit if you set one.
+	Doc: `A function is reported only if you set the limit ` + "`params`" + `, and it has more required parameters than that.
 
     func draw(x, y, w, h, r, g, b, a, z, angle int)
 

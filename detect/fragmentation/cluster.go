@@ -134,13 +134,13 @@ func (c *cluster) fit() {
 }
 
 // leaveIfCrowded leaves all the satellites apart if the merged file runs out of room
-// before it holds most of those that size alone decides: which ones fit is then chance.
+// before it holds two thirds of those that size alone decides: which ones fit is then chance.
 func (c *cluster) leaveIfCrowded() {
 	kept := map[string]int{} // by reason
 	for _, s := range c.satellites {
 		kept[s.keep]++
 	}
-	if kept[noRoom] == 0 || kept[noRoom]+kept[substantial] < len(c.merging()) {
+	if kept[noRoom] == 0 || 2*(kept[noRoom]+kept[substantial]) < len(c.merging()) {
 		return
 	}
 	c.lines = summary.Of(c.host).Lines

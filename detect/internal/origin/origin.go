@@ -59,7 +59,7 @@ var (
 // code, which is kept as it came so that it can follow its source.
 func IsBorrowed(x *index.Index, f *index.File, line int) bool {
 	credit := creditFact.Of(f)
-	if credit.namesSource || namesSource(commentAbove(f, line)) {
+	if above := commentAbove(f, line); credit.namesSource || namesSource(above) || admitsCopy(above) {
 		return true
 	}
 	if dir := path.Dir(f.Path); dir != "." {
@@ -81,7 +81,7 @@ var creditFact = index.Fact[credit]{
 	Name: "credit", Transient: true,
 	Compute: func(f *index.File) (credit, error) {
 		opening := headOf(f)
-		return credit{namesSource(string(opening)), holderOf(opening)}, nil
+		return credit{namesSource(string(opening)) || admitsCopy(fileComments(f)), holderOf(opening)}, nil
 	},
 }
 

@@ -1,0 +1,102 @@
+package origin
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"audit/detect/index"
+	"audit/internal/pattern"
+)
+
+var (
+	benchmarkFolder = pattern.Lazy(`(?i)^_?(?:bench(?:es|marks?)?|perf[-_]test(?:s|ing))$`)
+	// admission matches a comment that opens by saying where its code came from. It needs no address.
+	admission = pattern.Lazy(`(?m)^\W*(?i:(?:adapted|copied|forked|ported|vendored|borrowed) from|(?:a )?port of) \S|` +
+		`^\W*(?i:copy from) \S+ [A-Z]`)
+	deprecation = pattern.Lazy(`(?m)@[Dd]eprecated\b|^\s*// Deprecated: |#!?\[deprecated\b|\[Obsolete\b`)
+	// generation matches a notice within a function that a tool keeps up to date.
+	generation   = pattern.Lazy(`(?im)^\s*(?://|#|/?\*).*\b(?:auto-?generated (?:by|via|with)|do not edit manually)\b`)
+	numberedStep = pattern.Lazy(`(?im)^\s*(?://|#|/?\*)\s*(?:step )?\d+(?:\.\d+)*[.:)] `)
+	// preambleLine matches a line that may stand before a file's first declaration.
+	preambleLine = pattern.Lazy(`^\s*(?:$|(?:package|import|from|using|use|namespace)\b)`)
+	typeLine     = pattern.Lazy(`^(?:(?:public|final|abstract|internal|static) )*(?:class|interface|enum|object) `)
+	// attributeLine matches a comment, or an annotation between it and what it describes.
+	attributeLine = pattern.Lazy(`^\s*(?://|/\*|\*|#|@\w|\[[A-Z])`)
+)
+
+// IsTooling reports whether the file is a benchmark, a packaging script or in a hidden folder. No release
+// holds such code, and it often cannot import the rest.
+func IsTooling(name string) bool {
+	if name == "setup.py" {
+		return true
+	}
+	folders := strings.Split(path.Dir(name), "/")
+	// Deeper down, a folder of benchmarks may be the product.
+	isBenchmark := benchmarkFolder().MatchString(folders[0])
+	return isBenchmark || slices.ContainsFunc(folders, func(folder string) bool { return len(folder) > 1 && folder[0] == '.' })
+}
+
+func admitsCopy(comment string) bool {
+	return hasAny(comment, " from ", "port of") && admission().MatchString(comment)
+}
+
+// IsFrozen reports whether the function on these lines is one that nobody edits: it, its file or
+// its folder's entry is deprecated, or a generator has signed it.
+func IsFrozen(x *index.Index, f *index.File, line, endLine int) bool {
+	first := line
+	for first > 1 && attributeLine().MatchString(f.Lines(first-1, first-1)) {
+		first--
+	}
+	if deprecation().MatchString(f.Lines(first, line)) || deprecatedFact.Of(f) {
+		return true
+	}
+	if body := f.Lines(line, endLine); hasAny(body, "generated", "edit manually") && generation().MatchString(body) {
+		return true
+	}
+	if !f.Language.IsScript() {
+		return false
+	}
+	for dir := path.Dir(f.Path); dir != "."; dir = path.Dir(dir) {
+		for _, entry := range []string{"/index.ts", "/index.js"} {
+			if entry := x.File(dir + entry); entry != nil && deprecatedFact.Of(entry) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+var deprecatedFact = index.Fact[bool]{
+	Name: "deprecated", Transient: true,
+	Compute: func(f *index.File) (bool, error) { return deprecation().MatchString(fileComments(f)), nil },
+}
+
+// fileComments returns the comments that speak of the whole file: those among its imports, and
+// those on the class with which it opens. One on a function speaks only of that.
+func fileComments(f *index.File) string {
+	const longest = 8192
+	text := f.Peek()
+	var kept, pending strings.Builder
+	for line := range strings.Lines(string(text[:min(len(text), longest)])) {
+		switch {
+		case attributeLine().MatchString(line):
+			pending.WriteString(line)
+		case preambleLine().MatchString(line):
+			kept.WriteString(pending.String())
+			pending.Reset()
+		case typeLine().MatchString(line):
+			return kept.String() + pending.String()
+		default:
+			return kept.String()
+		}
+	}
+	return kept.String()
+}
+
+// FollowsSpecification reports whether the function cites an address, and numbers its steps as that text does.
+func FollowsSpecification(f *index.File, line, endLine int) bool {
+	const fewestSteps = 8
+	return strings.Contains(commentAbove(f, line), "://") &&
+		len(numberedStep().FindAllStringIndex(f.Lines(line, endLine), fewestSteps)) == fewestSteps
+}
