@@ -59,8 +59,8 @@ func (a *Agent) judge(ctx context.Context, w *work, answer string) loop.Verdict 
 }
 
 func (g *doneGate) weigh(ctx context.Context) loop.Verdict {
-	g.takeBaseline(ctx)
 	after, err := g.Audit(ctx, pipeline.Request{NoHistory: true})
+	g.work.once.Do(func() { g.work.baseline = after }) // with no baseline yet, nothing has changed
 	if err = cmp.Or(err, g.work.err); err != nil {
 		g.object(fmt.Sprintf("the audit that checks the work could not run: %v", err), "")
 		return loop.Verdict{Objections: g.objections}

@@ -42,7 +42,7 @@ func (g *doneGate) weighRuns(ctx context.Context, x *index.Index) (mayRetry bool
 		case !current(r):
 			g.object(fmt.Sprintf("`%s` failed, and has not run since the last edit", r.Check), "Run it again; no lesser check makes up for it.")
 		case g.failedBefore(ctx, r):
-			inherited = append(inherited, cmp.Or(few(r.Failures), "`"+r.Check.String()+"`"))
+			inherited = append(inherited, cmp.Or(few(r.Failures), "`"+r.String()+"`"))
 		default:
 			g.object(strings.TrimSuffix(fmt.Sprintf("`%s` fails: %s", r.Check, few(r.Failures)), ": "), "Make it pass; no lesser check makes up for it.")
 		}

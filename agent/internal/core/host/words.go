@@ -75,7 +75,8 @@ func Typed(events []Event) map[int]string {
 		case e.Agent != "":
 		case e.Kind == Command:
 			lines[i], afterCommand = e.Text, true
-		case e.Kind == Turn && !(afterCommand && IsCommand(e.Text)):
+		case afterCommand && IsCommand(e.Text): // that command has started this turn
+		case e.Kind == Turn:
 			lines[i], afterCommand = e.Text, false
 		}
 	}
