@@ -16,8 +16,8 @@ import (
 const (
 	maxPassage   = 1400 // beyond which a section is cut between its blocks, or a table between its rows
 	maxBlock     = 4000 // beyond which a block is cut between its lines
-	baseCode     = 2200 // to which the passage's own length is added, as a longer one claims more
-	maxCode      = 3600
+	baseCode     = 2900 // to which the passage's own length is added, as a longer one claims more
+	maxCode      = 4300
 	maxDiff      = 3000
 	maxArtifact  = 16 << 10
 	maxSuspicion = 90

@@ -90,7 +90,7 @@ func editOf(name string, was version, from span, now version, to span) Edit {
 		if l.owner != nil {
 			e.owners = append(e.owners, termOf(l.owner.Name))
 		}
-		for _, name := range l.names {
+		for _, name := range slices.Concat(l.names, l.calls) {
 			e.names = append(e.names, termOf(name))
 		}
 	}

@@ -15,11 +15,12 @@ import (
 
 // The sizes of pieces, in bytes of code without indentation.
 const (
-	maxPiece   = 360 // a longer statement is cut into those that it holds
-	maxType    = 160 // likewise for a type, whose members have little to do with each other
-	maxRun     = 160 // shorter statements of one body stay together
-	maxComment = 160 // a longer comment is left out: it is documentation too, and proves nothing
-	maxLine    = 400 // a longer line is data
+	maxPiece     = 360 // a longer statement is cut into those that it holds
+	maxType      = 160 // likewise for a type, whose members have little to do with each other
+	maxSignature = 700
+	maxRun       = 160 // shorter statements of one body stay together
+	maxComment   = 160 // a longer comment is left out: it is documentation too, and proves nothing
+	maxLine      = 400 // a longer line is data
 )
 
 // span is a range of lines, counted from 1 and inclusive.
@@ -29,6 +30,7 @@ type span struct{ first, last int }
 type piece struct {
 	*source
 	span
+	head    int        // the line on which its code starts
 	headers []int      // the lines that open the statements around it
 	owner   *decl.Decl // the innermost declaration that it belongs to, if that is known
 	terms   map[term]role
@@ -42,15 +44,17 @@ type source struct {
 }
 
 type line struct {
-	text    string
-	indent  int
-	isCode  bool
-	isShown bool       // it is code, or part of a short comment
-	decides bool       // it has a condition, or raises an error
-	names   []string   // identifiers, and the names in strings
-	words   []string   // of messages
-	key     string     // the name that the line opens by giving it a value
-	owner   *decl.Decl // the innermost declaration
+	text     string
+	indent   int
+	inString bool // it continues a literal, so its indentation says nothing
+	isCode   bool
+	isShown  bool // it is code, or part of a short comment
+	role     role // of its names, if it does more than use them
+	calls    []string
+	names    []string   // identifiers, and the names in strings
+	words    []string   // of messages
+	key      string     // the name that the line opens by giving it a value
+	owner    *decl.Decl // the innermost declaration
 }
 
 func (l *line) size() int {
@@ -93,28 +97,52 @@ func (s *source) readTokens() {
 		}
 		for n := int(t.Line); n <= int(t.Line)+breaks; n++ {
 			s.lines[n].isCode, s.lines[n].isShown = true, len(s.lines[n].text) <= maxLine
+			s.lines[n].inString = s.lines[n].inString || n > int(t.Line)
 		}
 		switch l := &s.lines[t.Line]; {
 		case !l.isShown || breaks > 0:
 		case t.Kind == lex.String || t.Kind == lex.Directive:
 			l.readString(string(word))
 		case t.Kind == lex.Ident || t.Kind == lex.Number:
-			l.names = append(l.names, string(word))
-			if i > 1 && tokens[i-1].Code == '.' && tokens[i-2].Kind == lex.Ident {
-				l.names = append(l.names, string(tokens[i-2].Text(text))+"."+string(word))
-			}
-			if t.First && i+1 < len(tokens) && tokens[i+1].Code == ':' {
-				l.key = string(word)
-			}
+			l.readName(text, tokens, i)
 		}
-		if slices.Contains(decidingWords(), string(word)) {
-			s.lines[t.Line].decides = true
+		isOptional := t.Code == '?' && i+1 < len(tokens) && tokens[i+1].Code == ':'
+		if !isOptional {
+			s.lines[t.Line].role = max(s.lines[t.Line].role, roleAfter(string(word)))
 		}
 	}
 }
 
-func decidingWords() []string {
-	return []string{"if", "elif", "unless", "case", "switch", "match", "throw", "raise", "assert", "??"}
+func (l *line) readName(text []byte, tokens []lex.Token, i int) {
+	name := string(tokens[i].Text(text))
+	names := []string{name}
+	if i > 1 && tokens[i-1].Code == '.' && tokens[i-2].Kind == lex.Ident {
+		names = append(names, string(tokens[i-2].Text(text))+"."+name)
+	}
+	isSetter := i > 0 && tokens[i-1].First && string(tokens[i-1].Text(text)) == "set"
+	if isSetter {
+		l.role = checked
+	} else if i+1 < len(tokens) && tokens[i+1].Code == '(' {
+		l.calls = append(l.calls, names...)
+		return
+	}
+	l.names = append(l.names, names...)
+	if tokens[i].First && i+1 < len(tokens) && tokens[i+1].Code == ':' {
+		l.key = name
+	}
+}
+
+// roleAfter returns the role that a keyword, operator or standard function gives to the names on its line.
+func roleAfter(word string) role {
+	switch word {
+	case "if", "elif", "unless", "case", "switch", "match", "?":
+		return tested
+	case "??", "??=", "||=", "unwrap_or", "unwrap_or_else", "unwrap_or_default", "setdefault", "orElse", "getOrDefault":
+		return defaulted
+	case "throw", "raise", "assert", "panic", "Errorf":
+		return checked
+	}
+	return used
 }
 
 // readString takes the words of a message for names only where they are marked or spelled as such.
@@ -179,7 +207,7 @@ func (s *source) divide(within span, headers []int) (pieces []*piece) {
 			return pieces
 		}
 		next = statement.last + 1
-		p := &piece{source: s, span: statement, headers: headers, owner: s.lines[head].owner}
+		p := &piece{source: s, span: statement, head: head, headers: headers, owner: s.lines[head].owner}
 		declares := p.owner != nil && p.owner.Line >= head
 		limit := maxPiece
 		if declares && p.owner.Kind == decl.Type {
@@ -189,9 +217,13 @@ func (s *source) divide(within span, headers []int) (pieces []*piece) {
 		case s.isTest(head):
 			run = nil
 		case s.size(statement) > limit && head < statement.last:
-			inner := s.divide(span{head + 1, statement.last}, append(slices.Clip(headers), head))
-			// The opening line says little by itself.
-			if p.last = head; len(inner) > 0 && inner[0].owner == p.owner {
+			p.last = head
+			if declares && isFunction(p.owner) {
+				p.last = s.signatureEnd(span{head, statement.last})
+			}
+			inner := s.divide(span{p.last + 1, statement.last}, append(slices.Clip(headers), head))
+			// An opening line says little by itself.
+			if p.last == head && len(inner) > 0 && inner[0].owner == p.owner {
 				p.last, inner = inner[0].last, inner[1:]
 			}
 			pieces, run = append(append(pieces, p), inner...), nil
@@ -203,6 +235,20 @@ func (s *source) divide(within span, headers []int) (pieces []*piece) {
 			pieces, run = append(pieces, p), p
 		}
 	}
+}
+
+// signatureEnd returns the line that closes a function's parameters, which are best read together.
+func (s *source) signatureEnd(function span) int {
+	head := &s.lines[function.first]
+	if !strings.HasSuffix(head.text, "(") {
+		return function.first
+	}
+	for n := function.first + 1; n <= function.last && s.size(span{function.first, n}) <= maxSignature; n++ {
+		if s.lines[n].isCode && s.lines[n].indent == head.indent {
+			return n
+		}
+	}
+	return function.first
 }
 
 // isTest reports whether the line starts, or marks, tests that stand beside the code, as in Rust.
@@ -229,7 +275,8 @@ func (s *source) statement(within span) (statement span, head int) {
 		if !l.isCode {
 			continue
 		}
-		if l.indent < s.lines[head].indent || l.indent == s.lines[head].indent && !continues(l.text[l.indent:]) {
+		ends := l.indent < s.lines[head].indent || l.indent == s.lines[head].indent && !continues(l.text[l.indent:])
+		if ends && !l.inString {
 			break
 		}
 		statement.last = n
@@ -254,21 +301,22 @@ func (p *piece) readTerms() {
 	for n := p.first; n <= p.last; n++ {
 		l := &p.lines[n]
 		for _, name := range l.names {
-			if l.decides {
-				note(name, tested, wordOfName)
-			} else {
-				note(name, used, wordOfName)
-			}
+			note(name, max(l.role, used), wordOfName)
+		}
+		for _, name := range l.calls {
+			note(name, called, wordOfName)
 		}
 		for _, word := range l.words {
 			note(word, wordOfName, wordOfName)
 		}
-		if l.owner != nil && l.owner.Line == n {
+		if l.owner != nil && l.owner.Line == n && l.owner.Kind == decl.Field {
+			note(l.owner.Name, field, wordOfOwn)
+		} else if l.owner != nil && l.owner.Line == n {
 			note(l.owner.Name, declared, wordOfOwn)
 		} else if l.key != "" {
 			note(l.key, keyed, wordOfName)
 		}
-		l.names, l.words = nil, nil
+		l.names, l.calls, l.words = nil, nil, nil
 	}
 	if p.owner != nil {
 		note(p.owner.Name, continuation, wordOfOwn)

@@ -2,6 +2,7 @@ package evidence
 
 import (
 	"math/bits"
+	"slices"
 	"strings"
 
 	"audit/detect"
@@ -107,6 +108,9 @@ func (q *Query) readHeading(heading *document.Block) {
 
 func (q *Query) readCode(text string, weight float64) {
 	for name := range namesIn(text) {
+		if slices.Contains([]string{"true", "false", "null", "nil", "none", "undefined"}, strings.ToLower(name)) {
+			continue // a value, which is the same everywhere
+		}
 		q.add(name, weight)
 		q.names[termOf(name)] = true
 	}

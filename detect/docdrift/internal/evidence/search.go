@@ -8,22 +8,27 @@ import (
 	"strings"
 
 	"audit/detect"
-	"audit/internal/syntax/decl"
 )
 
 // The terms of a piece's worth.
 const (
 	// repeated is what is left of a term's weight once a chosen piece has it in the same role.
-	repeated = 0.45
-	// continued is the same for the further pieces of a declaration, which is best read whole.
+	repeated = 0.7
+	// opened raises the worth of a piece whose first line is shown anyway, above a later one.
+	opened = 1.6
+	// continued is the same for the further pieces of a declaration, which is best read whole,
+	// and for functions of one name, of which the passage may mean any.
 	continued = 0.85
 	// overhead is added to the size by which a piece's worth is divided, or scraps would always win.
 	overhead = 400.0
 	// leanedOn is the weight of a helper or constant, as a share of that of the name whose code uses it.
 	leanedOn = 0.35
+	// companion is the weight of a name that the passage lacks, but that chosen pieces keep using.
+	companion    = 1.5
+	leastCompany = 3 // pieces
 	// settled is the worth of being a declaration that a rule has tied to a claim.
 	settled = 10.0
-	// secondHand is the share of its worth that a stub or a sample has.
+	// secondHand is the share of its worth that a stub, a sample or the opening line of a type has.
 	secondHand = 0.3
 	// negligible is the share of the best piece's worth at which the search ends.
 	negligible = 0.1
@@ -34,7 +39,10 @@ const (
 )
 
 func (r role) weight() float64 {
-	return [...]float64{wordOfName: 0.3, wordOfOwn: 0.7, used: 1, tested: 1.5, continuation: 1.2, keyed: 1.4, declared: 1.6}[r]
+	return [...]float64{
+		wordOfName: 0.3, wordOfOwn: 0.7, called: 0.5, used: 1, tested: 1.5, defaulted: 1.6, checked: 1.8,
+		continuation: 1.2, keyed: 1.4, field: 1.3, declared: 1.6,
+	}[r]
 }
 
 // Selection is the code that bears on a passage.
@@ -55,6 +63,7 @@ type search struct {
 	bonus   map[*piece]float64
 	fade    map[sense]float64 // 1 minus what is left of each weight
 	helpers map[term]bool
+	company map[term]int // how many chosen pieces have each name
 	lines   map[*source]map[int]bool
 }
 
@@ -75,10 +84,10 @@ func (c *Corpus) Search(q *Query, budget int) *Selection {
 	s := &search{
 		Selection: &Selection{corpus: c, query: q},
 		matches:   map[*piece][]match{}, bonus: map[*piece]float64{}, fade: map[sense]float64{},
-		helpers: map[term]bool{}, lines: map[*source]map[int]bool{},
+		helpers: map[term]bool{}, company: map[term]int{}, lines: map[*source]map[int]bool{},
 	}
 	for _, t := range slices.Sorted(maps.Keys(q.weights)) {
-		s.look(t)
+		s.look(t, q.weights[t])
 	}
 	for _, at := range q.Declarations {
 		for _, p := range c.byPath[at.Path] {
@@ -103,25 +112,25 @@ func (c *Corpus) Search(q *Query, budget int) *Selection {
 }
 
 // look notes the pieces that have a term of the query.
-func (s *search) look(t term) {
+func (s *search) look(t term, weight float64) {
 	postings := s.corpus.postings[t]
 	whole := 0
 	for _, p := range postings {
-		if p.role >= used {
+		if p.role >= called {
 			whole++
 		}
 	}
 	named := false
 	for _, p := range postings {
-		if !s.query.Describes(p.file.Path) {
+		if !s.query.Describes(p.file.Path) || slices.Contains(s.chosen, p.piece) {
 			continue
 		}
 		holders := len(postings)
-		if p.role >= used {
+		if p.role >= called {
 			holders, named = whole, named || s.query.names[t]
 		}
 		rarity := s.corpus.rarity(holders)
-		s.matches[p.piece] = append(s.matches[p.piece], match{sense{t, p.role}, s.query.weights[t] * p.role.weight() * rarity})
+		s.matches[p.piece] = append(s.matches[p.piece], match{sense{t, p.role}, weight * p.role.weight() * rarity})
 	}
 	if named {
 		s.Named++
@@ -150,7 +159,11 @@ func (s *search) worth(p *piece) float64 {
 	for _, m := range s.matches[p] {
 		worth = math.Hypot(worth, m.worth*(1-s.fade[m.sense]))
 	}
-	if isStub(p.file.Path) || isSample(p.file.Path) {
+	if s.lines[p.source][p.head] {
+		worth *= opened
+	}
+	isBareHeader := p.first == p.last && strings.HasSuffix(p.lines[p.last].text, "{")
+	if isBareHeader || isStub(p.file.Path) || isSample(p.file.Path) {
 		worth *= secondHand
 	}
 	return worth / math.Sqrt(overhead+float64(p.size(p.span)))
@@ -188,12 +201,13 @@ func (s *search) choose(p *piece) {
 	}
 	for _, m := range s.matches[p] {
 		left := repeated
-		if m.role == continuation {
+		if m.role == continuation || m.role == declared && p.owner != nil && isFunction(p.owner) {
 			left = continued
 		}
 		s.fade[m.sense] = 1 - (1-s.fade[m.sense])*left
 	}
 	delete(s.matches, p)
+	s.widen(p)
 	if p.owner == nil {
 		return
 	}
@@ -209,15 +223,36 @@ func (s *search) choose(p *piece) {
 	}
 }
 
+// widen looks for the rare names that go with the passage's own, such as an option that modifies the one it describes.
+func (s *search) widen(from *piece) {
+	for _, t := range slices.Sorted(maps.Keys(from.terms)) {
+		role := from.terms[t]
+		if role < used || role == continuation || s.query.weights[t] >= companion {
+			continue
+		}
+		s.company[t]++
+		if s.company[t] == leastCompany && s.corpus.isCompanion(t) {
+			s.look(t, companion)
+		}
+	}
+}
+
+// isCompanion reports whether the repository declares the name, and few pieces have it.
+func (c *Corpus) isCompanion(t term) bool {
+	const leastRarity = 5
+	postings := c.postings[t]
+	return c.rarity(len(postings)) >= leastRarity && slices.ContainsFunc(postings, func(p posting) bool { return p.role >= keyed })
+}
+
 // follow adds the helpers, constants and types that a piece uses.
 func (s *search) follow(from *piece, weight float64) {
 	for _, t := range slices.Sorted(maps.Keys(from.terms)) {
-		if role := from.terms[t]; role != used && role != tested || s.helpers[t] {
+		if role := from.terms[t]; role < called || role >= continuation || s.helpers[t] {
 			continue
 		}
 		var homes []*piece
 		for _, p := range s.corpus.postings[t] {
-			if p.role == declared && p.owner != nil && p.owner.Kind != decl.Field && termOf(p.owner.Name) == t {
+			if p.role == declared && p.owner != nil && termOf(p.owner.Name) == t {
 				homes = append(homes, p.piece)
 			}
 		}

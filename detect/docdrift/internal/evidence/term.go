@@ -18,11 +18,15 @@ type role uint8
 const (
 	wordOfName   role = iota + 1 // part of a name that the piece uses, or a word of a message
 	wordOfOwn                    // part of the name of the declaration that it belongs to
+	called                       // a name that it calls, which says little of what that does
 	used                         // a name that it uses
-	tested                       // a name on which it decides, or of which it complains
+	tested                       // a name on which it decides
+	defaulted                    // a name for which it has a fallback
+	checked                      // a name of which it complains
 	continuation                 // the name of the declaration, which starts in an earlier piece
 	keyed                        // a key to which a literal gives a value
-	declared                     // the name that it declares
+	field                        // the name of a field that it declares
+	declared                     // any other name that it declares
 )
 
 func termOf(name string) term {
