@@ -193,11 +193,14 @@ func (r *round) settleFaults(passage *ledger.Finding, v verdict) {
 	known := storedFaults(r.Index, book, []*ledger.Finding{passage})
 	for _, found := range v.faults {
 		i := slices.IndexFunc(known, func(s *stored) bool { return s.passage != nil && overlap(s.words, found.words) })
+		if i < 0 {
+			i = slices.IndexFunc(known, func(s *stored) bool { return s.foretells(r.Index, passage, found) })
+		}
 		id := ""
 		if i >= 0 {
 			same := known[i]
 			known = slices.Delete(known, i, i+1)
-			if same.stands {
+			if same.stands || same.passage == nil && same.chapterSeed(r.Index, []*ledger.Finding{passage}) != nil {
 				continue
 			}
 			id = same.ID

@@ -6,6 +6,7 @@ import (
 	"audit/detect"
 	"audit/detect/index"
 	"audit/internal/lang/languages"
+	"audit/internal/lookup"
 	"audit/internal/syntax/decl"
 	"audit/ledger"
 )
@@ -39,6 +40,22 @@ func (s *stored) chapterSeed(x *index.Index, passages []*ledger.Finding) *detect
 		}
 	}
 	return nil
+}
+
+// foretells reports whether a ruling that quotes no words of its page is of the same fault:
+// one in its chapter that rests on the same code.
+func (s *stored) foretells(x *index.Index, passage *ledger.Finding, found fault) bool {
+	if s.passage != nil || !isOfChapter(s.ruling) || !s.ruling.Actionable || !isUnder(x, passage.Locations[0], s.Places[0].Symbol) {
+		return false
+	}
+	for _, was := range s.ruling.Quotes {
+		for _, now := range found.ruling.Quotes[1:] {
+			if lookup.Find(was.Text, now.Text) > 0 || lookup.Find(now.Text, was.Text) > 0 {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // declarationsOf writes a file's declarations as that release showed them.
