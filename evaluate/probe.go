@@ -34,7 +34,7 @@ func (j *Judge) ProbeTools(ctx context.Context) error {
 	case err != nil:
 		return err
 	case len(reply.Calls) == 0:
-		return errors.New("the model answered in words instead of calling the tool (llama.cpp needs --jinja)")
+		return errors.New("the model answered in words instead of calling the tool (llama.cpp needs --jinja, and a chat template that shows tools)")
 	case reply.Calls[0].Name != tool.Name:
 		return fmt.Errorf("the model called %q, which it was not offered", reply.Calls[0].Name)
 	}
