@@ -200,7 +200,13 @@ func (p *passage) text() string {
 	if p.header > 0 {
 		lines = append(lines, p.page.File.Lines(p.header, p.header))
 	}
-	return strings.Join(append(lines, p.page.File.Lines(p.at.StartLine, p.at.EndLine)), "\n")
+	lines = append(lines, strings.Split(p.page.File.Lines(p.at.StartLine, p.at.EndLine), "\n")...)
+	for i, line := range lines {
+		if strings.HasPrefix(line, "|") { // an aligned table can be mostly padding
+			lines[i] = strings.Join(strings.Fields(line), " ")
+		}
+	}
+	return strings.Join(lines, "\n")
 }
 
 func (p *passage) search(budget int) *evidence.Selection {
