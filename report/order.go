@@ -103,6 +103,9 @@ func topicsOf(f *ledger.Finding) []topic {
 	switch {
 	case isAboutCode(f):
 		return nil // namesakes in code are unrelated
+	case f.Rule == "translated-name" && f.Reason == "":
+		// A translation tool gets one name wrong in every table of a page.
+		return []topic{{"summary", f.Summary, f.Locations[0].Path}}
 	case len(f.Locations) > 1, f.Reason != "":
 		return nil // it has more to show than a line can
 	}

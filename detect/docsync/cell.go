@@ -81,7 +81,25 @@ func (c *comparison) cell(col column, left, right row) {
 	if name == "" {
 		name = right.cell(0)
 	}
-	c.differ(major, name, at(left.Line, a), at(right.Line, b), strings.ToLower(col.name)+" of "+name)
+	c.differ(col.weigh(x, y), name, at(left.Line, a), at(right.Line, b), strings.ToLower(col.name)+" of "+name)
+}
+
+// weigh trusts a column of types or defaults. Any other may hold samples, so that only its names and numbers count in full.
+func (col column) weigh(a, b string) weight {
+	isExact := func(cell string) bool { return isNumber(cell) || isCoined(cell) && !strings.ContainsAny(cell, " /") }
+	if isForeign(col.name) || isNeutralHeading(col.name) || isExact(a) && isExact(b) {
+		return major
+	}
+	return minor
+}
+
+// isReordered reports whether a column has the same cells on both sides, in whatever order.
+func (col column) isReordered(pairs [][2]row) bool {
+	left := mapped(pairs, func(p [2]row) string { return p[0].cell(col.left) })
+	right := mapped(pairs, func(p [2]row) string { return p[1].cell(col.right) })
+	slices.Sort(left)
+	slices.Sort(right)
+	return slices.Equal(left, right)
 }
 
 // translatesBlank reports whether one cell says "none" in words, and the other is one plain word, which may say the same.

@@ -24,6 +24,7 @@ type difference struct {
 	weight weight
 	kind   kind
 	excuse *detect.Reason // why it needs no action, in an inferred pair
+	isWeak bool           // it is a fault, but not sure enough to block
 	only   *passage       // the side that has it; nil where both say something
 	items  []string
 	text   string

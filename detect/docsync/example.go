@@ -50,8 +50,9 @@ func readExample(b *document.Block) example {
 		}
 		return terms
 	}
+	escapes := strings.NewReplacer(`\n`, " ", `\t`, " ")
 	e.Words = take(code, prose)
-	e.Quoted = take(b.Text, true)
+	e.Quoted = take(escapes.Replace(b.Text), true)
 	return e
 }
 

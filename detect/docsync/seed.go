@@ -207,7 +207,8 @@ func (c sectionCase) Judge() detect.Verdict {
 		return v
 	}
 	v.Actionable = c.excuse == nil
-	if c.weight() == major && v.Actionable && !c.lags {
+	isSure := slices.ContainsFunc(c.faults(), func(d difference) bool { return d.weight == major && !d.isWeak })
+	if isSure && v.Actionable && !c.lags {
 		v.Severity = detect.Medium
 	}
 	v.Rationale = "Translation leaves sections, code, names, numbers and links as they are, so one side has missed a change."

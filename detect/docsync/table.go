@@ -140,6 +140,9 @@ func (c *comparison) table(left, right table) {
 		c.since(p[0], p[1])
 	}
 	for _, col := range matchColumns(left.Header, right.Header, pairs) {
+		if !keyed && col.isReordered(pairs) {
+			continue // the rows were paired by their places alone
+		}
 		for _, p := range pairs {
 			c.cell(col, p[0], p[1])
 		}

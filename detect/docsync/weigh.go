@@ -37,6 +37,7 @@ func (w weigher) weigh() *detect.Reason {
 		if reason == nil {
 			reason = d.excuse
 		}
+		d.isWeak = w.isOwnAddition(d)
 	}
 	if slices.ContainsFunc(w.differences, difference.counts) {
 		return nil
@@ -67,6 +68,18 @@ func (w weigher) excuse(d *difference) *detect.Reason {
 		return nil
 	}
 	return freeRendering
+}
+
+// isOwnAddition reports whether the translation only says more in an example or an aside.
+// It does so for good reasons too often to fail a build.
+func (w weigher) isOwnAddition(d *difference) bool {
+	isCode := d.kind == kindCode || d.kind == kindName
+	return isCode && d.only.doc == w.translation && !w.replacesName(d) && !w.isMistranslated(d)
+}
+
+// replacesName reports whether one name stands where the other side has something else.
+func (w weigher) replacesName(d *difference) bool {
+	return w.counterpart(d) != nil && len(d.items) == 1
 }
 
 func (w weigher) otherSide(p *passage) *side {
@@ -101,7 +114,7 @@ func contradict(a, b string) bool {
 // the day of 2025.8.6, or 07 of 2007.
 func isPartOf(part, whole string) bool {
 	isYear := len(whole) >= len("2007") && (strings.HasPrefix(whole, "19") || strings.HasPrefix(whole, "20"))
-	if strings.HasPrefix(whole, part+".") {
+	if rest, ok := strings.CutPrefix(whole, part); ok && rest != "" && !isDigit(rest[0]) {
 		return true
 	}
 	return isYear && (slices.Contains(strings.Split(whole, "."), part) || whole[len("20"):] == part)
@@ -126,6 +139,11 @@ func wordsOfValue(cell string) []string {
 func (w weigher) bringsNews(p *passage) bool {
 	const instruction = 3 // new words in an example, which make it another way to do something
 	other := w.otherSide(p).words()
+	for _, word := range words(p.Title) {
+		if isCoined(word) && p.doc == w.translation && other.has(word) {
+			return false // the other page has the subject in another form, such as a row
+		}
+	}
 	novel := slices.DeleteFunc(p.code(), func(t term) bool { return isNumber(t.Text) || mentions(other, t.Text) })
 	names := slices.DeleteFunc(slices.Clone(novel), func(t term) bool { return !t.isCoined() || !w.inSource(t.Text) })
 	if p.doc == w.origin {
@@ -168,13 +186,13 @@ func (w weigher) isOtherName(a, b string) bool {
 	if !resembles(a, b) {
 		return false
 	}
-	switch {
-	case isCoined(a) || isCoined(b):
-		return true
-	case strings.HasPrefix(a, b) || strings.HasPrefix(b, a):
-		return false // a variable's name with another ending, as in year and years
+	isOneStale := !w.hasCode() || w.inSource(a) != w.inSource(b)
+	isExtension := strings.HasPrefix(a, b) || strings.HasPrefix(b, a)
+	if isCoined(a) || isCoined(b) {
+		return isOneStale || !isExtension
 	}
-	return !w.hasCode() || w.inSource(a) != w.inSource(b)
+	// A plain word with another ending, as in year and years, is a variable of the writer's.
+	return isOneStale && !isExtension
 }
 
 // resembles reports whether two names begin alike, as a name and its misspelling or successor do.
@@ -198,33 +216,32 @@ func (w weigher) isStaleName(d *difference) bool {
 // namesCode reports whether one side's surplus in examples or spans is news about the code.
 // Variables, paths and sample data are the writer's choice, and a translator may put a name into words.
 func (w weigher) namesCode(d *difference) bool {
-	other := w.otherSide(d.only).words()
-	news := 0
-	for _, item := range d.items {
-		switch {
-		case !isCoined(item) || !w.inSource(item):
-		case d.kind == kindCode && w.counterpart(d) != nil && w.counterpart(d).weight == major:
-			news++ // the other side has something else in its place
-		case !other.has(item) && !w.isCommonplace(item, w.otherSide(d.only)):
-			news++
-		}
-	}
-	if d.kind == kindCode || !w.hasCode() {
-		return news > 0
-	}
 	const several = 2
+	readers := w.otherSide(d.only)
+	news := slices.DeleteFunc(slices.Clone(d.items), func(item string) bool {
+		return !isCoined(item) || !w.inSource(item) || readers.words().has(item)
+	})
+	replaces := w.replacesName(d) // then even a common name matters
+	switch {
+	case len(news) == 0:
+		return false
+	case len(news) < several && !replaces && w.isCommonplace(news[0], readers):
+		return false
+	case d.kind == kindCode || !w.hasCode():
+		return true
+	}
 	lack := w.left
 	if d.only == w.left {
 		lack = w.right
 	}
 	saysMore := len(d.only.Shape) > len(lack.Shape)
-	return news > 0 && (saysMore && news >= several || w.counterpart(d) != nil && len(d.items) == 1)
+	return replaces || saysMore && len(news) >= several
 }
 
-// isCommonplace reports whether the readers of one side meet the name all over their manual,
+// isCommonplace reports whether the readers of one side meet the name elsewhere in their manual,
 // so that one page without it keeps nothing from them.
 func (w weigher) isCommonplace(name string, readers *side) bool {
-	const manyPages = 5
+	const manyPages = 2
 	pages := map[string]bool{}
 	for _, pair := range w.pairs {
 		for _, page := range []string{pair.Left, pair.Right} {
