@@ -12,8 +12,8 @@ must share before one helper is worth its parameters.
     func retryStat(file string) { for n := range 5 { ... statFile(file) ... } }
 
 Twins for different platforms, backends or versions, examples, tooling, deprecated code, code taken from another project,
-methods that mirror each other, and copies that another linter is told to allow are left alone. So are fewer than 15
-lines in different files, unless you set minLines or minTokens. A change is stopped only for a copy that it wrote.`,
+methods that mirror each other, and copies that another linter is told to allow are left alone. So are short
+copies in different files, unless you set minLines or minTokens. A change is stopped only for a copy that it wrote.`,
 }
 
 var copiedBlock = detect.Rule{

@@ -22,8 +22,9 @@ func (c *clone) allowMargin() {
 func (s *survey) tolerable(g match.Group, i int) dismissal {
 	a, b, d := g.Copies[0], g.Copies[i+1], &g.Diffs[i]
 	k, together, function := knobsOf(d), a.Source == b.Source, s.isFunction(a) && s.isFunction(b)
+	namesakes := function && s.locate(a).Symbol == s.locate(b).Symbol
 	switch {
-	case d.Lines < longFunction:
+	case d.Lines < longFunction && (!namesakes || d.LogicLines < minLogic):
 		// A few lines are cheaper to repeat than to import. Within a file, a helper costs nothing.
 		const leastRepeated = 9 // lines of logic in all the copies after the first
 		if !together || len(d.Edits) > 0 || d.LogicLines*len(g.Diffs) < leastRepeated {
@@ -37,7 +38,7 @@ func (s *survey) tolerable(g match.Group, i int) dismissal {
 		return tangled
 	case !together && function && k.edits > 0 && d.LogicLines < mediumLogic:
 		// One function that was copied and then edited keeps its name and its values.
-		if s.locate(a).Symbol != s.locate(b).Symbol || s.swapsReceiver(a, d) || k.values() > 1 {
+		if !namesakes || s.swapsReceiver(a, d) || k.values() > 1 {
 			return kindred
 		}
 	}
