@@ -74,7 +74,7 @@ func (w weigher) excuse(d *difference) *detect.Reason {
 // It does so for good reasons too often to fail a build.
 func (w weigher) isOwnAddition(d *difference) bool {
 	isCode := d.kind == kindCode || d.kind == kindName
-	return isCode && d.only.doc == w.translation && !w.replacesName(d) && !w.isMistranslated(d)
+	return isCode && w.hasCode() && d.only.doc == w.translation && !w.replacesName(d) && !w.isMistranslated(d)
 }
 
 // replacesName reports whether one name stands where the other side has something else.

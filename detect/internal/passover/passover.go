@@ -110,7 +110,7 @@ func releasesNamed(doc *document.Document) int {
 var (
 	// The folders in which site generators and decision tools keep records.
 	recordFolder = pattern.Lazy(`(?i)(?:^|/)[._]?(?:blogs?|posts|archived?|adrs?|rfcs?|decisions|proposals?|plans|drafts?|old|legacy|deprecated)/`)
-	recordName   = pattern.Lazy(`(?i)(?:^|/)(?:\d{4}-\d\d-\d\d|(?:rfc|adr)(?:$|[-_]?\d)|announcing[-_]|old$)|(?:^|[/_. -])roadmap$`)
+	recordName   = pattern.Lazy(`(?i)(?:^|/)(?:\d{4}-\d\d-\d\d|(?:rfc|adr)(?:$|[-_]?\d)|announcing[-_]|old$)|\d[-_]announcement$|(?:^|[/_. -])roadmap$`)
 	recordTitle  = pattern.Lazy(`(?i)^(?:rfc|adr|proposal)\b[ :-]*(?:\d|:)|(?:implementation|migration|refactor\w*) plan\b`)
 	// The line with which a proposal or decision says how far it has come.
 	statusLine = pattern.Lazy(`(?im)^\W*status\W+(?:proposed|draft|accepted|approved|rejected|superseded|implemented|planned|in progress|completed?|done)\b`)
@@ -124,11 +124,20 @@ func isDatedRecord(name string, doc *document.Document) bool {
 	if recordFolder().MatchString(name) || recordName().MatchString(stem) || recordTitle().MatchString(Title(doc)) {
 		return true
 	}
-	if strings.EqualFold(path.Base(stem), "todo") && isConventional(stem) {
+	if isOfNumberedSeries(stem) || strings.EqualFold(path.Base(stem), "todo") && isConventional(stem) {
 		return true
 	}
 	header := headerOf(doc)
 	return statusLine().MatchString(header) || statusField().MatchString(header) && originField().MatchString(header)
+}
+
+var serialName = pattern.Lazy(`^([a-z]{3,4})[-_]\d{3,4}\b`)
+
+// isOfNumberedSeries reports whether a page is numbered after its folder, as the proposal peps/pep-0008 is.
+func isOfNumberedSeries(stem string) bool {
+	folder, base := path.Split(strings.ToLower(stem))
+	match := serialName().FindStringSubmatch(base)
+	return match != nil && strings.TrimSuffix(path.Base(folder), "s") == match[1]
 }
 
 // headerOf returns the page's front matter and opening text, with a line for each field or row.
