@@ -171,9 +171,12 @@ func (r *reader) braceComment(i int, in scope) int {
 	return end
 }
 
-// fieldDefault keeps the text of a comment that may state the default of a field.
+// fieldDefault keeps the text of a comment that may state the default of a field, or of what a setter sets.
 func (n *note) fieldDefault(lines []document.Line) {
-	if n.Owner.Kind == Other && len(n.Owner.Path) > 1 && len(n.Params) == 0 &&
+	isField := n.Owner.Kind == Other && len(n.Params) == 0
+	given := slices.DeleteFunc(slices.Clone(n.Owner.Params), func(name string) bool { return name == "self" })
+	isSetter := n.Owner.Kind == Function && len(given) == 1 && (n.lang == syntax.Java || n.lang == syntax.Rust)
+	if (isField || isSetter) && len(n.Owner.Path) > 1 &&
 		slices.ContainsFunc(lines, func(l document.Line) bool { return mentionsDefault(l.Text) }) {
 		n.Default = n.shown(lines)
 	}
@@ -235,7 +238,8 @@ head:
 	o.Others, i = append(o.Others, r.typeParams(i)...), r.skipAngles(i)
 	if open := r.parameterList(name, i); open >= 0 {
 		o.Kind = Function
-		o.Params, o.Open = r.params(open)
+		o.Params, o.Gathers = r.params(open)
+		o.Open = o.Gathers
 		r.widen(&o, r.skip(open))
 	}
 	return o

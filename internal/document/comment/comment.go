@@ -26,7 +26,7 @@ type Entry struct {
 	// Opening is the name with which a Go comment opens, if that is not its owner's.
 	Opening document.Span
 	Params  []Param `cbor:",omitempty"`
-	// Default is the comment's text, if it speaks of a default and its owner is a field.
+	// Default is the comment's text, if it speaks of a default and its owner is a field or a setter.
 	Default document.Inline
 }
 
@@ -51,6 +51,8 @@ type Owner struct {
 	Others []string `cbor:",omitempty"`
 	// Open says that it may take more than Params.
 	Open bool
+	// Gathers says that the last of Params takes any number of arguments.
+	Gathers bool `cbor:",omitempty"`
 }
 
 // Kind is the sort of an [Owner].

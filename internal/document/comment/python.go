@@ -217,8 +217,14 @@ func (n *note) pythonParam(name document.Inline, description []document.Line) {
 	// Starred names stand for whatever else is passed, and a capitalised word is a title such as "Note".
 	if leadName().FindString(name.Text) == name.Text && !n.isCapitalisedWord(name.Text) {
 		n.param(name, description)
+		if at := numpyDefault().FindStringSubmatchIndex(description[0].Text); at != nil {
+			n.Params[len(n.Params)-1].Default = document.SpanOf(description[0].Slice(at[2], at[3]))
+		}
 	}
 }
+
+// numpyDefault is the end of a heading such as "size : int, default 3".
+var numpyDefault = pattern.Lazy(`^\w+ : .*, default (-?[\d.]+|True|False|"[^"]*"|'[^']*')$`)
 
 func (n *note) field(lines []document.Line) {
 	at := sphinxField().FindStringSubmatchIndex(lines[0].Text)

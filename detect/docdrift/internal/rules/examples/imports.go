@@ -164,6 +164,19 @@ func (j *judge) pluginMayAdd(module *symbol, name string) bool {
 	})
 }
 
+// otherEntry returns the entry point that exports a name which an example imports from another, or nil.
+func (j *judge) otherEntry(a absence, name string) *symbol {
+	if a.kind != checked.Import || !a.closed || !j.syntax.IsScript() {
+		return nil
+	}
+	for _, module := range j.Modules() {
+		if module != a.owner && module.Import != "" && len(j.exported(export{module, name})) > 0 {
+			return module
+		}
+	}
+	return nil
+}
+
 // pluginOffers reports whether a script's page also imports the member's name from another package, which may attach it.
 func (j *judge) pluginOffers(kind checked.Kind, member string) bool {
 	_, foreign := ViewOf(j.page).Foreign(member)

@@ -197,6 +197,10 @@ func (j *judge) absent(a absence, name use.Word) {
 		fault.Proof = []claim.Proof{claim.Declares(main[0])}
 		fault.New, fault.Sure, fault.Proposal = "", false, "It is the module's default export: import it without braces."
 	}
+	if home := j.otherEntry(a, name.Text); home != nil {
+		fault.Proof = []claim.Proof{claim.Declares(j.Member(home, name.Text).Symbols[0])}
+		fault.New, fault.Sure, fault.Proposal = "", false, "Import it from "+home.Import+"."
+	}
 	words := claim.Words(name.Text)
 	switch {
 	case !a.closed && !isPlainMisspelling(fault), isMarker(a.owner, members), j.MayHave(a.owner, name.Text):

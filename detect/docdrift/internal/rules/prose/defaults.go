@@ -156,7 +156,8 @@ func (r *reader) optionsCalled(name string) []option {
 	isNamed := isCompound(name) // a plain word that several have is anyone's, unless the page names its owner
 	for _, o := range r.surface().holders()[keyOf(name)] {
 		found := o.options[keyOf(name)]
-		if !found.isSetting() || found.isNamedValue() {
+		isSetter := found.of.callable() && isCompound(name) && len(found.defaults()) > 0
+		if !found.isSetting() && !isSetter || found.isNamedValue() {
 			continue
 		}
 		isNamed = isNamed || product.PageHas(r.page, o.Name)

@@ -6,6 +6,7 @@ import (
 
 	"audit/detect"
 	"audit/detect/docdrift/internal/claim"
+	"audit/detect/index"
 	"audit/detect/internal/source"
 	"audit/internal/document"
 	"audit/internal/lang"
@@ -75,7 +76,7 @@ func judgeMember(page *claim.Page, m mention) claim.Ruling {
 		case !r.readsAsMember(m, owner):
 			return claim.NotOne()
 		case r.changeTook(owner, name):
-		case r.isSpelledBy(owner, t.missing), r.spells(owner.Name+"."+name, name), r.isAnothersMember(owner, fault):
+		case r.isSpelledBy(owner, t.missing), r.spells(owner.Name+"."+name, name), r.isAnothersMember(owner, fault), r.mayExtend(owner, name):
 			return claim.Abstain(claim.StillSpelled)
 		case r.isCompared(m):
 			return claim.Abstain(claim.OtherPackage)
@@ -117,6 +118,12 @@ func (r *reader) changeTook(owner symbol, name string) bool {
 func (r *reader) isAnothersMember(owner symbol, fault claim.Fault) bool {
 	isMember := func(s symbol) bool { return !s.isTopLevel() && s.Language == owner.Language }
 	return isType(owner) && fault.New == "" && slices.ContainsFunc(r.surface().byName[fault.Old], isMember)
+}
+
+// mayExtend reports whether Kotlin code has the name, by which it may extend a type of Java's.
+func (r *reader) mayExtend(owner symbol, name string) bool {
+	isKotlin := func(f *index.File) bool { return f.Language == syntax.Kotlin }
+	return owner.Language == syntax.Java && slices.ContainsFunc(r.filesWith(name), isKotlin)
 }
 
 // comparison is what leads up to another library's name: "similar to", or "Retrofit's".

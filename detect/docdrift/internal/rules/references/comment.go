@@ -120,8 +120,8 @@ func (r remark) isRenamed(page *claim.Page, meant, counterpart string) bool {
 	if page.File.Language == syntax.Python {
 		return meant != "" && !source.Of(page.Index).InCode(r.Text)
 	}
-	// The last may gather the rest, of which the comment names the first.
-	return counterpart != "" && counterpart != r.Owner.Params[len(r.Owner.Params)-1]
+	// Of those that the last parameter gathers, the comment may name the first.
+	return counterpart != "" && (!r.Owner.Gathers || counterpart != r.Owner.Params[len(r.Owner.Params)-1])
 }
 
 // statedDefault claims that a parameter or, if there is none, the owner itself has a default.

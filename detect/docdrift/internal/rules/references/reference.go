@@ -246,12 +246,16 @@ func (s *scope) judgeWord(word string) claim.Ruling {
 	switch {
 	case strings.EqualFold(word, meant), strings.HasPrefix(meant, word), strings.HasPrefix(word, meant):
 		return claim.NotOne() // prose inflects and shortens names
-	case likeness != claim.Typo && len(s.owners) > 0 && s.owners[0].Name == meant:
+	case likeness != claim.Typo && len(s.owners) > 0 && haveSameEnds(words, claim.Words(s.owners[0].Name)):
 		return claim.NotOne() // it is another way to say what the declaration is
-	case likeness == claim.Typo, shared >= minWords && words[0] == others[0] && words[len(words)-1] == others[len(others)-1]:
+	case likeness == claim.Typo, shared >= minWords && haveSameEnds(words, others):
 		return s.nowhere(word, meant, likeness)
 	}
 	return claim.NotOne()
+}
+
+func haveSameEnds(a, b []string) bool {
+	return len(a) > 0 && len(b) > 0 && a[0] == b[0] && a[len(a)-1] == b[len(b)-1]
 }
 
 // nearest returns the name in scope that was most likely meant.

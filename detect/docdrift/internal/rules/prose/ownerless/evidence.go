@@ -43,7 +43,8 @@ const (
 
 // bestFit returns the name that fits the word's places best, if it fits well enough.
 func (e *examiner) bestFit(u *unknown) *candidate {
-	if !isCodeLike(u.word) {
+	// Notes for agents coin names freely.
+	if !isCodeLike(u.word) || syntax.IsAgentFile(e.page.Path) && e.manual.topics(u.word) == 1 {
 		return nil
 	}
 	var best *candidate
@@ -103,7 +104,8 @@ func (e *examiner) fitOf(at int, d declared) fit {
 	}
 	f.siblings = len(siblings)
 	isNamedLikeFile := len(f.receiver) > minStem && strings.Contains(lettersOf(path.Base(d.file.Path)), lettersOf(f.receiver))
-	f.sharesReceiver = isNamedLikeFile || slices.ContainsFunc(e.members[f.receiver], isSibling)
+	// What lies deep in a chain, as does style, is often the platform's.
+	f.sharesReceiver = isNamedLikeFile || !f.chained && slices.ContainsFunc(e.members[f.receiver], isSibling)
 	return f
 }
 
@@ -148,6 +150,10 @@ func (e *examiner) weighMistake(u *unknown, n near, f fit) int {
 	if f.strangers > maxStrangers || f.isLoose() || f.mayBeData() && !isOnPage {
 		return 0
 	}
+	isListedBeside := func(other use) bool { return other.Line == f.Line && other.Text == n.name }
+	if n.difference == innerWord && slices.ContainsFunc(e.uses, isListedBeside) {
+		return 0 // the writer means two things
+	}
 	isOtherForm := n.difference == plural || n.difference == wordForm || n.difference == letter
 	return weigh(decisive, e.view.Ours(u.word)) +
 		weigh(decisive, isOnPage) +
@@ -169,15 +175,8 @@ func (u use) isLoose() bool {
 
 // mayBeRenamed reports whether a name in which a whole word differs may have taken the word's place.
 func (e *examiner) mayBeRenamed(u *unknown, n near) bool {
-	switch {
-	case strings.ToUpper(u.word) == u.word:
-		return false // names in capitals are often put together from a prefix
-	case len(e.manual.pages[n.name]) > 0:
-		return false // a name that the manual has is simply another thing
-	case syntax.IsAgentFile(e.page.Path) && e.manual.topics(u.word) == 1:
-		return false // notes for agents coin names freely
-	}
-	return true
+	// Names in capitals are often put together from a prefix, and a name that the manual has is simply another thing.
+	return strings.ToUpper(u.word) != u.word && len(e.manual.pages[n.name]) == 0
 }
 
 // maxTraceWeight is the most that [examiner.weighTraces] gives.
@@ -188,7 +187,12 @@ func (e *examiner) weighRename(u *unknown, n near, f fit) int {
 	isImported := e.view.Ours(u.word)
 	namesFile := f.declared.Kind != value && strings.Contains(lettersOf(f.declared.file.Path), lettersOf(u.word))
 	isDescribed := f.defines && (f.called || isCapitalised(u.word)) && f.siblings > 0
-	if f.mayBeData() || u.excuse == otherForm && !isImported && !namesFile && !isDescribed && !f.sharesReceiver {
+	switch {
+	case f.mayBeData(), f.isLoose():
+		return 0
+	case f.key && !f.defines && !f.example: // a label in a signature
+		return 0
+	case u.excuse == otherForm && !isImported && !namesFile && !isDescribed && !f.sharesReceiver:
 		return 0
 	}
 	score := weigh(decisive, isImported) +
@@ -201,8 +205,7 @@ func (e *examiner) weighRename(u *unknown, n near, f fit) int {
 		weigh(weak, n.rivals < fewRivals) -
 		// What an example declares may quote a type of ours or override a method, but is usually the reader's own.
 		weigh(decisive, u.excuse == claim.ReadersOwn && !isDescribed) -
-		weigh(fair, f.strangers > maxStrangers) -
-		weigh(fair, f.isLoose())
+		weigh(fair, f.strangers > maxStrangers)
 	if score+maxTraceWeight < renameThreshold {
 		return score // its file is not worth reading
 	}

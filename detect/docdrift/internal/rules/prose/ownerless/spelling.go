@@ -13,7 +13,7 @@ func (e *examiner) misspelt(u *unknown) *candidate {
 	meant := slices.DeleteFunc(slices.Clone(e.spellings()[lettersOf(u.word)]), func(name string) bool {
 		f, _ := e.Find(name)
 		// A type that we only use is another library's, and the reader's own may be named like it.
-		isOurs := e.isKnown(name) || e.index.AuditsPath(f) && !isCapitalised(name)
+		isOurs := len(e.declared()[name]) > 0 || !isCapitalised(name) && (e.isKnown(name) || e.index.AuditsPath(f))
 		return !isCodeLike(name) || !sameStyle(u.word, name) || !isOurs
 	})
 	if len(meant) > 1 {

@@ -20,6 +20,7 @@ type use struct {
 	claim.Claim
 	receiver string // the name before its dot, if there is one
 	member   bool   // it follows a dot
+	chained  bool   // its receiver follows one too
 	called   bool
 	key      bool // a value follows it: it is a keyword, or the key of an object
 	bound    bool // the code gives it a meaning, as in "as name" or "self.name ="
@@ -45,8 +46,13 @@ func usesOf(page *claim.Page) uses {
 				all.addText(b)
 			}
 		}
+		outside := map[int]bool{} // the lines that link to another site, whose names their text may give
 		for _, link := range doc.Links {
 			all.addLabel(link)
+			outside[link.Line] = outside[link.Line] || strings.Contains(link.Target, "//")
+		}
+		for i := range all {
+			all[i].passing = all[i].passing || all[i].unmarked && outside[all[i].Line]
 		}
 		for _, ref := range doc.References {
 			// One that cannot be resolved, for want of its module, is still a name on the page.
@@ -229,7 +235,7 @@ func wordsIn(language syntax.Language, code string) iter.Seq2[use, int] {
 			case ".", "?.", "::", "->", "#":
 				u.member = true
 				if tokens.isName(i - 2) {
-					u.receiver = tokens.text(i - 2)
+					u.receiver, u.chained = tokens.text(i-2), tokens.text(i-3) == "."
 				}
 			}
 			switch tokens.text(i + 1) {
