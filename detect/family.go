@@ -41,6 +41,8 @@ type Input struct {
 
 	// Draft allows a guess at what the latest edits affect, for an editor that will ask again soon.
 	Draft bool
+	// ForModel says that a model will judge the seeds, so that those which only it can judge count too.
+	ForModel bool
 
 	// Numbers and Choices hold the options that the user has set.
 	Numbers map[string]int

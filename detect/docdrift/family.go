@@ -17,6 +17,7 @@ import (
 	"audit/detect/docdrift/internal/rules"
 	"audit/detect/docdrift/internal/rules/links"
 	"audit/detect/docdrift/internal/rules/references"
+	"audit/detect/index"
 	"audit/detect/internal/passover"
 	"audit/internal/parallel"
 )
@@ -46,16 +47,12 @@ func describeRules() []detect.Rule {
 }
 
 func run(ctx context.Context, in *detect.Input) (detect.Result, error) {
-	repo, result, err := open(ctx, in)
-	if err != nil {
-		return result, err
+	pages, err := read(ctx, in)
+	if pages == nil || err != nil {
+		return detect.Result{}, err
 	}
-	all := rules.All()
-	judged, err := parallel.Map(ctx, repo.Pages, func(page *claim.Page) []claim.Judged { return judge(page, all) })
-	if err != nil {
-		return result, err
-	}
-	claims := slices.Concat(judged...)
+	repo, result := pages.repo, pages.Result
+	claims := slices.Concat(pages.judged...)
 	abstain.InCopies(claims)
 	result.Seeds = withdrawFloods(in, claims)
 
@@ -68,35 +65,38 @@ func run(ctx context.Context, in *detect.Input) (detect.Result, error) {
 		}
 	}
 	for _, page := range repo.Pages {
-		if page.Content == nil {
+		if page.Content == nil && !in.Draft {
 			result.Seeds = append(result.Seeds, sectionSeeds(page, result.Claims)...)
 		}
 	}
-	result.Warnings = slices.Compact(slices.Sorted(slices.Values(repo.Warnings())))
+	result.Warnings = repo.Warnings()
 	return result, nil
 }
 
-// open reads the pages that the doc-map lists, and the doc comments. The result names what was read.
-func open(ctx context.Context, in *detect.Input) (*claim.Repository, detect.Result, error) {
-	repo := &claim.Repository{Context: ctx, Index: in.Index, Slugs: in.Choice(slugs)}
+// open reads the pages that the doc-map lists, and the doc comments. x is the input's index, or watches it.
+func open(ctx context.Context, in *detect.Input, x *index.Index) (*reading, error) {
+	repo := &claim.Repository{Context: ctx, Index: x, Slugs: in.Choice(slugs)}
+	if holdsTables(in.Index) {
+		repo.Context = context.WithoutCancel(ctx)
+	}
 	if in.Change != nil && in.Change.Before != nil {
 		repo.Change = &claim.Change{Before: in.Change.Before, Paths: in.Change.Paths}
 	}
 	docs := in.DocMap.Docs
 	pages, reasons := make([]*claim.Page, len(docs)), make([]*detect.Reason, len(docs))
 	err := parallel.Range(ctx, len(docs), func(i int) {
-		f := in.Index.File(docs[i].Path)
-		if f == nil || in.Index.Excluded(f.Path) {
+		f := x.File(docs[i].Path)
+		if f == nil || x.Excluded(f.Path) {
 			return
 		}
-		reasons[i] = passover.Why(in.Index, docs[i])
+		reasons[i] = passover.Why(x, docs[i])
 		if f.Readable() {
 			pages[i] = &claim.Page{Doc: docs[i], Repository: repo, File: f}
 		}
 	})
 	var result detect.Result
 	if err != nil {
-		return nil, result, err
+		return nil, err
 	}
 	for i, page := range pages {
 		if page == nil {
@@ -114,5 +114,5 @@ func open(ctx context.Context, in *detect.Input) (*claim.Repository, detect.Resu
 		result.Examined = append(result.Examined, page.Path)
 		repo.Pages = append(repo.Pages, page)
 	}
-	return repo, result, err
+	return &reading{Result: result, repo: repo}, err
 }

@@ -1,6 +1,7 @@
 package docdrift
 
 import (
+	"context"
 	"fmt"
 
 	"audit/detect"
@@ -10,9 +11,12 @@ import (
 )
 
 // judge runs every rule on the page, and withdraws what the page itself excuses.
-func judge(page *claim.Page, all []*claim.Rule) []claim.Judged {
+func judge(ctx context.Context, page *claim.Page, all []*claim.Rule) []claim.Judged {
 	var claims []claim.Judged
 	for _, rule := range all {
+		if ctx.Err() != nil {
+			return nil
+		}
 		claims = append(claims, runGuarded(rule, page)...)
 	}
 	if page.Change != nil {

@@ -107,12 +107,13 @@ func run(ctx context.Context, in *detect.Input) (detect.Result, error) {
 // upon hosts that the first never reported. Old debt there would pass for new,
 // and worse, if not nil, tells the two apart.
 func (g *graph) affectedBy(change *detect.Change) (files []*index.File, worse func(*cluster) bool) {
-	files = g.around(change.Paths)
+	paths := g.reshaped(change)
+	files = g.around(paths)
 	if change.Before == nil {
 		return files, nil
 	}
 	before := newGraph(g.ctx, change.Before, g.limitsAt)
-	earlier := before.around(change.Paths)
+	earlier := before.around(paths)
 	hosts := before.hostsOf(earlier)
 	for _, f := range slices.Concat(earlier, hosts) {
 		if now := g.x.File(f.Path); now != nil {

@@ -11,7 +11,7 @@ import (
 	"audit/internal/syntax"
 )
 
-var documentFact = Fact[document.Document]{
+var documentFact = Tracked(Fact[document.Document]{
 	Name: "document",
 	Compute: func(f *File) (document.Document, error) {
 		doc, err := formats.Parse(f.Language, f.Text())
@@ -20,7 +20,7 @@ var documentFact = Fact[document.Document]{
 		}
 		return doc, err
 	},
-}
+})
 
 // Document returns the file read as a document, which the caller must not modify.
 // It is empty if the file is not [File.Readable] afterwards.

@@ -1,6 +1,7 @@
 package index
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -22,6 +23,10 @@ type Fact[T any] struct {
 	Compute func(*File) (T, error)
 	// Transient facts stay out of the cache, being cheaper to compute than to load.
 	Transient bool
+	// Peeks says that Compute uses [File.Peek], so that a file without text is not named as skipped.
+	Peeks bool
+
+	tracked aspects // see [Tracked]
 }
 
 // ErrSkip is wrapped in the error of a [Fact] to say that the file is past a limit.
@@ -30,8 +35,9 @@ var ErrSkip = errors.New("file skipped")
 
 // slot holds a value of whichever type its key implies.
 type slot struct {
-	once  sync.Once
-	value any
+	once    sync.Once
+	value   any
+	problem string
 }
 
 type stored[T any] struct {
@@ -55,12 +61,12 @@ func (k Fact[T]) Of(f *File) T {
 	f.mu.Unlock()
 
 	s.once.Do(func() {
-		result := k.load(f)
-		s.value = result.Value
-		if result.Problem != "" {
-			f.warn(result.Problem)
-		}
+		result := k.load(f.Unwatched())
+		s.value, s.problem = result.Value, result.Problem
+		f.warn(result.Problem)
 	})
+	f.note(cmp.Or(k.tracked, wholeText))
+	f.noteTrouble(s.problem)
 	value, _ := s.value.(T)
 	return value
 }
@@ -69,19 +75,23 @@ func (k Fact[T]) load(f *File) stored[T] {
 	if k.Transient || f.opts.Cache == nil {
 		return k.compute(f)
 	}
-	key := f.ID() + f.Language.String()
+	id := f.ID
+	if k.Peeks {
+		id = f.version
+	}
+	key := id() + f.Language.String()
 	if result, ok := recall[stored[T]](f.opts.Cache, k.Name, key); ok {
 		return result
 	}
 	result := k.compute(f)
-	if f.Readable() && f.opts.Cache.Saves() {
+	if (k.Peeks || f.Readable()) && f.opts.Cache.Saves() {
 		remember(f.opts.Cache, k.Name, key, result)
 	}
 	return result
 }
 
 func (k Fact[T]) compute(f *File) (result stored[T]) {
-	if f.Text(); !f.Readable() {
+	if !k.Peeks && (f.Text() == nil || !f.Readable()) {
 		return result
 	}
 	// One strange file must not cost the user the whole audit.
@@ -103,9 +113,15 @@ func (k Fact[T]) compute(f *File) (result stored[T]) {
 func (f *File) warn(problem string) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if f.problem == "" || problem < f.problem { // the same one, in whichever order they come
-		f.problem = problem
+	f.problem = firstProblem(f.problem, problem)
+}
+
+// firstProblem picks the same one, in whichever order they come.
+func firstProblem(a, b string) string {
+	if a == "" || b == "" {
+		return a + b
 	}
+	return min(a, b)
 }
 
 // Cached returns a result that rests on several files, from the cache if it can.

@@ -28,6 +28,7 @@ type File struct {
 	Language syntax.Language
 
 	*content
+	watch *fileWatch // nil unless the snapshot is watched
 }
 
 // content is one version of a file with all that is known of it. Snapshots share it.
@@ -56,14 +57,20 @@ type content struct {
 // Text returns the content as UTF-8 with LF line ends. The caller must not modify
 // it. It is nil for a file that cannot be read, which [Index.Skipped] then names.
 func (f *File) Text() []byte {
+	f.note(wholeText)
+	return f.loadText()
+}
+
+func (f *File) loadText() []byte {
 	f.read.Do(f.load)
+	f.noteTrouble("")
 	return f.text
 }
 
 // Peek is Text for a search through everything: it keeps nothing in memory, and
 // an image or other file that is not text does not count as skipped.
 func (f *File) Peek() []byte {
-	if f.loaded.Load() {
+	if f.note(wholeText); f.loaded.Load() {
 		return f.text
 	}
 	text, err := f.decode()
@@ -75,6 +82,7 @@ func (f *File) Peek() []byte {
 
 // Raw reads the file's bytes as they are stored, for a patch that must apply to them.
 func (f *File) Raw() ([]byte, error) {
+	f.note(wholeText)
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	var err error
@@ -90,6 +98,8 @@ func (f *File) Readable() bool {
 	if f.entry.ID == "" && !f.committed.Load() {
 		f.read.Do(f.load)
 	}
+	f.note(readability)
+	f.noteTrouble("")
 	return f.skipped.Load() == nil
 }
 
@@ -99,6 +109,7 @@ func (f *File) Opaque() bool { return f.entry.Opaque }
 
 // ID names the content, as git names a blob.
 func (f *File) ID() string {
+	f.note(wholeText)
 	if id := f.knownID(); id != "" {
 		return id
 	}
@@ -163,11 +174,15 @@ func (f *File) decode() ([]byte, error) {
 }
 
 // LineCount returns the number of lines.
-func (f *File) LineCount() int { return len(f.lineStarts()) }
+func (f *File) LineCount() int {
+	f.note(lineCount)
+	return len(f.lineStarts())
+}
 
 // Lines returns the lines from first to last, counted from 1, without the final
 // line end. Lines that the file does not have are left out.
 func (f *File) Lines(first, last int) string {
+	f.noteLines(span{first, last})
 	starts := f.lineStarts()
 	first, last = max(first, 1), min(last, len(starts))
 	if first > last {
@@ -183,10 +198,11 @@ func (f *File) Lines(first, last int) string {
 }
 
 func (f *File) lineStarts() []int32 {
+	text := f.loadText()
 	f.split.Do(func() {
 		offset := 0
-		f.lines = make([]int32, 0, bytes.Count(f.Text(), []byte("\n"))+1)
-		for line := range bytes.Lines(f.Text()) {
+		f.lines = make([]int32, 0, bytes.Count(text, []byte("\n"))+1)
+		for line := range bytes.Lines(text) {
 			f.lines = append(f.lines, int32(offset))
 			offset += len(line)
 		}

@@ -12,6 +12,7 @@ import (
 	"sync/atomic"
 
 	"audit/internal/cache"
+	"audit/internal/git"
 	"audit/internal/glob"
 	"audit/internal/syntax"
 )
@@ -21,6 +22,7 @@ type Options struct {
 	Exclude []string // globs for files that yield no findings
 	Include Traits   // kinds of code that yield findings although they usually do not
 	Cache   *cache.Cache
+	Objects *git.Blobs    // if set, where [Reads.Drift] looks for the earlier text of a file
 	Touched *atomic.Int64 // if set, counts files as they are read, for a progress display
 }
 
@@ -35,6 +37,9 @@ type Index struct {
 	dirs       func() map[string]bool
 	attributes func() []attribute
 	shared     sync.Map // see Shared
+
+	stored bool
+	watch  *indexWatch // nil unless it comes from Watch
 }
 
 // Open lists the files of src. The root is the workspace's folder on disk.
@@ -52,12 +57,13 @@ func Open(ctx context.Context, root string, src Source, opts Options) (*Index, e
 		f := &File{Path: entry.Path, Language: syntax.LanguageOf(entry.Path), content: &content{entry: entry, src: src, opts: &opts}}
 		x.files[i], x.byPath[f.Path] = f, f
 	}
+	_, x.stored = src.(objects)
 	x.excluded = glob.NewSet(opts.Exclude...).Covers
 	x.dirs = sync.OnceValue(x.listDirs)
 	x.attributes = sync.OnceValue(x.readAttributes)
 	x.adoptSphinxText()
 	if live, ok := src.(liveSource); ok {
-		return x, live.tree.carryOver(ctx, x)
+		return x, live.carryOver(ctx, x)
 	}
 	return x, nil
 }
@@ -112,7 +118,7 @@ func (x *Index) Excluded(name string) bool { return x.excluded != nil && x.exclu
 // their files and the facts about each.
 func (x *Index) Without(excluded func(name string) bool) *Index {
 	return &Index{
-		root: x.root, opts: x.opts, files: x.files, byPath: x.byPath, dirs: x.dirs, attributes: x.attributes,
+		root: x.root, opts: x.opts, files: x.files, byPath: x.byPath, dirs: x.dirs, attributes: x.attributes, stored: x.stored,
 		excluded: func(name string) bool { return x.Excluded(name) || excluded(name) },
 	}
 }

@@ -20,6 +20,7 @@ func (x *Index) Follow(f *File) *File {
 		if !f.entry.Link {
 			return nil
 		}
+		f.note(wholeText)
 		text, err := f.src.Read(f.entry, maxLinkBytes)
 		target := filepath.ToSlash(string(text))
 		if err != nil || path.IsAbs(target) {

@@ -26,6 +26,7 @@ type Live struct {
 	mu      sync.Mutex
 	buffers map[string]*buffer // replaced and never modified, as snapshots hold it
 	seen    map[string]sighting
+	dropped bool // a buffer has been, since the disk was last listed
 }
 
 // buffer is the source of one unsaved file.
@@ -55,7 +56,10 @@ func (l *Live) SetBuffer(name string, text []byte) {
 
 // DropBuffer goes back to what the disk has.
 func (l *Live) DropBuffer(name string) {
-	l.editBuffers(func(buffers map[string]*buffer) { delete(buffers, name) })
+	l.editBuffers(func(buffers map[string]*buffer) {
+		delete(buffers, name)
+		l.dropped = true
+	})
 }
 
 func (l *Live) editBuffers(edit func(map[string]*buffer)) {
@@ -69,23 +73,48 @@ func (l *Live) editBuffers(edit func(map[string]*buffer)) {
 
 // Source is [Working] for the next snapshot. All must be opened with the same cache.
 func (l *Live) Source(root string, repo *git.Repo) Source {
-	return liveSource{Working(root, repo), root, l}
+	return liveSource{Source: Working(root, repo), root: root, tree: l}
+}
+
+// Buffers is [Live.Source] without a look at the disk, if only the text of buffers has changed since the last snapshot.
+func (l *Live) Buffers(root string, repo *git.Repo) Source {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	isListed := l.seen != nil && !l.dropped
+	for name := range l.buffers {
+		isListed = isListed && (l.seen[name].file != nil || exists(root, name))
+	}
+	return liveSource{Source: Working(root, repo), root: root, tree: l, trustsDisk: isListed}
 }
 
 type liveSource struct {
 	Source
-	root string
-	tree *Live
+	root       string
+	tree       *Live
+	trustsDisk bool
+}
+
+func exists(root, name string) bool {
+	_, err := os.Lstat(filepath.Join(root, name))
+	return !errors.Is(err, fs.ErrNotExist)
 }
 
 // List adds the files that have never been saved.
-func (s liveSource) List(ctx context.Context) ([]Entry, error) {
-	entries, err := s.Source.List(ctx)
-	s.tree.mu.Lock()
-	buffers := s.tree.buffers
-	s.tree.mu.Unlock()
+func (src liveSource) List(ctx context.Context) ([]Entry, error) {
+	src.tree.mu.Lock()
+	buffers, seen := src.tree.buffers, src.tree.seen
+	src.tree.dropped = src.tree.dropped && src.trustsDisk
+	src.tree.mu.Unlock()
+	if src.trustsDisk {
+		entries := make([]Entry, 0, len(seen))
+		for _, last := range seen {
+			entries = append(entries, last.file.entry)
+		}
+		return entries, nil
+	}
+	entries, err := src.Source.List(ctx)
 	for name := range buffers {
-		if _, err := os.Lstat(filepath.Join(s.root, name)); errors.Is(err, fs.ErrNotExist) {
+		if !exists(src.root, name) {
 			entries = append(entries, Entry{Path: name})
 		}
 	}
@@ -93,20 +122,26 @@ func (s liveSource) List(ctx context.Context) ([]Entry, error) {
 }
 
 // carryOver gives a new snapshot the buffers, and the contents that have not changed.
-func (l *Live) carryOver(ctx context.Context, x *Index) error {
+func (src liveSource) carryOver(ctx context.Context, x *Index) error {
+	l := src.tree
 	l.mu.Lock()
 	buffers, seen := l.buffers, l.seen
 	l.mu.Unlock()
 
 	now := time.Now()
 	sightings, err := parallel.Map(ctx, x.files, func(f *File) sighting {
+		last, known := seen[f.Path]
 		s := sighting{file: f}
+		if src.trustsDisk && known && last.buffer == buffers[f.Path] && last.file.Language == f.Language {
+			f.content, s.buffer, s.settled = last.file.content, last.buffer, last.settled
+			return s
+		}
 		if b := buffers[f.Path]; b != nil && !f.entry.Opaque {
 			s.buffer, f.src = b, b
 		} else if info, err := os.Lstat(filepath.Join(x.root, f.Path)); err == nil && now.Sub(info.ModTime()) > clockGrain {
 			s.settled = info
 		}
-		if last, ok := seen[f.Path]; ok && s.repeats(last) {
+		if known && s.repeats(last) {
 			f.content = last.file.content
 		}
 		return s

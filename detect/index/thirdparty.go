@@ -87,7 +87,7 @@ func isServedLibrary(f *File) bool {
 	return releasedName().MatchString(f.Path) || servedFolder().MatchString(f.Path) && bannerFact.Of(f)
 }
 
-var bannerFact = Fact[bool]{
+var bannerFact = Tracked(Fact[bool]{
 	Name: "banner",
 	Compute: func(f *File) (bool, error) {
 		const longest = 1024
@@ -95,4 +95,4 @@ var bannerFact = Fact[bool]{
 		comment, _, _ := bytes.Cut(text[:min(len(text), longest)], []byte("*/"))
 		return bytes.HasPrefix(comment, []byte("/*")) && libraryBanner().Match(comment), nil
 	},
-}
+})

@@ -18,10 +18,10 @@ const (
 	Vendored
 )
 
-var generatedFact = Fact[bool]{
+var generatedFact = Tracked(Fact[bool]{
 	Name:    "generated",
 	Compute: func(f *File) (bool, error) { return syntax.LooksGenerated(f.Language, f.Text()), nil },
-}
+})
 
 // Traits returns what f's path, its text, the files around it and .gitattributes say of it.
 func (x *Index) Traits(f *File) Traits {

@@ -28,7 +28,8 @@ type Cache struct {
 	mu    sync.Mutex
 	packs map[string]*pack
 
-	recent *recent // if set, it takes what is put, and the disk is only read
+	recent *recent  // if set, it takes what is put, and the disk is only read
+	held   sync.Map // see Hold
 }
 
 // Open returns the cache of a workspace, under AUDIT_CACHE_DIR or the user's
@@ -94,6 +95,22 @@ func (c *Cache) Put(kind, key string, value []byte) {
 	case c != nil:
 		c.recent.put(kind+"/"+key, value)
 	}
+}
+
+// Hold keeps a value in memory, in place of the last under its key. Keys must be few.
+func (c *Cache) Hold(key string, value any) {
+	if c != nil {
+		c.held.Store(key, value)
+	}
+}
+
+// Held returns what [Cache.Hold] was last given for the key, or nil.
+func (c *Cache) Held(key string) any {
+	if c == nil {
+		return nil
+	}
+	value, _ := c.held.Load(key)
+	return value
 }
 
 func (c *Cache) pack(kind string) *pack {

@@ -51,8 +51,12 @@ func (t Toolchain) Stamp(modules []string) string {
 	fmt.Fprintln(&stamp, t.Version, t.root, t.modules)
 	for _, name := range modules {
 		escaped, _ := module.EscapePath(name)
-		if info, err := os.Stat(filepath.Join(t.modules, "cache", "download", escaped, "@v")); err == nil {
-			fmt.Fprintln(&stamp, name, info.ModTime().UnixNano())
+		// The folder's time would not do: the go command touches it whenever it misses a module.
+		files, _ := os.ReadDir(filepath.Join(t.modules, "cache", "download", escaped, "@v"))
+		for _, f := range files {
+			if ext := filepath.Ext(f.Name()); ext == ".mod" || ext == ".zip" {
+				fmt.Fprintln(&stamp, name, f.Name())
+			}
 		}
 	}
 	return stamp.String()

@@ -21,6 +21,7 @@ import (
 // Vocabulary is the words of one snapshot. A word is a run of letters, digits and
 // underscores, or several such runs with single dashes between them, as in dry-run.
 type Vocabulary struct {
+	index *index.Index
 	files []*index.File
 	all   func() map[string]trace
 }
@@ -34,7 +35,7 @@ type trace struct {
 // Of returns the snapshot's vocabulary, which is read when it is first asked about.
 func Of(x *index.Index) *Vocabulary {
 	return index.Shared(x, func(x *index.Index) *Vocabulary {
-		v := &Vocabulary{files: slices.DeleteFunc(slices.Clone(x.Files()), func(f *index.File) bool { return !Counts(f) })}
+		v := &Vocabulary{index: x, files: slices.DeleteFunc(slices.Clone(x.Files()), func(f *index.File) bool { return !Counts(f) })}
 		v.all = sync.OnceValue(v.read)
 		return v
 	})
@@ -55,8 +56,9 @@ func Counts(f *index.File) bool {
 var notSource = pattern.Lazy(`(?i)[.-]lock(?:$|b|\.)|^(?:llms|change|history|news)[\w-]*(?:\.txt)?$|\.(?:sum|map|pot?|svg|png|jpe?g|gif|webp|ico|pdf|woff2?|ttf|mp4|[1-8])$`)
 
 func (v *Vocabulary) read() map[string]trace {
+	codeWords.NoteAll(v.index, "")
 	// The work is bounded, and its result is shared by runs with different contexts.
-	words, _ := parallel.Map(context.Background(), v.files, WordsOf)
+	words, _ := parallel.Map(context.Background(), v.files, wordsIn)
 	all := map[string]trace{}
 	for i, w := range words {
 		for word := range w.Code() {
@@ -75,7 +77,10 @@ func (v *Vocabulary) read() map[string]trace {
 
 // Has reports whether the word stands anywhere in the source, comments included.
 func (v *Vocabulary) Has(word string) bool {
-	_, ok := v.all()[word]
+	t, ok := v.all()[word]
+	if !t.inCode {
+		wordInComment.NoteAll(v.index, word)
+	}
 	return ok
 }
 
@@ -94,7 +99,7 @@ func (v *Vocabulary) Among(words []string, counts func(*index.File) bool) map[st
 			return nil
 		}
 		var here []string
-		for word := range WordsOf(f).Code() {
+		for word := range CodeWordsOf(f).Code() {
 			if wanted[word] {
 				here = append(here, word)
 			}
@@ -121,12 +126,13 @@ func (v *Vocabulary) Words() iter.Seq[string] {
 
 // Find returns a place at which the word stands, in code if it can.
 func (v *Vocabulary) Find(word string) (f *index.File, line int) {
+	placeOfWord.NoteAll(v.index, word)
 	t, ok := v.all()[word]
 	if !ok {
 		return nil, 0
 	}
 	f = v.files[t.file]
-	text := string(f.Peek())
+	text := string(f.Unwatched().Peek())
 	at := Offsets(text, word)
 	if len(at) == 0 {
 		return f, 0

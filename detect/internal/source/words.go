@@ -29,24 +29,48 @@ func (w Words) Code() iter.Seq[string] { return strings.FieldsSeq(w.InCode) }
 // Comments yields the words that stand only in comments and docstrings.
 func (w Words) Comments() iter.Seq[string] { return strings.FieldsSeq(w.InComments) }
 
-// WordsOf returns the words of a file, and none for one that is not text.
+// WordsOf returns the words of a file, and none for one that is not text. Their order means nothing.
 func WordsOf(f *index.File) Words {
 	if f == nil {
 		return Words{}
 	}
-	if !f.Language.IsCode() {
-		// Through a fact, each image would be named as a skipped file.
-		if text := f.Peek(); len(text) < maxDataBytes {
-			return readWords(f.Language, text)
-		}
+	codeWords.Note(f, "")
+	commentWords.Note(f, "")
+	return wordsIn(f)
+}
+
+// CodeWordsOf is [WordsOf] without those in comments, so that an edit of a comment does not affect the caller.
+func CodeWordsOf(f *index.File) Words {
+	if f == nil {
 		return Words{}
 	}
-	return wordsFact.Of(f)
+	codeWords.Note(f, "")
+	return Words{InCode: wordsIn(f).InCode}
+}
+
+// wordsIn leaves it to the caller to note what it learns.
+func wordsIn(f *index.File) Words {
+	if !f.Language.IsCode() {
+		return dataWordsFact.Of(f.Unwatched())
+	}
+	words := wordsFact.Of(f.Unwatched())
+	f.Readable() // so that a watcher learns if it was skipped
+	return words
 }
 
 var wordsFact = index.Fact[Words]{
 	Name:    "words",
 	Compute: func(f *index.File) (Words, error) { return readWords(f.Language, f.Text()), nil },
+}
+
+var dataWordsFact = index.Fact[Words]{
+	Name: "data-words", Peeks: true,
+	Compute: func(f *index.File) (Words, error) {
+		if text := f.Peek(); len(text) < maxDataBytes {
+			return readWords(f.Language, text), nil
+		}
+		return Words{}, nil
+	},
 }
 
 func readWords(language syntax.Language, text []byte) Words {

@@ -100,10 +100,9 @@ func (f *folder) draft(ctx context.Context, last *view) (*view, error) {
 	v.isDraft = true
 	positions, m := v.positions(), mover{from: last.index, to: v.index, diffs: map[string][]rewrite.Hunk{}}
 	for _, old := range last.findings {
-		if _, found := positions[old.ID]; found || !old.ofChange && !slices.Contains(skipped, old.Family) {
-			continue
-		}
-		if m.follow(&old) {
+		_, found := positions[old.ID]
+		unexamined := old.ofChange || old.Seed.Review == detect.ModelOnly || slices.Contains(skipped, old.Family)
+		if !found && unexamined && m.follow(&old) {
 			v.findings = append(v.findings, old)
 		}
 	}

@@ -19,6 +19,7 @@ import (
 	"audit/detect/index"
 	"audit/evaluate"
 	"audit/internal/cache"
+	"audit/internal/git"
 	"audit/internal/phrase"
 	"audit/internal/trace"
 	"audit/ledger"
@@ -72,7 +73,8 @@ type audit struct {
 	trees  trees
 	report *report.Report
 
-	otherBases []trees // the same change from the other sides of a merge
+	otherBases []trees    // the same change from the other sides of a merge
+	objects    *git.Blobs // for what earlier runs read, which the trees need not have
 }
 
 // outcome is what one family found in one tree.
@@ -199,6 +201,7 @@ func (a *audit) examine(ctx context.Context, family detect.Family) (o outcome, e
 func (a *audit) detect(ctx context.Context, family detect.Family, t tree, change *detect.Change) (outcome, error) {
 	in := a.policy.input(family.Name)
 	in.Index, in.DocMap, in.Change, in.Draft = t.index, t.docs, change, a.req.Draft
+	in.ForModel = a.req.Judge != nil
 	result, err := family.Detect(ctx, &in)
 	if err != nil {
 		return outcome{}, fmt.Errorf("%s: %w", family.Name, err)

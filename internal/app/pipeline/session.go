@@ -31,7 +31,11 @@ func (s *Session) DropBuffer(name string) { s.files.DropBuffer(name) }
 
 // Run is [Workspace.Run], with the same result. Earlier reports stay valid.
 func (s *Session) Run(ctx context.Context, w *Workspace, req Request) (*report.Report, error) {
-	return w.run(ctx, req, s.files.Source(w.Root, w.Repo), s.cache(w))
+	files := s.files.Source
+	if req.Draft {
+		files = s.files.Buffers
+	}
+	return w.run(ctx, req, files(w.Root, w.Repo), s.cache(w))
 }
 
 // Snapshot is [Workspace.Snapshot], with the facts that the session has.

@@ -71,6 +71,10 @@ func (a *audit) openTrees(ctx context.Context, facts *cache.Cache) error {
 		Exclude: slices.Concat(a.Settings.Exclude, a.req.Exclude), Include: a.req.Include,
 		Cache: facts, Touched: &a.req.Progress.Count,
 	}
+	if a.Repo != nil {
+		a.objects = a.Repo.Blobs(ctx)
+		opts.Objects = a.objects
+	}
 	if !a.req.comparing() {
 		if a.trees.after.index, err = index.Open(ctx, a.Root, a.files, opts); err != nil {
 			return err
@@ -92,6 +96,9 @@ func (a *audit) openTrees(ctx context.Context, facts *cache.Cache) error {
 }
 
 func (a *audit) closeTrees() {
+	if a.objects != nil {
+		a.objects.Close()
+	}
 	a.trees.close()
 	for _, t := range a.otherBases {
 		t.close()

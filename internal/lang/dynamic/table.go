@@ -138,9 +138,7 @@ func (t *Table) Implied(owner *lang.Symbol, names string) []*lang.Symbol {
 // LineOf returns the line at which text stands within a declaration.
 func (t *Table) LineOf(s *lang.Symbol, text string) int {
 	if f := t.Index.File(s.Path); f != nil && s.EndLine > s.Line {
-		if before, _, found := strings.Cut(f.Lines(s.Line, s.EndLine), text); found {
-			return s.Line + strings.Count(before, "\n")
-		}
+		return max(s.Line, f.Search(text, s.Line, s.EndLine))
 	}
 	return s.Line
 }
@@ -197,7 +195,7 @@ func (t *Table) Named(symbols []*lang.Symbol, name string) []*lang.Symbol {
 func (t *Table) Mentioning(dir, name string, wanted func(*index.File) bool) iter.Seq[*index.File] {
 	return func(yield func(*index.File) bool) {
 		for _, f := range t.Index.Under(dir) {
-			if wanted(f) && t.isProduct(f) && HasWord(f.Text(), name) && !yield(f) {
+			if wanted(f) && t.isProduct(f) && f.HasWord(name) && !yield(f) {
 				return
 			}
 		}

@@ -21,13 +21,13 @@ import (
 )
 
 // Declarations is what a Go file declares.
-var Declarations = index.Fact[File]{
+var Declarations = index.Tracked(index.Fact[File]{
 	Name:    "go-decl",
 	Compute: func(f *index.File) (File, error) { return Read(f.Text()) },
-}
+})
 
 // clause is the name of a file's package, or "" if no build includes the file.
-var clause = index.Fact[string]{
+var clause = index.Tracked(index.Fact[string]{
 	Name: "go-package",
 	Compute: func(f *index.File) (string, error) {
 		file, _ := parser.ParseFile(token.NewFileSet(), "", f.Text(), parser.PackageClauseOnly)
@@ -37,7 +37,7 @@ var clause = index.Fact[string]{
 		}
 		return file.Name.Name, nil
 	},
-}
+})
 
 // Resolver is the [lang.Resolver] for Go.
 type Resolver struct {

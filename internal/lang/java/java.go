@@ -16,10 +16,10 @@ import (
 	"audit/internal/syntax/decl"
 )
 
-var declarations = index.Fact[File]{Name: "java-decl", Compute: func(f *index.File) (File, error) {
+var declarations = index.Tracked(index.Fact[File]{Name: "java-decl", Compute: func(f *index.File) (File, error) {
 	root, err := parse(f.Text())
 	return Read(root), err
-}}
+}})
 
 // Resolver is the [lang.Resolver] for Java. A package's Name is its whole dotted name.
 type Resolver struct {

@@ -319,7 +319,7 @@ func (r *rules) MayHave(owner *symbol, name string) bool {
 		dir = path.Dir(dir)
 	}
 	for f := range r.Mentioning(dir, name, func(f *index.File) bool { return f.Language == syntax.Python }) {
-		if assignsFromOutside(f.Text(), name) {
+		if assignsFromOutside(f.LinesWith(name), name) {
 			return true
 		}
 		if owner.Kind == decl.Type && r.subclassHas(r.module(f.Path), owner, name) {
@@ -336,7 +336,7 @@ func (r *rules) readsByName(class *symbol, name string) bool {
 	if f == nil {
 		return false
 	}
-	for line := range dynamic.LinesWith(f.Text(), name) {
+	for line := range dynamic.LinesWith(f.LinesWith(name), name) {
 		list := tokens.Of(syntax.Python, line)
 		if slices.Contains(list.Strings(list.All()), name) {
 			return true

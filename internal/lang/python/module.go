@@ -15,10 +15,10 @@ import (
 )
 
 // Declarations is what a Python file declares.
-var Declarations = index.Fact[decl.Decl]{
+var Declarations = index.Tracked(index.Fact[decl.Decl]{
 	Name:    "python-decls",
 	Compute: func(f *index.File) (decl.Decl, error) { return Read(f.Text()), nil },
-}
+})
 
 type symbol = lang.Symbol
 

@@ -12,13 +12,13 @@ import (
 	"audit/internal/syntax/decl"
 )
 
-var declarations = index.Fact[Module]{Name: "rust-decl", Compute: func(f *index.File) (Module, error) {
+var declarations = index.Tracked(index.Fact[Module]{Name: "rust-decl", Compute: func(f *index.File) (Module, error) {
 	root, err := parse(f.Text())
 	if err != nil {
 		return Module{Open: true}, err
 	}
 	return Read(root), nil
-}}
+}})
 
 // workspace is all library crates, linked. It does not change once it is built. An impl
 // block may stand anywhere, so those for types of the same name are pooled.

@@ -46,12 +46,12 @@ func isTypedef(s *symbol) bool {
 
 // mayDerive spares the parsing of a file that declares no subtype of anything.
 func mayDerive(f *index.File, owner *symbol) bool {
-	return owner.Kind != decl.Module && (dynamic.HasWord(f.Text(), "extends") || dynamic.HasWord(f.Text(), "implements"))
+	return owner.Kind != decl.Module && (f.HasWord("extends") || f.HasWord("implements"))
 }
 
 // assignsFromOutside reports whether the file gives a property of this name to something other than this.
 func assignsFromOutside(f *index.File, name string) bool {
-	for line := range dynamic.LinesWith(f.Text(), name) {
+	for line := range dynamic.LinesWith(f.LinesWith(name), name) {
 		list := tokens.Of(syntax.TypeScript, line)
 		for i := range list.Tokens {
 			isAssigned := list.Reads(i-1, ".", name) && list.Is(i+1, "=", "??=", "||=") && !list.Is(i-2, "this")
@@ -67,7 +67,7 @@ func assignsFromOutside(f *index.File, name string) bool {
 
 // inCode reports whether the name occurs on a line that is no comment.
 func inCode(f *index.File, name string) bool {
-	for line := range dynamic.LinesWith(f.Text(), name) {
+	for line := range dynamic.LinesWith(f.LinesWith(name), name) {
 		if first := bytes.TrimSpace(line)[0]; first != '*' && first != '/' {
 			return true
 		}
@@ -85,7 +85,7 @@ func (r *rules) variantHas(module *symbol, name string) bool {
 
 // computed reports whether the file of a nested object assigns to it as in a.b[key] = value.
 func (r *rules) computed(owner *symbol) bool {
-	for line := range dynamic.LinesWith(r.Index.File(owner.Path).Text(), owner.Name) {
+	for line := range dynamic.LinesWith(r.Index.File(owner.Path).LinesWith(owner.Name), owner.Name) {
 		list := tokens.Of(syntax.TypeScript, line)
 		for i := range list.Tokens {
 			if list.Reads(i, ".", owner.Name, "[") && list.Is(list.Next(i+2), "=") {
@@ -119,7 +119,7 @@ func (r *rules) Bodies(signature *symbol) []*symbol {
 
 // augments reports whether the file adds the name to another module, or to one of its interfaces.
 func (r *rules) augments(f *index.File, owner *symbol, name string) bool {
-	if f.Path == owner.Path || !bytes.Contains(f.Text(), []byte("declare module")) {
+	if f.Path == owner.Path || len(f.LinesWith("declare module")) == 0 {
 		return false
 	}
 	has := func(d decl.Decl) bool { return d.Name == name }

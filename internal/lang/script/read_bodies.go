@@ -16,14 +16,14 @@ import (
 
 // Outline is what a JavaScript or TypeScript file declares. TypeScript says nearly all
 // of that in its signatures, so most of its bodies are left Unread.
-var Outline = index.Fact[decl.Decl]{Name: "script-decls", Compute: func(f *index.File) (decl.Decl, error) {
+var Outline = index.Tracked(index.Fact[decl.Decl]{Name: "script-decls", Compute: func(f *index.File) (decl.Decl, error) {
 	return readFile(f, f.Language != syntax.JavaScript)
-}}
+}})
 
 // withBodies is [Outline] with every body read that parses.
-var withBodies = index.Fact[decl.Decl]{Name: "script-bodies", Compute: func(f *index.File) (decl.Decl, error) {
+var withBodies = index.Tracked(index.Fact[decl.Decl]{Name: "script-bodies", Compute: func(f *index.File) (decl.Decl, error) {
 	return readFile(f, false)
-}}
+}})
 
 func readFile(f *index.File, skipBodies bool) (decl.Decl, error) {
 	list := tokens.Of(f.Language, f.Text())

@@ -110,12 +110,13 @@ func (r *rules) maySupply(f *index.File, field *symbol) bool {
 	if !f.Language.IsScript() || isAmbient(f.Path) || !isSource(f) {
 		return false
 	}
-	text := f.Text()
-	if !isNear(f.Path, field) && !dynamic.HasWord(text, field.Owner.Name) {
+	if !isNear(f.Path, field) && !f.HasWord(field.Owner.Name) {
 		return false
 	}
-	return givesValue(text, field.Name)
+	return f.HasWord(field.Name) && fileGivesValue(f, field.Name)
 }
+
+var fileGivesValue = index.Probe("a default", func(f *index.File, key string) bool { return givesValue(f.Text(), key) })
 
 // givesValue reports whether source may give the key a default, which spares the parsing of most that mention it.
 func givesValue(source []byte, key string) bool {
@@ -177,7 +178,8 @@ func (r *rules) readsInBody(s *symbol, key string) bool {
 	if s.Name == "constructor" {
 		last = s.Owner.EndLine // it may keep the options for the methods
 	}
-	return givesValue([]byte(r.Index.File(s.Path).Lines(s.Line, last)), key)
+	f := r.Index.File(s.Path)
+	return f.Search(key, s.Line, last) > 0 && givesValue([]byte(f.Lines(s.Line, last)), key)
 }
 
 // schemaSuppliers returns the field's key in a schema that s holds, if that gives it a default.

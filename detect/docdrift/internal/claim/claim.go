@@ -24,7 +24,7 @@ const (
 
 // Fault is one false claim with its proof. All of its strings are plain text.
 type Fault struct {
-	Page     *Page
+	Page     *Page `cbor:"-"`
 	Line     int
 	EndLine  int // of a claim that spans lines
 	Category Category

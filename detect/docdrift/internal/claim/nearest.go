@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // Likeness is how plainly one name was meant for another.
@@ -26,8 +27,9 @@ const (
 // Typo only if no other candidate is as close.
 func Nearest(name string, candidates []string) (string, Likeness) {
 	best, bestScore, tied := "", 0.0, false
+	words := Words(name)
 	for _, candidate := range candidates {
-		switch score := similarity(name, candidate); {
+		switch score := similarity(words, Words(candidate)); {
 		case candidate == name || candidate == best:
 		case score > bestScore:
 			best, bestScore, tied = candidate, score, false
@@ -44,9 +46,8 @@ func Nearest(name string, candidates []string) (string, Likeness) {
 	return "", Unlike
 }
 
-// similarity is above 1 for a slip of the pen, and otherwise the share that is common.
-func similarity(a, b string) float64 {
-	wordsA, wordsB := Words(a), Words(b)
+// similarity is above 1 for a misspelling, and otherwise the share that is common.
+func similarity(wordsA, wordsB []string) float64 {
 	x, y := strings.Join(wordsA, ""), strings.Join(wordsB, "")
 	shorter, longer := min(len(x), len(y)), max(len(x), len(y))
 	switch {
@@ -64,7 +65,12 @@ func similarity(a, b string) float64 {
 	if prefix == shorter && shorter >= 3 {
 		share = 0.5 + share/2
 	}
-	common := len(slices.DeleteFunc(slices.Clone(wordsA), func(word string) bool { return !slices.Contains(wordsB, word) }))
+	common := 0
+	for _, word := range wordsA {
+		if slices.Contains(wordsB, word) {
+			common++
+		}
+	}
 	return max(share, min(0.95, 2*float64(common)/float64(len(wordsA)+len(wordsB)))+share/100)
 }
 
@@ -124,14 +130,27 @@ func oneEdit(a, b string) bool {
 
 // Words splits a name in any case convention into its lower-case words.
 func Words(name string) []string {
-	var spaced strings.Builder
-	runes := []rune(name)
-	for i, r := range runes {
-		startsWord := i > 0 && unicode.IsUpper(r) && (!unicode.IsUpper(runes[i-1]) || i+1 < len(runes) && unicode.IsLower(runes[i+1]))
-		if startsWord {
-			spaced.WriteByte(' ')
+	const usual = 4
+	words := make([]string, 0, usual)
+	start, afterUpper := 0, false // of the word that is being read
+	cut := func(end, next int) {
+		if start < end {
+			words = append(words, strings.ToLower(name[start:end]))
 		}
-		spaced.WriteRune(unicode.ToLower(r))
+		start = next
 	}
-	return strings.FieldsFunc(spaced.String(), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	for i := 0; i < len(name); {
+		r, size := utf8.DecodeRuneInString(name[i:])
+		isUpper := unicode.IsUpper(r)
+		if isUpper {
+			if next, _ := utf8.DecodeRuneInString(name[i+size:]); !afterUpper || unicode.IsLower(next) {
+				cut(i, i)
+			}
+		} else if !unicode.IsLetter(r) && !unicode.IsDigit(r) {
+			cut(i, i+size)
+		}
+		i, afterUpper = i+size, isUpper
+	}
+	cut(len(name), len(name))
+	return words
 }

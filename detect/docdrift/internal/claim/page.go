@@ -2,6 +2,7 @@ package claim
 
 import (
 	"context"
+	"slices"
 	"strings"
 	"sync"
 
@@ -33,11 +34,17 @@ type Change struct {
 func (r *Repository) Warn(warning string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.warnings = append(r.warnings, warning)
+	if !slices.Contains(r.warnings, warning) {
+		r.warnings = append(r.warnings, warning)
+	}
 }
 
-// Warnings returns what was given to [Repository.Warn].
-func (r *Repository) Warnings() []string { return r.warnings }
+// Warnings returns what was given to [Repository.Warn], sorted.
+func (r *Repository) Warnings() []string {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return slices.Sorted(slices.Values(r.warnings))
+}
 
 // Shared builds the run's one value of type T when a rule first asks for it.
 func Shared[T any](r *Repository, build func(*Repository) T) T {

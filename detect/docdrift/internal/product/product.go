@@ -43,7 +43,7 @@ type Words struct {
 func WordsOf(x *index.Index) *Words {
 	return index.Shared(x, func(x *index.Index) *Words {
 		// The work is bounded, and its result is shared by runs with different contexts.
-		files, _ := parallel.Map(context.Background(), Code(x, "."), source.WordsOf)
+		files, _ := parallel.Map(context.Background(), Code(x, "."), source.CodeWordsOf)
 		w := &Words{exact: map[string]bool{}, folded: map[string]bool{}}
 		for _, words := range files {
 			for word := range words.Code() {

@@ -22,7 +22,7 @@ type environment struct {
 
 // traces are what one file shows of environment variables, each with its line.
 type traces struct {
-	Names, Prefixes map[string]int
+	Names, Prefixes map[string]int `index:"lines"`
 }
 
 var (
@@ -35,11 +35,9 @@ var (
 	// Libraries that give each setting a variable, under a prefix that we may not see.
 	buildsNames = pattern.Lazy(`AutomaticEnv|BaseSettings|DefaultEnvars|auto_envvar_prefix|envconfig\.|env\.Parse|envPrefix:|` +
 		`Environment::|Env::(?:raw|prefixed)|envy::|[(,]\s*env\s*[,)]\s*(?:\]|\w+\s*=|long|short)`)
-	// A field, or a key in quotes.
-	settingName = pattern.Lazy("(?m)^\\s*(?:pub(?:\\(\\w+\\))? +)?(\\w+)(?:\\??:| +[\\w*\\[])|[\"'`]([\\w.-]{2,60})[\"'`,]")
 )
 
-var tracesOf = index.Fact[traces]{Name: "environment", Compute: func(f *index.File) (traces, error) {
+var tracesOf = index.Tracked(index.Fact[traces]{Name: "environment", Compute: func(f *index.File) (traces, error) {
 	t := traces{Names: map[string]int{}, Prefixes: map[string]int{}}
 	text := string(f.Text())
 	if cli.Mentions(f.Text(), "env", "Env", "ENV", "BaseSettings") {
@@ -48,7 +46,7 @@ var tracesOf = index.Fact[traces]{Name: "environment", Compute: func(f *index.Fi
 		}
 	}
 	return t, nil
-}}
+}})
 
 func (t *traces) readLine(line string, number int) {
 	if strings.Contains(line, "_") {
@@ -76,16 +74,16 @@ func (t *traces) readLine(line string, number int) {
 
 func asPrefix(name string) string { return strings.ToUpper(strings.ReplaceAll(name, "-", "_")) + "_" }
 
-var settingWordsOf = index.Fact[[]string]{Name: "setting-words", Compute: func(f *index.File) ([]string, error) {
+var settingWordsOf = index.Tracked(index.Fact[[]string]{Name: "setting-words", Compute: func(f *index.File) ([]string, error) {
 	var words []string
-	for _, match := range settingName().FindAllSubmatch(f.Text(), -1) {
-		for key := range strings.SplitSeq(string(match[1])+string(match[2]), ".") {
+	for name := range settingNames(f.Text()) {
+		for key := range strings.SplitSeq(string(name), ".") {
 			words = append(words, product.Fold(key))
 		}
 	}
 	slices.Sort(words)
 	return slices.Compact(words), nil
-}}
+}})
 
 func environmentOf(x *index.Index) *environment {
 	return index.Shared(x, func(x *index.Index) *environment {

@@ -16,7 +16,7 @@ import (
 )
 
 // declarations is what a file adds to a command line.
-var declarations = index.Fact[cli.File]{Name: "cli", Compute: func(f *index.File) (cli.File, error) {
+var declarations = index.Tracked(index.Fact[cli.File]{Name: "cli", Compute: func(f *index.File) (cli.File, error) {
 	switch {
 	case f.Language == syntax.Go:
 		return goflags.Read(f.Text()), nil
@@ -30,7 +30,7 @@ var declarations = index.Fact[cli.File]{Name: "cli", Compute: func(f *index.File
 		return scriptflags.Read(f.Language, f.Text())
 	}
 	return cli.File{}, nil
-}}
+}})
 
 func hasReader(l syntax.Language) bool {
 	return l == syntax.Go || l == syntax.Python || l == syntax.Rust || l == syntax.Java || l.IsScript()

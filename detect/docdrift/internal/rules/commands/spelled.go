@@ -16,10 +16,10 @@ import (
 
 // spellings are the traces of a command line in a source file of any language, each with its first line.
 type spellings struct {
-	Dashed map[string]int // flags within strings: "--port", "-p, --port N" or a help text
-	Whole  map[string]int // what a string holds alone: "--port", "port", or each name in "p|port="
-	Keys   map[string]int // of objects whose value is an object, as in port: {type: "string"}
-	Noted  map[string]int // flags in comments
+	Dashed map[string]int `index:"lines"` // flags within strings: "--port", "-p, --port N" or a help text
+	Whole  map[string]int `index:"lines"` // what a string holds alone: "--port", "port", or each name in "p|port="
+	Keys   map[string]int `index:"lines"` // of objects whose value is an object, as in port: {type: "string"}
+	Noted  map[string]int `index:"lines"` // flags in comments
 }
 
 var (
@@ -27,7 +27,7 @@ var (
 	wholeName  = pattern.Lazy(`^[\w|,:=-]{1,60}$`)
 )
 
-var spellingsOf = index.Fact[spellings]{Name: "cli-spellings", Compute: func(f *index.File) (spellings, error) {
+var spellingsOf = index.Tracked(index.Fact[spellings]{Name: "cli-spellings", Compute: func(f *index.File) (spellings, error) {
 	s := spellings{map[string]int{}, map[string]int{}, map[string]int{}, map[string]int{}}
 	text := f.Text()
 	tokens := lex.AppendAll(nil, f.Language, text)
@@ -43,7 +43,7 @@ var spellingsOf = index.Fact[spellings]{Name: "cli-spellings", Compute: func(f *
 		}
 	}
 	return s, nil
-}}
+}})
 
 func (s spellings) noteString(literal string, line int) {
 	noteFlags(s.Dashed, literal, line)

@@ -2,9 +2,11 @@ package links
 
 import (
 	"cmp"
+	"maps"
 	"path"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 
 	"audit/detect/docdrift/internal/claim"
@@ -131,15 +133,48 @@ func shared(a, b []string) int {
 
 // sibling returns the file of the same folder and type whose name is most alike.
 func (v *visit) sibling(wanted string) (meant string, sure bool) {
-	dir, ext := path.Dir(wanted), path.Ext(wanted)
+	folder := siblingsOf(v.Repository, path.Dir(wanted), path.Ext(wanted))
+	stem := strings.TrimSuffix(path.Base(wanted), path.Ext(wanted))
 	files := map[string]string{}
-	var names []string
-	for _, f := range v.Index.Under(dir) {
-		if path.Dir(f.Path) == dir && f != v.File && (path.Ext(f.Path) == ext || ext == "" && site.IsPage(f.Path)) {
-			name := strings.TrimSuffix(path.Base(f.Path), path.Ext(f.Path))
-			names, files[name] = append(names, name), f.Path
+	for _, name := range folder.names.Around(stem) {
+		for _, file := range folder.paths[name] {
+			if file != v.Path {
+				files[name] = file
+			}
 		}
 	}
-	name, likeness := likely(strings.TrimSuffix(path.Base(wanted), ext), names)
+	name, likeness := likely(stem, slices.Sorted(maps.Keys(files)))
 	return files[name], likeness == claim.Typo && !isTranslation(files[name], wanted)
+}
+
+// siblings are the files of one folder and type.
+type siblings struct {
+	paths map[string][]string // by name, without the extension
+	names *claim.Names
+}
+
+// folders holds the siblings that were asked for, since many dead links may lead into one large folder.
+type folders struct {
+	mu     sync.Mutex
+	byType map[[2]string]siblings
+}
+
+func siblingsOf(repo *claim.Repository, dir, ext string) siblings {
+	all := claim.Shared(repo, func(*claim.Repository) *folders { return &folders{byType: map[[2]string]siblings{}} })
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	s, known := all.byType[[2]string{dir, ext}]
+	if known {
+		return s
+	}
+	s.paths = map[string][]string{}
+	for _, f := range repo.Index.Under(dir) {
+		if path.Dir(f.Path) == dir && (path.Ext(f.Path) == ext || ext == "" && site.IsPage(f.Path)) {
+			name := strings.TrimSuffix(path.Base(f.Path), path.Ext(f.Path))
+			s.paths[name] = append(s.paths[name], f.Path)
+		}
+	}
+	s.names = claim.NewNames(slices.Collect(maps.Keys(s.paths)))
+	all.byType[[2]string{dir, ext}] = s
+	return s
 }

@@ -207,7 +207,7 @@ func (l *library) filesWith(word string) []*index.File {
 			if !f.Language.IsCode() || !source.Counts(f) {
 				continue
 			}
-			words := source.WordsOf(f).InCode
+			words := source.CodeWordsOf(f).InCode
 			if strings.HasPrefix(words, word+" ") || strings.Contains(words, " "+word+" ") {
 				files = append(files, f)
 			}

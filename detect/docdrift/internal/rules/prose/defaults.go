@@ -236,7 +236,7 @@ func contradicts(stated claim.Stated, o option, actual lang.Value) bool {
 func (r *reader) isSetBeside(o option, stated claim.Stated) bool {
 	for _, f := range r.filesWith(o.name) {
 		isBeside := f.Language.IsScript() && f.Path != o.of.Path && path.Dir(f.Path) == path.Dir(o.of.Path)
-		if isBeside && r.index.AuditsPath(f) && strings.Contains(string(f.Text()), o.name+": "+stated.Text) {
+		if isBeside && r.index.AuditsPath(f) && len(f.LinesWith(o.name+": "+stated.Text)) > 0 {
 			return true
 		}
 	}

@@ -35,6 +35,8 @@ type group struct {
 	at      int    // the block with which it begins
 	parent  string // the name in the item under which it is nested
 	ballot
+
+	missing []string // see unlisted
 }
 
 var (

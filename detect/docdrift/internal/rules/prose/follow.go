@@ -149,7 +149,7 @@ var javaImport = pattern.Lazy(`^import ([\w.]+)\.(\w+);`)
 // importsNamesake reports whether the source also imports a type of this name from another package.
 func (l *library) importsNamesake(t symbol) bool {
 	for _, f := range l.filesWith(t.Name) {
-		for line := range dynamic.LinesWith(f.Peek(), t.Name) {
+		for line := range dynamic.LinesWith(f.LinesWith(t.Name), t.Name) {
 			match := javaImport().FindStringSubmatch(string(line))
 			if match != nil && match[2] == t.Name && match[1] != t.Owner.Name {
 				return true

@@ -124,7 +124,7 @@ func (r *reader) readsByName(o owner, name string) bool {
 	if f == nil {
 		return true
 	}
-	if o.callable() && len(source.Offsets(string(f.Text()), name)) > 0 {
+	if o.callable() && len(source.Offsets(string(f.LinesWith(name)), name)) > 0 {
 		return true
 	}
 	return !isExported(name) && r.spells(`"`+name+`"`, name)
@@ -133,7 +133,7 @@ func (r *reader) readsByName(o owner, name string) bool {
 // spells reports whether a file of the source has the text, of which the word is a part.
 func (l *library) spells(text, word string) bool {
 	for _, f := range l.filesWith(word) {
-		if len(source.Offsets(string(f.Peek()), text)) > 0 {
+		if len(source.Offsets(string(f.LinesWith(text)), text)) > 0 {
 			return true
 		}
 	}

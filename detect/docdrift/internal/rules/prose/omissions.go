@@ -9,6 +9,7 @@ import (
 
 	"audit/detect/docdrift/internal/claim"
 	"audit/detect/docdrift/internal/rules/prose/ownerless"
+	"audit/detect/index"
 	"audit/detect/internal/source"
 	"audit/internal/document"
 	"audit/internal/pattern"
@@ -115,6 +116,12 @@ func isPeer(o option, given []option) bool {
 var hiddenMark = pattern.Lazy(`(?i)deprecat|internal|hidden|private|experimental|obsolete|legacy|undocumented|` +
 	`unstable|unused|@ignore|nodoc|do not use|for test|no longer|compatib`)
 
+// hiddenMarks is all that isHidden learns of a body, so that no other edit there affects it.
+var hiddenMarks = index.NewQuestion("a mark of what is hidden", nil, func(e *index.Edit, _ index.Args) bool {
+	removed, added := e.Lines()
+	return hiddenMark().MatchString(removed + added)
+})
+
 // isHidden reports whether the code says that the option is not for users.
 func (r *reader) isHidden(o option) bool {
 	if strings.HasPrefix(o.name, "_") || hiddenMark().MatchString(o.name) || o.typ == "never" {
@@ -124,6 +131,8 @@ func (r *reader) isHidden(o option) bool {
 	if f == nil {
 		return true
 	}
+	hiddenMarks.Note(f, "")
+	f = f.Unwatched()
 	if o.param == nil {
 		isSkipped := slices.ContainsFunc(o.of.Keys, func(k decl.Key) bool { return k.Skipped })
 		said := o.of.Doc + f.Lines(o.of.Line, max(o.of.Line, o.of.EndLine))

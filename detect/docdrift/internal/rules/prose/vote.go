@@ -187,14 +187,21 @@ func (g *group) optionsOf(e entry) []option {
 
 // unlisted returns the names of the owner's options that no entry has, sorted.
 func (g *group) unlisted() []string {
-	var names []string
+	if g.missing != nil {
+		return g.missing
+	}
+	listed := map[string]bool{}
+	for _, e := range g.entries {
+		listed[e.name] = true
+	}
+	g.missing = []string{}
 	for _, o := range g.owners[0].options {
-		if !slices.ContainsFunc(g.entries, func(e entry) bool { return e.name == o.name }) {
-			names = append(names, o.name)
+		if !listed[o.name] {
+			g.missing = append(g.missing, o.name)
 		}
 	}
-	slices.Sort(names)
-	return names
+	slices.Sort(g.missing)
+	return g.missing
 }
 
 // guess is the [claim.Ruling.Guess] of the group's entries.

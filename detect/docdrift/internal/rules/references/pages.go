@@ -13,10 +13,10 @@ import (
 	"audit/internal/syntax"
 )
 
-var commentsFact = index.Fact[comment.File]{
+var commentsFact = index.Tracked(index.Fact[comment.File]{
 	Name:    "comments",
 	Compute: func(f *index.File) (comment.File, error) { return comment.Read(f.Language, f.Text()), nil },
-}
+})
 
 // testSourceSet is a folder such as Gradle's src/integrationTest.
 var testSourceSet = pattern.Lazy(`(?:^|/)src/(?:\w+Tests?|test[A-Z]\w*)/`)

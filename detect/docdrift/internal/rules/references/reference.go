@@ -272,7 +272,7 @@ func (s *scope) nearest(name string) (string, claim.Likeness) {
 		}
 	}
 	if s.page.File.Language.IsCode() && s.language != syntax.Go && s.language != syntax.Python {
-		names = slices.AppendSeq(names, source.WordsOf(s.page.File).Code())
+		names = slices.AppendSeq(names, source.CodeWordsOf(s.page.File).Code())
 	}
 	if s.language == syntax.Rust {
 		names = slices.AppendSeq(names, maps.Keys(s.exported()))

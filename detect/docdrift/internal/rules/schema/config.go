@@ -65,8 +65,7 @@ func judgeConfigKey(page *claim.Page, k configKey) claim.Ruling {
 		return claim.Abstain(claim.StandIn)
 	}
 	// What the passage has as well is not what this key was meant to be.
-	names := o.names()
-	unused := slices.DeleteFunc(m.keys(), func(key string) bool { return slices.Contains(names, key) })
+	unused := o.unusedKeys()
 	fault := product.Absence{
 		Owner: m.decl.Name, Noun: "key", Name: k.Text, Known: unused,
 		Cite: func(name string) claim.Proof { return m.lookup(name).proof() },

@@ -99,7 +99,7 @@ func readModels(x *index.Index) *models {
 	// The work is bounded, and its result is shared by runs with different contexts.
 	found, _ := parallel.Map(context.Background(), product.Code(x, "."), func(f *index.File) []*model {
 		var found []*model
-		if mayHoldTable(f, source.WordsOf(f).InCode) {
+		if mayHoldTable(f, source.CodeWordsOf(f).InCode) {
 			found = typesIn(f, tablesFact.Of(f))
 		}
 		for _, m := range found {
@@ -146,7 +146,7 @@ func (all *models) addTabled(f *index.File, fields []decl.Decl, prefix string) {
 // mayDeclareModel goes by a file's words, which spares parsing most files.
 func mayDeclareModel(f *index.File) bool {
 	has := func(parts ...string) bool {
-		words := source.WordsOf(f).InCode
+		words := source.CodeWordsOf(f).InCode
 		return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(words, part) })
 	}
 	switch f.Language {

@@ -17,17 +17,33 @@ type object struct {
 	model *model // nil if none fits
 	known int    // how many of its names the model has
 	inMap bool   // its keys are the reader's own
+
+	distinct, unused []string // kept by the methods that find them
 }
 
 // names returns the object's keys, each once.
 func (o *object) names() []string {
-	var names []string
-	for _, k := range o.keys {
-		if !k.isStandIn() && !slices.Contains(names, k.Text) {
-			names = append(names, k.Text)
+	if o.distinct == nil {
+		seen := map[string]bool{}
+		for _, k := range o.keys {
+			if !seen[k.Text] && !k.isStandIn() {
+				seen[k.Text], o.distinct = true, append(o.distinct, k.Text)
+			}
 		}
 	}
-	return names
+	return slices.Clone(o.distinct)
+}
+
+// unusedKeys returns the keys of the model that the object does not have.
+func (o *object) unusedKeys() []string {
+	if o.unused == nil {
+		names := slices.Sorted(slices.Values(o.names()))
+		o.unused = slices.DeleteFunc(o.model.keys(), func(key string) bool {
+			_, used := slices.BinarySearch(names, key)
+			return used
+		})
+	}
+	return slices.Clone(o.unused)
 }
 
 // objectsOf returns the objects in the page's passages, each after its parent.

@@ -23,9 +23,9 @@ var (
 // maxTableDepth bounds the recursion, far above the nesting of any settings.
 const maxTableDepth = 8
 
-var tablesFact = index.Fact[[]decl.Decl]{Name: "default-tables", Compute: func(f *index.File) ([]decl.Decl, error) {
+var tablesFact = index.Tracked(index.Fact[[]decl.Decl]{Name: "default-tables", Compute: func(f *index.File) ([]decl.Decl, error) {
 	return tablesIn(f), nil
-}}
+}})
 
 func mayHoldTable(f *index.File, words string) bool {
 	if f.Language != syntax.Python && !f.Language.IsScript() {

@@ -44,9 +44,15 @@ type Loader struct {
 	summaries map[string]summary
 }
 
+// machine is the toolchain and the module cache.
+var machine = index.NewOutside(func(ctx context.Context, x *index.Index) string { return readRequirements(x, gotool.Find(ctx)).stamp })
+
 // New returns a loader that has done no work yet.
 func New(ctx context.Context, x *index.Index) *Loader {
-	tools := sync.OnceValue(func() gotool.Toolchain { return gotool.Find(ctx) })
+	tools := sync.OnceValue(func() gotool.Toolchain {
+		machine.Note(x)
+		return gotool.Find(ctx)
+	})
 	return &Loader{
 		Fset: token.NewFileSet(), index: x, resolver: golang.Of(x), tools: tools,
 		required: sync.OnceValue(func() requirements { return readRequirements(x, tools()) }),

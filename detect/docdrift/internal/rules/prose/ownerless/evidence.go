@@ -219,5 +219,5 @@ func (e *examiner) weighTraces(word, name string, d declared) int {
 	nearby := partsOf(source.Split(d.file.Lines(max(1, d.Line-linesBefore), d.Line+linesAfter)))
 	return weigh(decisive, strings.Contains(lettersOf(d.file.Path), lettersOf(word))) +
 		weigh(strong, nearby[lost[0]]) +
-		weigh(fair, e.partsIn(d.file)[lost[0]])
+		weigh(fair, hasPart(d.file, lost[0]))
 }

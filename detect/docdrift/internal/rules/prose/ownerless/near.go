@@ -24,7 +24,6 @@ type names struct {
 	declared  func() map[string][]declared
 	patterns  func() patterns        // of the declared names
 	parts     func() map[string]bool // the words of which the source's names are made
-	fileParts sync.Map               // from a file to its parts
 }
 
 // declared is a declaration in its file.
@@ -68,17 +67,16 @@ func partsOf(names iter.Seq[string]) map[string]bool {
 	return parts
 }
 
-// partsIn returns the words of which a file's path, code and comments are made.
-func (n *names) partsIn(f *index.File) map[string]bool {
-	stored, _ := n.fileParts.Load(f)
-	if parts, ok := stored.(map[string]bool); ok {
-		return parts
-	}
-	words := source.WordsOf(f)
-	parts := partsOf(source.Split(f.Path + " " + words.InCode + words.InComments))
-	n.fileParts.Store(f, parts)
-	return parts
+// partsFact is the words of which a file's path, code and comments are made.
+var partsFact = index.Fact[map[string]bool]{
+	Name: "name-parts", Transient: true, Peeks: true,
+	Compute: func(f *index.File) (map[string]bool, error) {
+		words := source.WordsOf(f)
+		return partsOf(source.Split(f.Path + " " + words.InCode + words.InComments)), nil
+	},
 }
+
+var hasPart = index.Probe("a part of a name", func(f *index.File, part string) bool { return partsFact.Of(f)[part] })
 
 func (n *names) readSpellings() map[string][]string {
 	spellings := map[string][]string{}

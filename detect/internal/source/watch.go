@@ -1,0 +1,47 @@
+package source
+
+import (
+	"iter"
+	"slices"
+
+	"audit/detect/index"
+)
+
+// The ways in which words are read. An edit that only moves or repeats a file's words alters none of them.
+var (
+	codeWords = index.NewQuestion("the words", Counts, func(e *index.Edit, _ index.Args) bool {
+		return len(changed(e, Words.Code)) > 0
+	})
+	commentWords = index.NewQuestion("the words in comments", nil, func(e *index.Edit, _ index.Args) bool {
+		return len(changed(e, Words.Comments)) > 0
+	})
+	wordInComment = index.NewQuestion("a word in a comment", Counts, func(e *index.Edit, asked index.Args) bool {
+		return slices.ContainsFunc(changed(e, Words.Comments), asked.Has)
+	})
+	placeOfWord = index.NewQuestion("the place of a word", Counts, func(e *index.Edit, asked index.Args) bool {
+		removed, added := e.Lines()
+		return slices.ContainsFunc(asked, func(word string) bool { return len(Offsets(removed+added, word)) > 0 })
+	})
+)
+
+// changed returns the words that came or went.
+func changed(e *index.Edit, part func(Words) iter.Seq[string]) []string {
+	before, after := wordsIn(e.Before), wordsIn(e.After)
+	if before == after {
+		return nil
+	}
+	return append(without(part(before), part(after)), without(part(after), part(before))...)
+}
+
+// Lost returns the words that the code of one version of a file has, and that of the next lacks.
+func Lost(before, after *index.File) []string {
+	return without(CodeWordsOf(before).Code(), CodeWordsOf(after).Code())
+}
+
+func without(words, others iter.Seq[string]) []string {
+	known := map[string]bool{}
+	for word := range others {
+		known[word] = true
+	}
+	return slices.DeleteFunc(slices.Collect(words), func(word string) bool { return known[word] })
+}
