@@ -37,13 +37,14 @@ func asksFor(glob, name string) bool {
 // inferComments ties each source file's comments to the package that it is in.
 func (r *resolver) inferComments() {
 	code := map[string][]string{} // by folder
+	manifests := map[string]bool{}
 	for _, f := range r.index.Files() {
 		if !hasComments(f) || !r.index.AuditsPath(f) {
 			continue
 		}
 		dir := path.Dir(f.Path)
 		if code[dir] == nil {
-			code[dir] = inferDoc(r.index, f.Path).Code
+			code[dir] = []string{nearestPackage(r.index, dir, manifests)}
 		}
 		r.docs[f.Path] = Doc{Path: f.Path, Code: code[dir], Inferred: true}
 	}

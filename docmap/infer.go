@@ -21,13 +21,23 @@ func ownDocuments(x *index.Index) (names []string) {
 
 // inferDoc ties a document to its nearest package.
 func inferDoc(x *index.Index, name string) Doc {
-	dir := path.Dir(name)
-	if !isGoPackage(x, dir) {
-		for dir != "." && (isSite(dir) || !hasManifest(x, dir)) {
-			dir = path.Dir(dir)
+	return Doc{Path: name, Code: []string{nearestPackage(x, path.Dir(name), map[string]bool{})}, Inferred: true}
+}
+
+// nearestPackage notes in manifests which folders have one, since neighbours ask of the same folders.
+func nearestPackage(x *index.Index, dir string, manifests map[string]bool) string {
+	if isGoPackage(x, dir) {
+		return dir
+	}
+	for ; dir != "."; dir = path.Dir(dir) {
+		if _, known := manifests[dir]; !known {
+			manifests[dir] = !isSite(dir) && hasManifest(x, dir)
+		}
+		if manifests[dir] {
+			break
 		}
 	}
-	return Doc{Path: name, Code: []string{dir}, Inferred: true}
+	return dir
 }
 
 func isGoPackage(x *index.Index, dir string) bool {

@@ -147,7 +147,14 @@ type suspect struct {
 }
 
 func (p policy) suspects() index.Fact[[]suspect] {
-	return index.Fact[[]suspect]{Name: "complexity-" + detect.Digest(fmt.Sprint(p)), Compute: p.examine}
+	name := []byte("complexity") // made for each file, so without reflection or a digest
+	for _, m := range []funcs.Metrics{p.Limits, p.margin} {
+		for _, number := range []int{m.Cognitive, m.Cyclomatic, m.Nesting, m.Lines, m.Params} {
+			name = strconv.AppendInt(append(name, '-'), int64(number), 36)
+		}
+	}
+	name = strconv.AppendBool(strconv.AppendBool(name, p.SkipErrorChecks), p.everyFunction)
+	return index.Fact[[]suspect]{Name: string(name), Compute: p.examine}
 }
 
 func (p policy) examine(f *index.File) ([]suspect, error) {

@@ -133,9 +133,12 @@ func (e *excerpt) complete(fn *Function) {
 	fn.EndLine = int(e.endLine(e.tokens[own.to-1])) // Python's grammar takes in the comments that follow
 	fn.Forwards = fn.Statements <= little && len(fn.apart) == 0 && e.widestCall(span{body, own.to}) >= fn.Params-1
 	spans := e.ownSpans(fn)
-	fn.Shape = e.shape(spans, body)
-	body = min(body, len(e.tokens)-1)
-	fn.Identity, fn.BodyLine = e.identify(spans, body), int(e.tokens[body].Line)
+	lastBody := min(body, len(e.tokens)-1) // a body that did not parse may lie past the last token
+	fn.Identity, fn.Shape = e.identify(spans, lastBody)
+	if body > lastBody {
+		fn.Shape = 0
+	}
+	fn.BodyLine = int(e.tokens[lastBody].Line)
 }
 
 // ownSpans returns a function's tokens after the first, without the functions that are scored apart.
@@ -168,21 +171,4 @@ func (s source) widestCall(within span) (widest int) {
 		}
 	}
 	return widest
-}
-
-// shape hashes the tokens of the spans from the body on.
-func (s source) shape(own []span, body int) (h uint64) {
-	for _, part := range own {
-		for i := max(part.from, body); i < part.to; i++ {
-			if isLayout(s.tokens[i]) {
-				continue
-			}
-			for _, c := range s.tokens[i].Text(s.src) {
-				if c != '"' && c != '\'' {
-					h = (h ^ uint64(c)) * hashPrime
-				}
-			}
-		}
-	}
-	return h
 }

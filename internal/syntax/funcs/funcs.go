@@ -94,9 +94,13 @@ func FindIn(lang syntax.Language, text []byte, tokens []lex.Token, opts Options)
 		}
 		return e.parse(opts)
 	}
-	if file, ok := code.read(opts.SkipErrorChecks); ok {
-		return code.whole().over(file, opts.Limits), nil
+	memory, _ := arenas.Get().(*arena)
+	if file, ok := code.read(memory, opts.SkipErrorChecks); ok {
+		found := code.whole().over(file, opts.Limits)
+		memory.release(len(found) > 0)
+		return found, nil
 	}
+	memory.release(false)
 	if nestsTooDeep(code.tokens) {
 		return nil, errTooDeep
 	}

@@ -22,9 +22,8 @@ const (
 
 const hashPrime = 1099511628211
 
-// identify reads the tokens of the spans, which are a function's own.
-func (s source) identify(own []span, body int) Identity {
-	var id Identity
+// identify reads the tokens of the spans, which are a function's own, and also returns its [Function.Shape].
+func (s source) identify(own []span, body int) (id Identity, shape uint64) {
 	h, _ := runHashers.Get().(*runHasher)
 	defer runHashers.Put(h)
 	h.named, h.blind = h.named[:0], h.blind[:0]
@@ -33,7 +32,8 @@ func (s source) identify(own []span, body int) Identity {
 			if isLayout(t) {
 				continue
 			}
-			text := hashToken(t.Text(s.src))
+			var text uint64
+			text, shape = hashToken(t.Text(s.src), shape)
 			h.named = append(h.named, text)
 			if t.Kind == lex.Ident {
 				text = 1
@@ -43,7 +43,7 @@ func (s source) identify(own []span, body int) Identity {
 		}
 	}
 	id.Features = h.features()
-	return id
+	return id, shape
 }
 
 // isLayout reports whether formatters add and drop the mark.
@@ -51,14 +51,19 @@ func isLayout(t lex.Token) bool {
 	return t.Code == ',' || t.Code == ';' || t.Code == '(' || t.Code == ')'
 }
 
-// hashToken passes over quotes, which formatters change, and the spaces at which they wrap markup.
-func hashToken(text []byte) (h uint64) {
+// hashToken returns a token's own hash, and the shape with the token added. Both pass over
+// quotes, which formatters change, and the first also over the spaces at which they wrap markup.
+func hashToken(text []byte, shape uint64) (own, longerShape uint64) {
 	for _, c := range text {
-		if c != '"' && c != '\'' && c > ' ' {
-			h = (h ^ uint64(c)) * hashPrime
+		if c == '"' || c == '\'' {
+			continue
+		}
+		shape = (shape ^ uint64(c)) * hashPrime
+		if c > ' ' {
+			own = (own ^ uint64(c)) * hashPrime
 		}
 	}
-	return h
+	return own, shape
 }
 
 // runHasher holds the buffers for one function.

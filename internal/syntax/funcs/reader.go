@@ -1,8 +1,6 @@
 package funcs
 
 import (
-	"slices"
-
 	"audit/internal/syntax"
 	"audit/internal/syntax/lex"
 )
@@ -21,6 +19,7 @@ type reader struct {
 	endsLine *symbolSet // the symbols after which a new line ends the statement
 	depth    int
 
+	memory     *arena
 	blocks     []*Block // those that are finished, until the block around them is
 	latestRuns runs     // of the latest Logic block
 }
@@ -59,8 +58,8 @@ func hasReader(lang syntax.Language) bool {
 }
 
 // read reduces source to its blocks without a parser. It reports false if it cannot follow the code.
-func (s source) read(skipErrorChecks bool) (file *Block, ok bool) {
-	r := reader{source: s, end: len(s.tokens), endsLine: noSymbols, context: context{fn: new(Function)}}
+func (s source) read(memory *arena, skipErrorChecks bool) (file *Block, ok bool) {
+	r := reader{source: s, memory: memory, end: len(s.tokens), endsLine: noSymbols, context: context{fn: new(Function)}}
 	r.tokens = append(r.tokens, lex.Token{First: true})
 	r.startLine()
 	switch s.lang {
@@ -192,9 +191,11 @@ func (r *reader) mark() mark { return mark{r.at, len(r.blocks)} }
 
 // close makes a block of all that was read since the mark.
 func (r *reader) close(kind Kind, from mark) *Block {
-	b := &Block{Kind: kind, Line: int(r.tokens[from.token].Line), EndLine: int(r.endLine(r.passed()))}
+	b := r.memory.blocks.one()
+	b.Kind, b.Line, b.EndLine = kind, int(r.tokens[from.token].Line), int(r.endLine(r.passed()))
 	if inner := r.blocks[from.block:]; len(inner) > 0 {
-		b.Inner = slices.Clone(inner)
+		b.Inner = r.memory.lists.take(len(inner))
+		copy(b.Inner, inner)
 	}
 	r.blocks = append(r.blocks[:from.block], b)
 	return b
@@ -235,7 +236,8 @@ func (r *reader) atReceiver(before parameters) bool {
 
 // function reads the body of a function that starts at a token, and leaves it anonymous.
 func (r *reader) function(start int, params parameters, body func()) *Function {
-	fn := &Function{Metrics: Metrics{Params: params.all}, Optional: params.optional, body: int(r.token().Start)}
+	fn := r.memory.functions.one()
+	fn.Params, fn.Optional, fn.body = params.all, params.optional, int(r.token().Start)
 	fn.scope = nameScope{r.scope, "closure"}
 	outer, from := r.context, mark{start, len(r.blocks)}
 	r.context = context{fn: fn, scope: &fn.scope}

@@ -51,7 +51,7 @@ type trial struct {
 func try(name string, text []byte, skipErrorChecks bool) trial {
 	code := sourceOf(name, text)
 	want, err := code.whole().parse(Options{everything.Limits, skipErrorChecks})
-	file, ok := code.read(skipErrorChecks)
+	file, ok := code.read(new(arena), skipErrorChecks)
 	result := trial{read: ok, parsed: err == nil, functions: len(want)}
 	if !result.read || !result.parsed {
 		return result
@@ -133,6 +133,23 @@ func TestReadersEqualParsers(t *testing.T) {
 	}
 }
 
+func TestResultsOutliveLaterFiles(t *testing.T) {
+	var kept [][]*Function
+	var want [][]string
+	for seed := range uint64(40) {
+		text := []byte(readerGrammars["a.go"].expand(rand.New(rand.NewPCG(seed, 3)), "FILE", 0))
+		_, _ = Find(syntax.Go, text, Options{Limits: Metrics{999, 999, 999, 999, 999}}) // its memory is used again
+		found, _ := Find(syntax.Go, text, everything)
+		parsed, _ := sourceOf("a.go", text).whole().parse(everything)
+		kept, want = append(kept, found), append(want, describe(parsed))
+	}
+	for seed, found := range kept {
+		if got := describe(found); !slices.Equal(got, want[seed]) {
+			t.Errorf("seed %d:\n got %q\nwant %q", seed, got, want[seed])
+		}
+	}
+}
+
 // A file that does not parse resolves no ledger entry, so a reader must not pass over the damage.
 func TestBrokenCodeIsNoticed(t *testing.T) {
 	for _, c := range []struct{ file, source string }{
@@ -184,7 +201,7 @@ func TestReadersBoundTheirDepth(t *testing.T) {
 			if name == "a.go" {
 				text = "package a; func f() { " + text
 			}
-			if _, ok := sourceOf(name, []byte(text)).read(false); ok {
+			if _, ok := sourceOf(name, []byte(text)).read(new(arena), false); ok {
 				t.Errorf("%s: %q was read %d deep", name, opener, deep)
 			}
 		}

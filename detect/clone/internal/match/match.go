@@ -84,14 +84,10 @@ func Find(ctx context.Context, c Corpus, limits Limits) (Result, error) {
 	if err != nil {
 		return result, err
 	}
-	// Taking the seeds file by file keeps its statements in the processor's cache.
-	seeds := make([][]seed, len(c))
 	for _, b := range buckets {
 		result.Crowded += b.crowded
-		for _, s := range b.seeds {
-			seeds[s.a.source] = append(seeds[s.a.source], s)
-		}
 	}
+	seeds := c.bySource(buckets)
 	pairs, complete := make([][]pair, len(c)), make([]bool, len(c))
 	if err := parallel.Range(ctx, len(c), func(i int) { pairs[i], complete[i] = c.pairs(seeds[i], limits) }); err != nil {
 		return result, err
@@ -105,4 +101,24 @@ func Find(ctx context.Context, c Corpus, limits Limits) (Result, error) {
 	result.Groups = c.dropCovered(slices.Concat(groups...))
 	slices.SortFunc(result.Groups, func(a, b Group) int { return slices.CompareFunc(a.Copies, b.Copies, Span.Compare) })
 	return result, err
+}
+
+// bySource sorts the seeds by their first place. Taking them file by file keeps its statements in the processor's cache.
+func (c Corpus) bySource(buckets []*seeder) [][]seed {
+	counts := make([]int, len(c))
+	for _, b := range buckets {
+		for i := range b.seeds {
+			counts[b.seeds[i].a.source]++
+		}
+	}
+	seeds := make([][]seed, len(c))
+	for i, count := range counts {
+		seeds[i] = make([]seed, 0, count)
+	}
+	for _, b := range buckets {
+		for _, s := range b.seeds {
+			seeds[s.a.source] = append(seeds[s.a.source], s)
+		}
+	}
+	return seeds
 }

@@ -82,7 +82,8 @@ type seeder struct {
 }
 
 func (c Corpus) seeds(places []place) *seeder {
-	p := &seeder{Corpus: c}
+	const placesPerSeed = 2
+	p := &seeder{Corpus: c, seeds: make([]seed, 0, len(places)/placesPerSeed)}
 	// Sorting words is much quicker than sorting structs, and keeps the order of equals.
 	order := make([]uint64, len(places))
 	for i, at := range places {
