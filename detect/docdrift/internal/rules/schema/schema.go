@@ -18,13 +18,17 @@ func schemaKeyRule() *claim.Rule {
 		Summary: "A configuration example has a key that the repository's JSON Schema does not allow.",
 		Doc: "`max_conns` in a JSON, YAML, TOML or INI example, where the schema forbids other keys and lists `maxConns`.\n\n" +
 			"A page is checked against the schemas among its artifacts in the doc-map, and then its tables are too. " +
-			"Otherwise an example is checked against a file with `schema` in its name that lists most of its keys.",
-		Abstains: []*detect.Reason{claim.OpenOwner, claim.StandIn, claim.StillSpelled},
+			"Otherwise an example is checked against a file with `schema` in its name that lists most of its keys. " +
+			"If the code reads the key all the same, it is the schema that lags, and the finding is low.",
+		Abstains: []*detect.Reason{claim.OpenOwner, claim.StandIn},
 	}, schemaKeys, func(page *claim.Page, k schemaKey) claim.Ruling {
 		ruling := judgeSchemaKey(k)
 		// If the code decodes the key, it is the schema that lags.
 		if ruling.Outcome == detect.False && !k.mapped && !ruling.Fault.Sure && isDecoded(page, k) {
-			return claim.Abstain(claim.StillSpelled)
+			fault := ruling.Fault
+			fault.Severity, fault.New = detect.Low, ""
+			fault.Proof = []claim.Proof{{Path: k.schema.file.Path, Says: "forbids " + k.dotted() + ", although the code reads it"}}
+			fault.Proposal = "Add the key to the schema, or an editor will reject this example."
 		}
 		return ruling
 	})
