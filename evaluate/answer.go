@@ -103,6 +103,15 @@ func (a *answer) check(p *prompt) error {
 	return nil
 }
 
+// matchesInPage also finds a quote that was copied as it renders, without its backticks.
+func matchesInPage(page, quote string) []lookup.Match {
+	if matches := lookup.Matches(page, quote); len(matches) > 0 {
+		return matches
+	}
+	blank := strings.NewReplacer("`", " ") // which keeps the offsets
+	return lookup.Matches(blank.Replace(page), blank.Replace(quote))
+}
+
 // source returns the file that a quote is really from. An exhibit counts as its
 // file, since it may show a signature on one line or a comment without its markers.
 func (t *task) source(x *index.Index, quote ledger.Quote) (path string, found bool) {
@@ -110,7 +119,7 @@ func (t *task) source(x *index.Index, quote ledger.Quote) (path string, found bo
 		return quote.Path, true
 	}
 	i := slices.IndexFunc(t.brief.Exhibits, func(e detect.Exhibit) bool {
-		return e.At.Path != "" && !secret.IsFile(e.At.Path) && lookup.Find(e.Text, quote.Text) > 0
+		return e.At.Path != "" && !secret.IsFile(e.At.Path) && len(matchesInPage(e.Text, quote.Text)) > 0
 	})
 	if i < 0 {
 		return "", false

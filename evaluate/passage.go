@@ -83,7 +83,7 @@ func (j *Judge) readFault(t *task, a answer) (found fault, err error) {
 	page := lookup.Quotable(j.Index, at.Path)
 	var claims, proofs []ledger.Quote
 	for _, quote := range a.Quotes {
-		matches := lookup.Matches(page, quote.Text)
+		matches := matchesInPage(page, quote.Text)
 		i := slices.IndexFunc(matches, func(m lookup.Match) bool { return at.StartLine <= m.EndLine && m.Line <= at.EndLine })
 		code := t.codeQuotes(j.Index, quote)
 		switch isOfPage := len(code) == 0 || quote.Path == at.Path; {
