@@ -117,7 +117,8 @@ func (r *reader) changeTook(owner symbol, name string) bool {
 // Text names a method by the type through which one gets to it.
 func (r *reader) isAnothersMember(owner symbol, fault claim.Fault) bool {
 	isMember := func(s symbol) bool { return !s.isTopLevel() && s.Language == owner.Language }
-	return isType(owner) && fault.New == "" && slices.ContainsFunc(r.surface().byName[fault.Old], isMember)
+	isConstant := strings.ToUpper(fault.Old) == fault.Old // which is reached through its own type alone
+	return isType(owner) && !isConstant && fault.New == "" && slices.ContainsFunc(r.surface().byName[fault.Old], isMember)
 }
 
 // mayExtend reports whether Kotlin code has the name, by which it may extend a type of Java's.

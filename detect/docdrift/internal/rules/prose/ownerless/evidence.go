@@ -147,7 +147,9 @@ func (e *examiner) isComposed(word string) bool {
 func (e *examiner) weighMistake(u *unknown, n near, f fit) int {
 	documented := e.manual.pages[n.name]
 	isOnPage := slices.Contains(documented, e.page)
-	if f.strangers > maxStrangers || f.isLoose() || f.mayBeData() && !isOnPage {
+	// Nobody names a type of their own with the very words of one that they use.
+	isSwappedType := n.difference == wordOrder && isOnPage && f.declared.Kind == typeName
+	if f.strangers > maxStrangers && !isSwappedType || f.isLoose() || f.mayBeData() && !isOnPage {
 		return 0
 	}
 	isListedBeside := func(other use) bool { return other.Line == f.Line && other.Text == n.name }
