@@ -122,11 +122,10 @@ func (c *Comparison) totals() detect.Table {
 		counts[family] = row
 	}
 	count := func(l *ledger.Ledger, open, accepted int) {
+		columns := map[ledger.Status]int{ledger.Open: open, ledger.Accepted: accepted}
 		for _, e := range l.Entries() {
-			if e.Status == ledger.Open {
-				add(e.Family(), open)
-			} else if e.Status == ledger.Accepted {
-				add(e.Family(), accepted)
+			if column, live := columns[e.Status]; live {
+				add(e.Family(), column)
 			}
 		}
 	}

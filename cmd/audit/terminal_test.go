@@ -25,7 +25,7 @@ func TestTerminalListsWhatNeedsAction(t *testing.T) {
 	t.Parallel()
 	w := newWorkspace(t, map[string]string{
 		"README.md": brokenLinks("kept", 1),
-		"guide.md":    brokenLinks("mended", 7),
+		"guide.md":  brokenLinks("mended", 7),
 		"draw.py":   "def draw(a, b, c, d, e, f, g):\n    return a + b + c + d + e + f + g\n",
 	})
 	w.run("audit", "ledger", "accept", "--all")
