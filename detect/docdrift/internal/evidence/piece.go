@@ -309,11 +309,12 @@ func (p *piece) readTerms() {
 		for _, word := range l.words {
 			note(word, wordOfName, wordOfName)
 		}
-		if l.owner != nil && l.owner.Line == n && l.owner.Kind == decl.Field {
+		switch declares := l.owner != nil && l.owner.Line == n; {
+		case declares && l.owner.Kind == decl.Field:
 			note(l.owner.Name, field, wordOfOwn)
-		} else if l.owner != nil && l.owner.Line == n {
+		case declares:
 			note(l.owner.Name, declared, wordOfOwn)
-		} else if l.key != "" {
+		case l.key != "":
 			note(l.key, keyed, wordOfName)
 		}
 		l.names, l.calls, l.words = nil, nil, nil
