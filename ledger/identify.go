@@ -43,6 +43,9 @@ func (l *Ledger) Identify(family string, seeds []detect.Seed, inScope func(*Entr
 		}
 		findings[i] = f
 	}
+	for i, e := range m.splitVersion1() {
+		findings[i].Status, findings[i].splitFrom = Accepted, e
+	}
 	return findings
 }
 

@@ -41,6 +41,7 @@ type Finding struct {
 	Ruling *Ruling      `json:"-"`
 	known  *Ruling      // what the ledger held when the finding was identified
 
+	splitFrom *Entry // the accepted entry of version 1 that took this finding in with its neighbours
 	regressed bool   // it is back after its resolution was committed
 	trend     string // what a comparison has added to the summary
 }

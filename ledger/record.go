@@ -66,6 +66,9 @@ func (l *Ledger) Note(f *Finding) (stored bool) {
 		// Another process stored or overruled a ruling while this run was under way.
 		f.Ruling = old.Ruling
 	}
+	if old.ID == "" && f.splitFrom != nil && f.Actionable {
+		old.keep(stateOf(f.Seed), f.splitFrom.Reason)
+	}
 	if !f.Actionable && !old.outlasts(f) {
 		f.Status = Suppressed
 		return false

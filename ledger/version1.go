@@ -87,6 +87,40 @@ func (m *matcher) pairVersion1() {
 	m.dropTaken()
 }
 
+// splitVersion1 returns, by seed, the accepted clone of which it was a piece. Version 1 joined
+// some runs of copies that are now several findings, and only one of those takes over the entry.
+func (m *matcher) splitVersion1() map[int]*Entry {
+	pieces := map[int]*Entry{}
+	for i := range m.seeds {
+		e := m.seeds[i].entry
+		if e == nil || e.Family() != "clone" || !e.fitsVersion1() || e.Status != Accepted || e.Places[0].Symbol != "" {
+			continue
+		}
+		seen := map[int]bool{i: true}
+		for run := []int{i}; len(run) > 0; run = run[1:] {
+			for j := range m.seeds {
+				s := &m.seeds[j]
+				if seen[j] || !adjoins(m.seeds[run[0]].Locations, s.Locations) {
+					continue
+				}
+				seen[j], run = true, append(run, j)
+				if s.entry == nil && s.Score < e.Score {
+					pieces[j] = e
+				}
+			}
+		}
+	}
+	return pieces
+}
+
+// adjoins reports whether each copy of one clone stands next to that of another.
+func adjoins(a, b []detect.Location) bool {
+	const widestGap = 12 // lines
+	return slices.EqualFunc(a, b, func(x, y detect.Location) bool {
+		return x.Path == y.Path && max(x.StartLine-y.EndLine, y.StartLine-x.EndLine) <= widestGap
+	})
+}
+
 func resemblesVersion1(e *Entry, seed *detect.Seed) bool {
 	switch e.Family() {
 	case "clone":
