@@ -10,7 +10,9 @@ import (
 )
 
 var (
-	benchmarkFolder = pattern.Lazy(`(?i)^_?(?:bench(?:es|marks?)?|perf[-_]test(?:s|ing))$`)
+	benchmarkFolder = pattern.Lazy(`(?i)^_?(?:bench(?:es|marks?)?|perf[-_]test(?:s|ing)|labs|experiments)$`)
+	// scaffold matches a file of a project that is kept as a template, to be copied to its users.
+	scaffold = pattern.Lazy(`(?:^|/)templates?(?:-[\w-]+)?/(?:[^/]+/)+src/.*\.(?:[cm]?[jt]sx?|vue|svelte)$`)
 	// admission matches a comment that opens by saying where its code came from. It needs no address.
 	admission = pattern.Lazy(`(?m)^\W*(?i:(?:adapted|copied|forked|ported|vendored|borrowed) from|(?:a )?port of) \S|` +
 		`^\W*(?i:copy from) \S+ [A-Z]`)
@@ -25,10 +27,10 @@ var (
 	attributeLine = pattern.Lazy(`^\s*(?://|/\*|\*|#|@\w|\[[A-Z])`)
 )
 
-// IsTooling reports whether the file is a benchmark, a packaging script or in a hidden folder. No release
-// holds such code, and it often cannot import the rest.
+// IsTooling reports whether the file is a benchmark, an experiment, a scaffold, a packaging script or in
+// a hidden folder. The product does not run such code, and it often cannot import the rest.
 func IsTooling(name string) bool {
-	if name == "setup.py" {
+	if name == "setup.py" || strings.Contains(name, "template") && scaffold().MatchString(name) {
 		return true
 	}
 	folders := strings.Split(path.Dir(name), "/")
