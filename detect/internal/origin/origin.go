@@ -49,6 +49,8 @@ var (
 		`(?:fork|port|modified [\w ]{1,30}) of)\b[^.]{0,80}(?:https?://|github\.com/|golang\.org/)`)
 	// holder matches the first name in a copyright line that has a year.
 	holder = pattern.Lazy(`(?im)^\W*copyright\W+(?:c\W+)?\d{4}(?:\W+(?:\d{4}|present))*\W+(?:by |the )?(\pL{2,})`)
+	// copyrightLine matches such a line in lower case, and the next, onto which its names may run.
+	copyrightLine = pattern.Lazy(`.*copyright.*\d{4}.*\n?.*\n?`)
 	// head matches the comments with which a file opens.
 	head = pattern.Lazy(`\A(?:\s*(?://.*|#(?:[ !#].*)?\n|/\*(?s:.*?)\*/|"""(?s:.*?)"""))*`)
 	// commentLine matches a line of the comment above a function.
@@ -138,7 +140,12 @@ func readOwners(x *index.Index) (o owners) {
 		switch {
 		case f.Language.IsCode():
 			code = append(code, f)
-		case !strings.Contains(f.Path, "/") && slices.ContainsFunc([]string{"licen", "copying", "notice", "authors"}, isNotice):
+		case strings.Contains(f.Path, "/"):
+		case isNotice("licen"), isNotice("copying"):
+			// The terms themselves have words such as "original" and "free", which name nobody.
+			lines := copyrightLine().FindAll(bytes.ToLower(f.Peek()), -1)
+			o.notices = append(o.notices, bytes.Join(lines, nil)...)
+		case isNotice("notice"), isNotice("authors"):
 			o.notices = append(o.notices, bytes.ToLower(f.Peek())...)
 		}
 	}
