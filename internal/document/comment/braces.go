@@ -14,6 +14,7 @@ type scope struct {
 	path    []string // of the types that enclose it
 	private bool     // what it declares is out of a reader's reach
 	public  bool     // what it declares is public unless it says otherwise, as in an interface
+	body    bool     // it is a block of statements in Java, where no comment documents anything
 }
 
 // braces reads the comments of the languages that write declarations alike.
@@ -30,7 +31,7 @@ func (r *reader) braces() {
 		case t.Code == '{':
 			// A function's body, or an object that may be exported.
 			current.private = current.private || !r.lang.IsScript() || r.at(i-1) == ")"
-			current.public = true
+			current.public, current.body = true, r.lang == syntax.Java
 			scopes = append(scopes, current)
 		case t.Code == '}' && len(scopes) > 1:
 			scopes = scopes[:len(scopes)-1]
@@ -146,7 +147,7 @@ func (r *reader) isDocComment(i int) bool {
 // braceComment reads the comment at i, if it is a doc comment, and returns the position after it.
 func (r *reader) braceComment(i int, in scope) int {
 	end := i + 1
-	if !r.isDocComment(i) {
+	if !r.isDocComment(i) || in.body {
 		return end
 	}
 	for marker := r.at(i)[:len("///")]; marker[1] == '/' && strings.HasPrefix(r.at(end), marker); {

@@ -26,6 +26,7 @@ type View struct {
 	overrides map[string]bool
 	imports   map[string]string // of other packages: where each name comes from
 	ours      map[string]bool   // names imported from the repository
+	local     map[string]bool   // and those from a file beside the example
 	variables map[string][]use.Variable
 	roots     map[place][]string
 }
@@ -51,12 +52,12 @@ func ViewOf(page *claim.Page) *View { return claim.Once(page, readView) }
 func readView(page *claim.Page) *View {
 	v := &View{
 		declared: map[string]bool{}, overrides: map[string]bool{}, imports: map[string]string{}, ours: map[string]bool{},
-		variables: map[string][]use.Variable{}, roots: map[place][]string{},
+		local: map[string]bool{}, variables: map[string][]use.Variable{}, roots: map[place][]string{},
 	}
 	blocks := page.Document().Blocks
 	for i := range blocks {
 		b := &blocks[i]
-		if language := languageOf(page, b); language.IsCode() {
+		if language := LanguageOf(page, b); language.IsCode() {
 			e := example{Block: b, Outline: use.OutlineOf(language, b.Text), language: language, line: b.TextLine(0)}
 			e.inComment = page.File.Language.IsCode()
 			v.add(page.Index, e)
@@ -76,6 +77,7 @@ func (v *View) add(x *index.Index, e example) {
 	for _, i := range e.Imports {
 		switch {
 		case strings.HasPrefix(i.From, "."): // a file of the reader's, or ours in a contributor's guide
+			v.local[i.Name] = strings.Trim(i.From, "./") != ""
 		case isOurs(x, e.language, i.From):
 			v.ours[i.Name] = true
 		default:
@@ -109,6 +111,9 @@ func (v *View) Foreign(name string) (from string, ok bool) {
 
 // Ours reports whether the page imports the name from the repository.
 func (v *View) Ours(name string) bool { return v.ours[name] }
+
+// Local reports whether the page imports the name from a file by a relative path.
+func (v *View) Local(name string) bool { return v.local[name] }
 
 // Packages returns the other packages from which the page imports, sorted.
 func (v *View) Packages() []string { return slices.Compact(slices.Sorted(maps.Values(v.imports))) }
@@ -179,8 +184,8 @@ var (
 	scriptImport = pattern.Lazy(`(?m)^\s*(?:import .* from ['"]|(?:const|let|var) .*= require\(['"])`)
 )
 
-// languageOf returns the language of a block of code. With no label, it goes by what could be nothing else.
-func languageOf(page *claim.Page, b *document.Block) syntax.Language {
+// LanguageOf returns the language of a block of code. With no label, it goes by what could be nothing else.
+func LanguageOf(page *claim.Page, b *document.Block) syntax.Language {
 	if b.Kind != document.Code {
 		return syntax.Unknown
 	}

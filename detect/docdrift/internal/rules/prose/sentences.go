@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"audit/detect/docdrift/internal/claim"
+	"audit/detect/docdrift/internal/product"
 	"audit/internal/document"
 	"audit/internal/pattern"
 	"audit/internal/syntax/decl"
@@ -80,7 +81,10 @@ func (r *reader) optionsIn(sentence *document.Block, stated claim.Stated) []opti
 	subject, ok := subjectOf(sentence, stated)
 	if !ok {
 		if match := defaultInWords().FindStringSubmatch(sentence.Text[:stated.Offset]); match != nil {
-			return r.constantKeyed("default" + keyOf(match[1]))
+			// Any class may have a DEFAULT_SIZE.
+			return slices.DeleteFunc(r.constantKeyed("default"+keyOf(match[1])), func(o option) bool {
+				return !isCompound(match[1]) && !o.of.isTopLevel() && !product.PageHas(r.page, o.of.Owner.Name)
+			})
 		}
 		return nil
 	}

@@ -14,6 +14,7 @@ import (
 	"audit/internal/lang"
 	"audit/internal/lang/languages"
 	"audit/internal/lang/literal"
+	"audit/internal/pattern"
 	"audit/internal/syntax"
 	"audit/internal/syntax/decl"
 )
@@ -65,10 +66,17 @@ func documentedParams(page *claim.Page) (claims []remark) {
 	return claims
 }
 
+// minShortForm is the length below which a name is part of another by chance.
+const minShortForm = 6
+
 func judgeParam(page *claim.Page, r remark) claim.Ruling {
 	o := r.Owner
 	// Underscores mark a parameter as unused, or keep it clear of a keyword.
 	isIt := func(name string) bool { return strings.Trim(name, "_") == strings.Trim(r.Text, "_") }
+	// A script's caller never writes a parameter's name, so a shorter form of it serves as well.
+	if page.File.Language.IsScript() && len(r.Text) >= minShortForm {
+		isIt = func(name string) bool { return strings.Contains(strings.ToLower(name), strings.ToLower(r.Text)) }
+	}
 	if slices.ContainsFunc(o.Params, isIt) || slices.ContainsFunc(o.Others, isIt) {
 		return claim.Holds(page.Path, o.Line)
 	}
@@ -152,6 +160,8 @@ func statedDefaults(page *claim.Page) (claims []statedDefault) {
 	return claims
 }
 
+var operator = pattern.Lazy(`^(?:\.[/*]| ?(?:[*×]|<<) ?\w)`)
+
 // defaultIn finds the default that a text states.
 func defaultIn(text document.Inline) (claim.Claim, claim.Stated, bool) {
 	stated, ok := claim.Default(text.Text)
@@ -160,8 +170,8 @@ func defaultIn(text document.Inline) (claim.Claim, claim.Stated, bool) {
 	}
 	value, _, _ := strings.Cut(stated.Text, " ")
 	before, after, _ := strings.Cut(text.Text[stated.Offset:], value)
-	if strings.HasPrefix(after, "./") || strings.HasPrefix(after, ".*") {
-		return claim.Claim{}, stated, false // it only starts an expression, as in 1./3
+	if operator().MatchString(after) {
+		return claim.Claim{}, stated, false // it only starts an expression, as in 1./3 or 5 * MB
 	}
 	line, column := text.Place(stated.Offset + len(before))
 	return claim.Claim{Line: line, Column: column, Text: value}, stated, true

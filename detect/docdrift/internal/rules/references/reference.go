@@ -204,7 +204,7 @@ func (s *scope) judgeOwnerless(ref document.Reference, names []string) (claim.Ru
 	if isDirective(ref.Role) && ref.Class == "" && len(names) == 1 && likeness != claim.Unlike {
 		return s.nowhere(name, meant, likeness).Guessing("this project's names"), likely
 	}
-	if s.language == syntax.Java && ref.Role == comment.Link && likeness != claim.Unlike && s.mustBeImported(name) {
+	if s.language == syntax.Java && ref.Role == comment.Link && beginsAlike(name, meant) && s.mustBeImported(name) {
 		return s.nowhere(name, meant, likeness), likely
 	}
 	// The platforms of Java and JavaScript have thousands of names, and many are like ours.
@@ -213,6 +213,11 @@ func (s *scope) judgeOwnerless(ref document.Reference, names []string) (claim.Ru
 		return claim.Abstain(claim.UnknownOwner), proved
 	}
 	return s.nowhere(name, meant, likeness), likely
+}
+
+// beginsAlike reports whether two names are close and share their first word. Every framework has a FooFactory.
+func beginsAlike(name, meant string) bool {
+	return isClose(name, meant) && claim.Words(name)[0] == claim.Words(meant)[0]
 }
 
 var wildcardImport = pattern.Lazy(`(?m)^import [\w. ]+\*;`)

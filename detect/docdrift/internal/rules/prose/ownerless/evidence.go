@@ -43,8 +43,8 @@ const (
 
 // bestFit returns the name that fits the word's places best, if it fits well enough.
 func (e *examiner) bestFit(u *unknown) *candidate {
-	// Notes for agents coin names freely.
-	if !isCodeLike(u.word) || syntax.IsAgentFile(e.page.Path) && e.manual.topics(u.word) == 1 {
+	// The reader's own files, and notes for agents, coin names freely.
+	if !isCodeLike(u.word) || e.view.Local(u.word) || syntax.IsAgentFile(e.page.Path) && e.manual.topics(u.word) == 1 {
 		return nil
 	}
 	var best *candidate
@@ -149,7 +149,7 @@ func (e *examiner) weighMistake(u *unknown, n near, f fit) int {
 	isOnPage := slices.Contains(documented, e.page)
 	// Nobody names a type of their own with the very words of one that they use.
 	isSwappedType := n.difference == wordOrder && isOnPage && f.declared.Kind == typeName
-	if f.strangers > maxStrangers && !isSwappedType || f.isLoose() || f.mayBeData() && !isOnPage {
+	if f.strangers > maxStrangers && !isSwappedType || f.isLoose() || f.mayBeData() && (!isOnPage || n.difference == plural) {
 		return 0
 	}
 	isListedBeside := func(other use) bool { return other.Line == f.Line && other.Text == n.name }
@@ -157,11 +157,12 @@ func (e *examiner) weighMistake(u *unknown, n near, f fit) int {
 		return 0 // the writer means two things
 	}
 	isOtherForm := n.difference == plural || n.difference == wordForm || n.difference == letter
-	return weigh(decisive, e.view.Ours(u.word)) +
+	return weigh(decisive, e.view.Ours(u.word) || f.ours) +
 		weigh(decisive, isOnPage) +
 		weigh(strong, f.siblings >= manySiblings) +
 		weigh(strong, isOtherForm && len(documented) > 0) +
 		weigh(fair, f.defines) +
+		weigh(fair, n.difference == wordForm && f.member && f.called && f.declared.Kind == function) +
 		weigh(weak, e.mostlyOurs) +
 		weigh(weak, f.strangers < maxStrangers) +
 		weigh(weak, n.rivals == 0) +
@@ -177,8 +178,8 @@ func (u use) isLoose() bool {
 
 // mayBeRenamed reports whether a name in which a whole word differs may have taken the word's place.
 func (e *examiner) mayBeRenamed(u *unknown, n near) bool {
-	// Names in capitals are often put together from a prefix, and a name that the manual has is simply another thing.
-	return strings.ToUpper(u.word) != u.word && len(e.manual.pages[n.name]) == 0
+	// A name that the manual has is simply another thing.
+	return !e.isComposed(u.word) && len(e.manual.pages[n.name]) == 0
 }
 
 // maxTraceWeight is the most that [examiner.weighTraces] gives.
@@ -186,12 +187,14 @@ const maxTraceWeight = decisive + strong + fair
 
 // weighRename adds up the signs that the word is a declaration's former name.
 func (e *examiner) weighRename(u *unknown, n near, f fit) int {
-	isImported := e.view.Ours(u.word)
+	isImported := e.view.Ours(u.word) || f.ours
 	namesFile := f.declared.Kind != value && strings.Contains(lettersOf(f.declared.file.Path), lettersOf(u.word))
 	isDescribed := f.defines && (f.called || isCapitalised(u.word)) && f.siblings > 0
 	switch {
 	case f.mayBeData(), f.isLoose():
 		return 0
+	case strings.ToUpper(u.word) == u.word && !(f.defines && f.siblings >= manySiblings && areLong(u.word, n.name)):
+		return 0 // it may be any program's variable, unless it heads an entry among ours
 	case f.key && !f.defines && !f.example: // a label in a signature
 		return 0
 	case u.excuse == otherForm && !isImported && !namesFile && !isDescribed && !f.sharesReceiver:
@@ -207,7 +210,9 @@ func (e *examiner) weighRename(u *unknown, n near, f fit) int {
 		weigh(weak, n.rivals < fewRivals) -
 		// What an example declares may quote a type of ours or override a method, but is usually the reader's own.
 		weigh(decisive, u.excuse == claim.ReadersOwn && !isDescribed) -
-		weigh(fair, f.strangers > maxStrangers)
+		weigh(fair, f.strangers > maxStrangers) -
+		// A sketch of a type makes up the names of the types in it.
+		weigh(fair, f.example && !f.called && !f.member && !isImported)
 	if score+maxTraceWeight < renameThreshold {
 		return score // its file is not worth reading
 	}

@@ -10,11 +10,14 @@ import (
 
 // misspelt returns the one name of which the word is plainly a misspelling, or nil.
 func (e *examiner) misspelt(u *unknown) *candidate {
+	isUsed := slices.ContainsFunc(u.places, func(at int) bool { return e.uses[at].called || e.uses[at].member || e.uses[at].example })
+	isMarked := slices.ContainsFunc(u.places, func(at int) bool { return !e.uses[at].unmarked || e.uses[at].defines })
 	meant := slices.DeleteFunc(slices.Clone(e.spellings()[lettersOf(u.word)]), func(name string) bool {
 		f, _ := e.Find(name)
 		// A type that we only use is another library's, and the reader's own may be named like it.
-		isOurs := len(e.declared()[name]) > 0 || !isCapitalised(name) && (e.isKnown(name) || e.index.AuditsPath(f))
-		return !isCodeLike(name) || !sameStyle(u.word, name) || !isOurs
+		isOurs := len(e.declared()[name]) > 0 || !isCapitalised(name) && (e.isKnown(name) || isUsed && e.index.AuditsPath(f))
+		// Plain text capitalises as it likes.
+		return !isCodeLike(name) || !sameStyle(u.word, name) || !isOurs || !isUsed && !isMarked
 	})
 	if len(meant) > 1 {
 		meant = e.plausible(u.word, meant)

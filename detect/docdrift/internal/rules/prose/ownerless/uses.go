@@ -7,9 +7,11 @@ import (
 	"unicode/utf8"
 
 	"audit/detect/docdrift/internal/claim"
+	"audit/detect/docdrift/internal/rules/examples"
 	"audit/detect/internal/source"
 	"audit/internal/document"
 	"audit/internal/lang/python"
+	"audit/internal/modules"
 	"audit/internal/pattern"
 	"audit/internal/syntax"
 	"audit/internal/syntax/lex"
@@ -24,6 +26,7 @@ type use struct {
 	called   bool
 	key      bool // a value follows it: it is a keyword, or the key of an object
 	bound    bool // the code gives it a meaning, as in "as name" or "self.name ="
+	ours     bool // it is the text of a link to the reference of one of our packages
 	example  bool
 	unmarked bool // no markup sets it as code
 	// passing says that it is in an example's comment, or capitalised in plain text. It may be any product's name.
@@ -41,7 +44,7 @@ func usesOf(page *claim.Page) uses {
 		for i := range doc.Blocks {
 			b := &doc.Blocks[i]
 			if b.Kind == document.Code {
-				all.addExample(b, page.File.Language)
+				all.addExample(b, examples.LanguageOf(page, b))
 			} else {
 				all.addText(b)
 			}
@@ -49,6 +52,9 @@ func usesOf(page *claim.Page) uses {
 		outside := map[int]bool{} // the lines that link to another site, whose names their text may give
 		for _, link := range doc.Links {
 			all.addLabel(link)
+			if linksToOurPackage(page, link) {
+				all.addOurs(link)
+			}
 			outside[link.Line] = outside[link.Line] || strings.Contains(link.Target, "//")
 		}
 		for i := range all {
@@ -129,6 +135,28 @@ func (all *uses) addLabel(link document.Link) {
 	all.addBare(document.Span{Text: link.Text, Line: link.Line}, false)
 }
 
+// linksToOurPackage reports whether a link leads to the published reference of one of the repository's Go modules.
+func linksToOurPackage(page *claim.Page, link document.Link) bool {
+	_, target, ok := strings.Cut(link.Target, "//pkg.go.dev/")
+	return ok && slices.ContainsFunc(modules.Of(page.Index).GoModules(), func(m modules.GoModule) bool {
+		rest, within := strings.CutPrefix(target, m.Path)
+		return within && (strings.HasPrefix(rest, "#") || strings.HasPrefix(rest, "/"))
+	})
+}
+
+// addOurs reads the text of such a link, if that is one span.
+func (all *uses) addOurs(link document.Link) {
+	name := strings.Trim(link.Text, "`")
+	if name == link.Text || !isNameAlone(name) {
+		return
+	}
+	start := len(*all)
+	all.addNames(document.Span{Text: name, Line: link.Line}, false)
+	for i := start; i < len(*all); i++ {
+		(*all)[i].ours = true
+	}
+}
+
 // addBare reads a name that has no markup.
 func (all *uses) addBare(span document.Span, defines bool) {
 	start := len(*all)
@@ -177,10 +205,10 @@ var (
 )
 
 // addExample reads all but an example's variables, whose names are the writer's.
-func (all *uses) addExample(b *document.Block, host syntax.Language) {
+func (all *uses) addExample(b *document.Block, evident syntax.Language) {
 	language := syntax.LanguageNamed(b.Lang)
-	if b.Lang == "" && host.IsCode() {
-		language = host
+	if b.Lang == "" && strings.Contains(b.Text, "(") {
+		language = evident
 	}
 	add := func(u use, at int) {
 		u.Line, u.Column = b.Place(at)
@@ -247,7 +275,8 @@ func wordsIn(language syntax.Language, code string) iter.Seq2[use, int] {
 				u.key = !u.member && language != syntax.Python // where it opens a block or a type
 			}
 			isOwnField := (u.receiver == "self" || u.receiver == "this") && tokens.text(i+1) == "="
-			u.bound = isOwnField || tokens.namesImport(language, i)
+			isJavaMethod := language == syntax.Java && u.called && (tokens.isName(i-1) || tokens.text(i-1) == "void")
+			u.bound = isOwnField || isJavaMethod || tokens.namesImport(language, i)
 			if !yield(u, int(t.Start)) {
 				return
 			}
