@@ -3,6 +3,9 @@
 package passover
 
 import (
+	"bytes"
+	"cmp"
+	"encoding/json"
 	"path"
 	"slices"
 	"strings"
@@ -20,7 +23,7 @@ var (
 	DatedRecord  = &detect.Reason{Name: "dated-record", Doc: "The page is a post, plan, proposal or decision: a record of its day, which nobody updates."}
 	OlderVersion = &detect.Reason{Name: "older-version", Doc: "The page's path or title names a version below the project's."}
 	DemoContent  = &detect.Reason{Name: "demo-content", Doc: "The page is content for a demonstration site."}
-	ThirdParty   = &detect.Reason{Name: "third-party", Doc: "The page came from another project, which has its own licence."}
+	ThirdParty   = &detect.Reason{Name: "third-party", Doc: "The page came from another project: it has its own licence, or is a skill that was installed."}
 	Form         = &detect.Reason{Name: "form", Doc: "The page is a form that a code host fills in."}
 )
 
@@ -46,7 +49,7 @@ func Why(x *index.Index, doc docmap.Doc) *detect.Reason {
 		return OlderVersion
 	case isDemoContent(x, doc.Path):
 		return DemoContent
-	case x.IsForeign(doc.Path), isImported(content):
+	case x.IsForeign(doc.Path), isImported(content), isInstalledSkill(x, doc.Path):
 		return ThirdParty
 	}
 	return nil
@@ -174,6 +177,30 @@ func isImported(doc *document.Document) bool {
 		return false
 	}
 	return hasField("license", "licence") && hasField("repository", "repo")
+}
+
+// isInstalledSkill reports whether the page belongs to an agent's skill that a lock file
+// lists, or that is named after a dependency and so came with it.
+func isInstalledSkill(x *index.Index, name string) bool {
+	if !strings.Contains(name, "skills/") {
+		return false
+	}
+	dir := path.Dir(name)
+	for dir != "." && x.File(dir+"/SKILL.md") == nil {
+		dir = path.Dir(dir)
+	}
+	key := []byte(`"` + path.Base(dir) + `":`)
+	if lock := x.File("skills-lock.json"); lock != nil && bytes.Contains(lock.Peek(), key) {
+		return true
+	}
+	manifest := x.File("package.json")
+	if dir == "." || manifest == nil {
+		return false
+	}
+	var declared struct{ Dependencies, DevDependencies map[string]string }
+	_ = json.Unmarshal(manifest.Peek(), &declared) // a broken manifest declares nothing
+	version := cmp.Or(declared.Dependencies[path.Base(dir)], declared.DevDependencies[path.Base(dir)])
+	return version != "" && !strings.HasPrefix(version, "workspace:")
 }
 
 func isForm(name string) bool {

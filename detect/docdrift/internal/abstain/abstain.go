@@ -7,6 +7,8 @@ import (
 
 	"audit/detect"
 	"audit/detect/docdrift/internal/claim"
+	"audit/detect/index"
+	"audit/detect/internal/origin"
 	"audit/internal/document"
 )
 
@@ -17,12 +19,14 @@ var (
 	Migration      = &detect.Reason{Name: "migration", Doc: "The passage guides a migration, and does not mark this as the new way."}
 	WrongOnPurpose = &detect.Reason{Name: "wrong-on-purpose", Doc: "The example is labelled as wrong or old, or goes on to show its error."}
 	CopiedPage     = &detect.Reason{Name: "copied-page", Doc: "The page is a copy of another, on which the claim holds."}
+	WrittenByTool  = &detect.Reason{Name: "generated-page", Doc: "A notice says that a tool writes the page, so that nobody would edit it."}
+	Borrowed       = &detect.Reason{Name: "borrowed-code", Doc: "The comment came with code that was copied from another project, and speaks of that."}
 	Misread        = &detect.Reason{Name: "misread", Doc: "So many claims fail on one guess of ours that the guess must be wrong."}
 )
 
 // Reasons lists the reasons of this package.
 func Reasons() []*detect.Reason {
-	return []*detect.Reason{SaidGone, OtherTime, Migration, WrongOnPurpose, CopiedPage, Misread}
+	return []*detect.Reason{SaidGone, OtherTime, Migration, WrongOnPurpose, CopiedPage, WrittenByTool, Borrowed, Misread}
 }
 
 // InPassage withdraws the false claims of one page that their own passage excuses.
@@ -42,6 +46,9 @@ func withdraw(j *claim.Judged, reason *detect.Reason) {
 }
 
 func doubt(j *claim.Judged) *detect.Reason {
+	if reason := doubtAuthor(j); reason != nil {
+		return reason
+	}
 	doc := j.Page.Document()
 	at := doc.At(j.Line)
 	// A reader follows a link whatever the passage is about.
@@ -57,6 +64,20 @@ func doubt(j *claim.Judged) *detect.Reason {
 		return doubtExample(doc, at, j, about)
 	}
 	return doubtText(&doc.Blocks[at], j, about)
+}
+
+// doubtAuthor asks whether the project wrote the passage. A name that it has just renamed is stale whoever did.
+func doubtAuthor(j *claim.Judged) *detect.Reason {
+	x, isComment := j.Page.Index, j.Page.Content != nil
+	switch {
+	case j.Fault.Renamed:
+		return nil
+	case isComment && origin.IsBorrowed(x, j.Page.File, j.Line):
+		return Borrowed
+	case !isComment && !j.Page.Named && !x.Includes(x.Traits(j.Page.File)&index.Generated):
+		return WrittenByTool
+	}
+	return nil
 }
 
 // isLinked tells a link, reference or include from a path that the text only names.
