@@ -50,7 +50,7 @@ func (w weigher) excuse(d *difference) *detect.Reason {
 	switch {
 	case d.kind == kindValue:
 		isFault = d.weight == major && contradict(d.values[0], d.values[1])
-	case w.isMistranslated(d):
+	case w.isMistranslated(d), w.isOtherValue(d):
 		isFault = true
 	case w.state != nil:
 		return w.state
@@ -179,6 +179,15 @@ func (w weigher) isMistranslated(d *difference) bool {
 		}
 	}
 	return true
+}
+
+// isOtherValue reports whether two examples are alike but for one number or boolean.
+func (w weigher) isOtherValue(d *difference) bool {
+	isValue := func(items []string) bool {
+		return len(items) == 1 && (isNumber(items[0]) || strings.EqualFold(items[0], "true") || strings.EqualFold(items[0], "false"))
+	}
+	other := w.counterpart(d)
+	return d.kind == kindCode && other != nil && isValue(d.items) && isValue(other.items)
 }
 
 // isOtherName reports whether one of two words is a wrong or outdated spelling of the other.

@@ -76,7 +76,8 @@ func isReleaseLog(name string, doc *document.Document) bool {
 		return true
 	}
 	if mayBeLogName().MatchString(stem) {
-		return isConventional(stem) || releaseNumber().MatchString(stem+" "+title) || releasesNamed(doc) >= severalReleases
+		isNamedSo := mayBeLogName().MatchString(path.Base(stem)) // and not only its folder
+		return isNamedSo && isConventional(stem) || releaseNumber().MatchString(stem+" "+title) || releasesNamed(doc) >= severalReleases
 	}
 	// Chapters are numbered like releases, but upwards.
 	var releases []Version

@@ -56,6 +56,8 @@ func doubt(j *claim.Judged) *detect.Reason {
 		return nil
 	}
 	about := subjectOf(j.Page, j.Line)
+	// Whatever a heading calls deprecated or planned, this name was real until the change.
+	about.otherTime = about.otherTime && !wasTrueUntilRenamed(j)
 	about.otherTime = about.otherTime || versionNote().MatchString(doc.Blocks[at].Label)
 	switch {
 	case about.olderGuide:
