@@ -191,7 +191,7 @@ func judgeFlag(page *claim.Page, p *program, name string, flag claim.Claim) clai
 		return claim.False(fault)
 	case isStandIn(flag.Text):
 		return claim.Abstain(claim.StandIn)
-	case p.quotes(flag.Text), open && p.mentions(flag.Text):
+	case p.quotes(flag.Text), open && p.mentions(flag.Text), isPluginFlag(page.Index, flag.Text):
 		return claim.Abstain(claim.StillSpelled)
 	case product.SpeaksOfEdition(page, flag.Line, catalogOf(page.Index).isOurs):
 		return claim.Abstain(product.OtherEdition)

@@ -34,7 +34,8 @@ func proseFlagRule() *claim.Rule {
 		Summary: "Running text names a flag that is nearly, but not quite, one of the program's.",
 		Doc: "A flag in a sentence may be any program's, so its absence proves nothing. It is reported if it is a " +
 			"misspelling, as `--timeouts` is of `--timeout`, if it is paired with a short flag whose long name is " +
-			"another, as in \"`-I` (or `--ignore`)\", or if the change removes it. One that only resembles a flag of the program is low.",
+			"another, as in \"`-I` (or `--ignore`)\", or if the change removes it. One that only resembles a flag of the program " +
+			"is low, and its name must be nowhere in the code.",
 		Abstains: []*detect.Reason{
 			claim.UnknownOwner, claim.OpenOwner, claim.OtherPackage, claim.StandIn, claim.StillSpelled, product.OtherEdition,
 		},
@@ -172,6 +173,8 @@ func judgeProseFlag(page *claim.Page, m mention) claim.Ruling {
 		return claim.Abstain(claim.UnknownOwner)
 	case paired || misspelt || wasFlag(page, s.program, s.name, m.Text):
 		return ruling
+	case product.WordsOf(page.Index).HasInAnyCase(bare(m.Text)):
+		return claim.Abstain(claim.StillSpelled)
 	case s.resemblesOne(page, m, ruling.Fault.New):
 		return claim.False(product.Likely(page, *ruling.Fault))
 	}

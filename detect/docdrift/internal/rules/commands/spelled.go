@@ -9,6 +9,7 @@ import (
 	"audit/detect/docdrift/internal/claim"
 	"audit/detect/docdrift/internal/product"
 	"audit/detect/index"
+	"audit/detect/internal/source"
 	"audit/internal/lang/cli"
 	"audit/internal/pattern"
 	"audit/internal/syntax/lex"
@@ -71,6 +72,19 @@ func noteFlags(into map[string]int, text string, line int) {
 // another program or to pick it from the arguments before they are parsed.
 func (p *program) quotes(word string) bool {
 	return slices.ContainsFunc(p.files, func(f *index.File) bool { return spellingsOf.Of(f).Whole[word] > 0 })
+}
+
+// isPluginFlag reports whether a file of the product that belongs to none of its programs quotes the long flag.
+func isPluginFlag(x *index.Index, flag string) bool {
+	if !isLong(flag) || !product.WordsOf(x).Has(bare(flag)) {
+		return false
+	}
+	return slices.ContainsFunc(product.Code(x, "."), func(f *index.File) bool {
+		if !strings.Contains(source.CodeWordsOf(f).InCode, bare(flag)) || spellingsOf.Of(f).Whole[flag] == 0 {
+			return false
+		}
+		return !slices.ContainsFunc(catalogOf(x).entries, func(e *entry) bool { return slices.Contains(e.declared().files, f) })
+	})
 }
 
 // mentions reports whether the source has the long flag anywhere, be it in a comment.

@@ -187,6 +187,12 @@ func (v *visit) missing(there site.Destination, to target) (string, claim.Ruling
 		return rule, claim.Abstain(readElsewhere)
 	}
 	v.suggestFile(&fault, there.Path, to.path)
+	// A build puts whole folders beside the pages, such as that of an API reference.
+	isInNoFolder := !strings.HasPrefix(to.path, "/") && !v.Index.IsDir(v.folderOf(to))
+	hasSuccessor := fault.New != "" && site.Stem(to.path) != "index"
+	if rule == siteLink.Name && isInNoFolder && !hasSuccessor && !site.IsPage(to.path) {
+		return rule, claim.Abstain(generated)
+	}
 	fault.New = escape(fault.New)
 	return rule, v.disprove(fault, v.guess(to))
 }

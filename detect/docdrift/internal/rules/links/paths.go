@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"audit/detect/docdrift/internal/claim"
+	"audit/detect/index"
 	"audit/internal/document"
 	"audit/internal/document/site"
 	"audit/internal/pattern"
@@ -132,7 +133,7 @@ func judgePath(page *claim.Page, c spelledPath) claim.Ruling {
 	switch {
 	case !startsHere && !topRenamed:
 		return claim.Abstain(otherTree)
-	case meant == "" && !isOwn && !page.Index.IsDir(path.Dir(wanted)):
+	case meant == "" && (!isOwn && !page.Index.IsDir(path.Dir(wanted)) || !seemsKept(page, c.Text)):
 		return claim.Abstain(otherTree)
 	}
 	fault := claim.Fault{
@@ -144,6 +145,25 @@ func judgePath(page *claim.Page, c spelledPath) claim.Ruling {
 		fault.Proof = []claim.Proof{{Path: meant, Says: "exists, and " + wanted + " does not"}}
 	}
 	return claim.False(fault)
+}
+
+// seemsKept reports whether a path with no successor is of a sort that the repository keeps, rather than
+// something to be written: it is source code, or the page names another thing in its folder that exists.
+func seemsKept(page *claim.Page, name string) bool {
+	if syntax.LanguageOf(name).IsCode() || strings.HasSuffix(name, "/") && holdsCode(page, name) {
+		return true
+	}
+	dir := path.Dir(path.Clean(name))
+	return slices.ContainsFunc(claim.Once(page, spelledPaths), func(other spelledPath) bool {
+		isInside := strings.HasPrefix(path.Clean(other.Text), dir+"/")
+		return isInside && findPath(page, site.Of(page.Index), other.Text) != ""
+	})
+}
+
+// holdsCode reports whether the folder in which the path starts has source files.
+func holdsCode(page *claim.Page, name string) bool {
+	top, _, _ := strings.Cut(name, "/")
+	return top[0] != '.' && slices.ContainsFunc(page.Index.Under(top), func(f *index.File) bool { return f.Language.IsCode() })
 }
 
 // namesAlternatives reports whether the last slash means "or", as in Encoder/Decoder.java and metrics4/5:

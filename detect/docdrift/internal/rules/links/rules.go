@@ -139,7 +139,8 @@ var deadPath = detect.Rule{
 	Name: "dead-path", Severity: detect.Low,
 	Summary: "A guide for contributors or agents names a path that does not exist.",
 	Doc: "Only these pages are read, since the paths in a manual are more often the reader's. " +
-		"The path must start in one of the repository's folders, or have a plain successor.\n\n" +
+		"The path must start in one of the repository's folders, or have a plain successor. Without one, it must be " +
+		"source code, or lie in a folder of which the page names something that exists.\n\n" +
 		"    Routes are in `src/routes.ts`.    the file is src/http/routes.ts",
 	Abstains: []*detect.Reason{unseen, otherTree, claim.StandIn},
 }
