@@ -28,6 +28,8 @@ type Report struct {
 	Unread   []string        // documents in a format that no family reads
 	Changes  map[string]int  // by id, how many recent commits changed a finding's code, where git can say
 
+	Remote, Tip string // the repository's address and its checked-out commit, for a comment's links
+
 	Fixing   bool             // the run was asked to apply fixes
 	Fixed    []ledger.Finding // these are no longer among Findings
 	Unstaged bool             // the fixes went to the working tree, which is not what was audited
@@ -99,6 +101,7 @@ func Formats() []Format {
 		{"gitlab", writeCodeQuality},
 		{"html", writeHTML},
 		{"patch", writePatch},
+		{"comment", writeComment},
 	}
 }
 

@@ -168,6 +168,9 @@ func (f *auditFlags) run(ctx context.Context, place *place) error {
 	if outputs.include("html") {
 		r.History = w.History(ctx)
 	}
+	if outputs.include("comment") {
+		r.Remote, r.Tip = w.Head(ctx)
+	}
 	warn(r.Warnings...)
 	if err := cmp.Or(outputs.write(r), incomplete); err != nil {
 		return err

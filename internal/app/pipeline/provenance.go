@@ -80,6 +80,14 @@ func (w *Workspace) remote(ctx context.Context) string {
 	return cmp.Or(os.Getenv("CI_PROJECT_URL"), w.Repo.Origin(ctx))
 }
 
+// Head returns the repository's address and its checked-out commit. Either may be empty.
+func (w *Workspace) Head(ctx context.Context) (remote, commit string) {
+	if w.Repo == nil {
+		return "", ""
+	}
+	return w.remote(ctx), w.Repo.Commit(ctx, "HEAD")
+}
+
 type search struct {
 	*Workspace
 	comparison *report.Comparison
