@@ -6,6 +6,7 @@ on:
     - cron: '17 3 * * *'
   workflow_dispatch:
 permissions:
+  actions: read # upload-sarif needs it in a private repository
   contents: write
   security-events: write
 jobs:
@@ -15,14 +16,14 @@ jobs:
       - uses: actions/checkout@v5
         with:
           fetch-depth: 0 # for churn and the trend
-      - uses: OWNER/audit@main
+      - uses: OWNER/audit@v1.0.0
         with:
           fail-on: never
           args: --format sarif:audit.sarif --format html:audit.html
       - uses: github/codeql-action/upload-sarif@v4
         with:
           sarif_file: audit.sarif
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: audit-report
           path: audit.html

@@ -3,6 +3,10 @@ name: audit
 on: pull_request
 permissions:
   contents: read
+  pull-requests: write # for the comment
+concurrency: # so that an older run cannot write the comment last
+  group: audit-${{ github.ref }}
+  cancel-in-progress: true
 jobs:
   audit:
     runs-on: ubuntu-latest
@@ -10,4 +14,6 @@ jobs:
       - uses: actions/checkout@v5
         with:
           fetch-depth: 0
-      - uses: OWNER/audit@main
+      - uses: OWNER/audit@v1.0.0 # a release's tag; any other ref is built from source
+        with:
+          comment: true

@@ -12,13 +12,13 @@ jobs:
         shard: [1, 2, 3, 4]
     steps:
       - uses: actions/checkout@v5
-      - uses: OWNER/audit@main
+      - uses: OWNER/audit@v1.0.0
         with:
           fail-on: never
           args: --llm --shard ${{ matrix.shard }}/4
         env:
           OPENAI_API_KEY: ${{ secrets.OPENAI_API_KEY }}
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }} # verdicts that were paid for are kept
         with:
           name: shard-${{ matrix.shard }}
@@ -30,14 +30,14 @@ jobs:
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v5
-      - uses: OWNER/audit@main
+      - uses: OWNER/audit@v1.0.0
         with:
           run: false
-      - uses: actions/download-artifact@v5
+      - uses: actions/download-artifact@v8
         with:
           path: ${{ runner.temp }}/shards
       - run: audit ledger merge "$RUNNER_TEMP"/shards/*/ledger.json
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: ledger
           path: .audit/ledger.json
