@@ -8,10 +8,7 @@ import (
 
 // HasWord reports whether the name stands in the text as a whole identifier.
 func (f *File) HasWord(name string) bool {
-	// One name is sought in many files, so the names are noted once for all of them.
-	if f.note(wordQuestion.bit); f.watch != nil {
-		f.watch.index.asked.add(wordQuestion.bit, name)
-	}
+	wordQuestion.NoteShared(f, name)
 	defer f.noteTrouble("")
 	plain := f.Unwatched()
 	return sieveFact.Of(plain).mayHave(name) && hasWord(plain.Text(), name)

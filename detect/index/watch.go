@@ -66,6 +66,14 @@ func (q *Question) Note(f *File, arg string) {
 	}
 }
 
+// NoteShared is Note for an argument that many files are asked. It is stored once, and counts for each of them.
+func (q *Question) NoteShared(f *File, arg string) {
+	if f.watch != nil {
+		f.note(q.bit)
+		f.watch.index.asked.add(q.bit, arg)
+	}
+}
+
 // NoteAll records that the caller rests on the answer of every file that the question covers.
 func (q *Question) NoteAll(x *Index, arg string) {
 	if x.watch != nil {

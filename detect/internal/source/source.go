@@ -6,7 +6,6 @@ package source
 import (
 	"context"
 	"iter"
-	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -35,10 +34,15 @@ type trace struct {
 // Of returns the snapshot's vocabulary, which is read when it is first asked about.
 func Of(x *index.Index) *Vocabulary {
 	return index.Shared(x, func(x *index.Index) *Vocabulary {
-		v := &Vocabulary{index: x, files: slices.DeleteFunc(slices.Clone(x.Files()), func(f *index.File) bool { return !Counts(f) })}
-		v.all = sync.OnceValue(v.read)
-		return v
+		return Over(x, slices.DeleteFunc(slices.Clone(x.Files()), func(f *index.File) bool { return !Counts(f) }))
 	})
+}
+
+// Over returns the vocabulary of some files, each of which [Counts].
+func Over(x *index.Index, files []*index.File) *Vocabulary {
+	v := &Vocabulary{index: x, files: files}
+	v.all = sync.OnceValue(v.read)
+	return v
 }
 
 // Counts reports whether the file is part of the source: code, or text that a program may read.
@@ -56,7 +60,7 @@ func Counts(f *index.File) bool {
 var notSource = pattern.Lazy(`(?i)[.-]lock(?:$|b|\.)|^(?:llms|change|history|news)[\w-]*(?:\.txt)?$|\.(?:sum|map|pot?|svg|png|jpe?g|gif|webp|ico|pdf|woff2?|ttf|mp4|[1-8])$`)
 
 func (v *Vocabulary) read() map[string]trace {
-	codeWords.NoteAll(v.index, "")
+	lostWord.NoteAll(v.index, "") // so that each look-up need only note what it did not find
 	// The work is bounded, and its result is shared by runs with different contexts.
 	words, _ := parallel.Map(context.Background(), v.files, wordsIn)
 	all := map[string]trace{}
@@ -80,12 +84,19 @@ func (v *Vocabulary) Has(word string) bool {
 	t, ok := v.all()[word]
 	if !t.inCode {
 		wordInComment.NoteAll(v.index, word)
+		gainedWord.NoteAll(v.index, word)
 	}
 	return ok
 }
 
 // InCode reports whether the word stands in the source outside comments and docstrings.
-func (v *Vocabulary) InCode(word string) bool { return v.all()[word].inCode }
+func (v *Vocabulary) InCode(word string) bool {
+	found := v.all()[word].inCode
+	if !found {
+		gainedWord.NoteAll(v.index, word)
+	}
+	return found
+}
 
 // Among returns those of the words that stand in the code of a file that passes the test.
 // For a few words it is much cheaper than [Vocabulary.InCode], which indexes them all.
@@ -113,11 +124,11 @@ func (v *Vocabulary) Among(words []string, counts func(*index.File) bool) map[st
 	return present
 }
 
-// Words yields each word that stands in code, in no fixed order.
-func (v *Vocabulary) Words() iter.Seq[string] {
+// codeWords yields each word that stands in code, in no fixed order. Others get them through a [Grouping].
+func (v *Vocabulary) codeWords() iter.Seq[string] {
 	return func(yield func(string) bool) {
-		for word := range maps.Keys(v.all()) {
-			if v.InCode(word) && !yield(word) {
+		for word, t := range v.all() {
+			if t.inCode && !yield(word) {
 				return
 			}
 		}

@@ -140,14 +140,16 @@ func (p *project) edit() {
 	if syntax.LanguageOf(name) == syntax.Python {
 		comment = "# "
 	}
-	switch p.IntN(8) {
+	switch p.IntN(10) {
 	case 0:
 		lines = slices.Insert(lines, at, "")
 	case 1, 2:
 		lines = slices.Insert(lines, at, comment+p.anyWord())
 	case 3:
 		lines = slices.Insert(lines, at, lines[at])
-	case 4:
+	case 4, 8:
+		lines[at] += " " + p.anyWord()[1:] + []string{"", "s", "_id"}[p.IntN(3)] // new, and often nearly a known one
+	case 9:
 		lines = slices.Delete(lines, at, at+1)
 	case 5:
 		lines[at], lines[other] = lines[other], lines[at]

@@ -7,15 +7,15 @@ import (
 
 // Names is many candidates for [Nearest], indexed for many searches. It is immutable.
 type Names struct {
-	all    []string
 	byPart map[string][]string
 }
 
 // NewNames indexes the candidates.
 func NewNames(candidates []string) *Names {
-	n := &Names{all: candidates, byPart: map[string][]string{}}
+	n := &Names{byPart: map[string][]string{}}
 	for _, candidate := range candidates {
-		for _, part := range partsOf(Words(candidate)) {
+		words := Words(candidate)
+		for _, part := range slices.Concat(words, endsOf(words, 1), endsOf(words, 2)) {
 			n.byPart[part] = append(n.byPart[part], candidate)
 		}
 	}
@@ -24,22 +24,21 @@ func NewNames(candidates []string) *Names {
 
 // Around returns some of the candidates, among which [Nearest] finds what it would among all.
 func (n *Names) Around(name string) []string {
-	const shortest = 5 // one edit can change both ends of a shorter name
-	words := Words(name)
+	const shortest = 5 // one edit can change the first two letters of a shorter name, and the last two
+	words, length := Words(name), 2
 	if len(strings.Join(words, "")) < shortest {
-		return slices.Clone(n.all)
+		length = 1
 	}
+	// Two names that are alike share a word, their start or their end.
 	var found []string
-	for _, part := range partsOf(words) {
+	for _, part := range slices.Concat(words, endsOf(words, length)) {
 		found = append(found, n.byPart[part]...)
 	}
 	slices.Sort(found)
 	return slices.Compact(found)
 }
 
-// partsOf returns the words, the start and the end of a name. Two names that are alike share one of these.
-func partsOf(words []string) []string {
-	const edge = 2 // letters
+func endsOf(words []string, length int) []string {
 	letters := strings.Join(words, "")
-	return append(words, "^"+letters[:min(edge, len(letters))], letters[max(0, len(letters)-edge):]+"$")
+	return []string{"^" + letters[:min(length, len(letters))], letters[max(0, len(letters)-length):] + "$"}
 }

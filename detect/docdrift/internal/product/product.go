@@ -4,14 +4,12 @@
 package product
 
 import (
-	"context"
 	"path"
 	"slices"
 	"strings"
 
 	"audit/detect/index"
 	"audit/detect/internal/source"
-	"audit/internal/parallel"
 )
 
 // Includes reports whether the file is part of what the repository ships, and so
@@ -36,31 +34,28 @@ func Code(x *index.Index, dir string) []*index.File {
 // Words are the names that the product's code has outside its comments. A test or a
 // sample configuration is no evidence for a name, since it may be as stale as the page.
 type Words struct {
-	exact, folded map[string]bool
+	all            *source.Vocabulary
+	folded, starts *source.Groups
 }
+
+var (
+	byFold  = source.NewGrouping("a name in any case", func(word string) []string { return []string{Fold(word)} })
+	byStart = source.NewGrouping("the start of a name", startOf)
+)
 
 // WordsOf returns the words of the snapshot's product.
 func WordsOf(x *index.Index) *Words {
 	return index.Shared(x, func(x *index.Index) *Words {
-		// The work is bounded, and its result is shared by runs with different contexts.
-		files, _ := parallel.Map(context.Background(), Code(x, "."), source.CodeWordsOf)
-		w := &Words{exact: map[string]bool{}, folded: map[string]bool{}}
-		for _, words := range files {
-			for word := range words.Code() {
-				if !w.exact[word] {
-					w.exact[word], w.folded[Fold(word)] = true, true
-				}
-			}
-		}
-		return w
+		all := source.Over(x, Code(x, "."))
+		return &Words{all: all, folded: byFold.Of(all), starts: byStart.Of(all)}
 	})
 }
 
 // Has reports whether the code has the name, letter for letter.
-func (w *Words) Has(name string) bool { return w.exact[name] }
+func (w *Words) Has(name string) bool { return w.all.InCode(name) }
 
 // HasInAnyCase reports whether the code has the name in any case convention.
-func (w *Words) HasInAnyCase(name string) bool { return w.folded[Fold(name)] }
+func (w *Words) HasInAnyCase(name string) bool { return w.folded.Has(Fold(name)) }
 
 // Fold gives the same for max-conns, maxConns, max.conns and MAX_CONNS.
 func Fold(name string) string {
@@ -74,14 +69,17 @@ func Fold(name string) string {
 
 // StartingLike returns the code's names that share the name's first word and the separator after it, sorted.
 func (w *Words) StartingLike(name string) []string {
-	end := strings.IndexFunc(name[1:], func(c rune) bool { return c < 'a' || c > 'z' })
-	start := name[:min(len(name), end+2)]
-	var found []string
-	for word := range w.exact {
-		if end >= 0 && strings.HasPrefix(word, start) {
-			found = append(found, word)
-		}
+	if start := startOf(name); start != nil {
+		return w.starts.Under(start[0])
 	}
-	slices.Sort(found)
-	return found
+	return nil
+}
+
+// startOf returns a name's first word with the byte after it, or nothing if it has but one.
+func startOf(name string) []string {
+	end := strings.IndexFunc(name[1:], func(c rune) bool { return c < 'a' || c > 'z' })
+	if end < 0 {
+		return nil
+	}
+	return []string{name[:end+2]}
 }

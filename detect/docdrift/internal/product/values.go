@@ -21,10 +21,10 @@ func MayBeAnothers(x *index.Index, option *lang.Symbol, found lang.Default, stat
 	}
 	value := strings.Trim(withoutSpaces(stated), `"'`)
 	for _, f := range Code(x, ".") {
-		if !strings.Contains(" "+source.WordsOf(f).InCode, " "+option.Name+" ") {
+		if !source.CodeContains(f, " "+option.Name+" ") {
 			continue
 		}
-		for line := range dynamic.LinesWith(f.Text(), option.Name) {
+		for line := range dynamic.LinesWith(f.LinesWith(option.Name), option.Name) {
 			_, after, _ := strings.Cut(withoutSpaces(string(line)), option.Name)
 			isType := strings.HasPrefix(after, "?:")
 			if !isType && len(source.Offsets(after, value)) > 0 {

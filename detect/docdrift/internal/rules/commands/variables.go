@@ -191,15 +191,14 @@ func differsByAddedWords(a, b string) bool {
 // capitals are the names of a variable's shape in all of the source.
 type capitals []string
 
-func capitalNames(x *index.Index) capitals {
-	var names capitals
-	for word := range source.Of(x).Words() {
-		if strings.Contains(word, "_") && word == strings.ToUpper(word) {
-			names = append(names, word)
-		}
+func capitalNames(x *index.Index) capitals { return byCapitals.Of(source.Of(x)).Under("capitals") }
+
+var byCapitals = source.NewGrouping("a name in capitals", func(word string) []string {
+	if strings.Contains(word, "_") && word == strings.ToUpper(word) {
+		return []string{"capitals"}
 	}
-	return names
-}
+	return nil
+})
 
 // misspeltVariable returns the known name from which this one differs by a slip in one word. In a
 // short name that word must mean nothing, since HTTPS_PROXY is no misspelling of HTTP_PROXY.

@@ -117,7 +117,7 @@ func (s section) addKeywords() {
 func (s section) addParameters() {
 	stem := strings.TrimSuffix(s.name, "e")
 	for _, f := range product.Code(s.page.Index, ".") {
-		if strings.Contains(source.CodeWordsOf(f).InCode, stem) {
+		if source.CodeContains(f, stem) {
 			s.addDeclared(f.Path, languages.Declarations(f), false)
 		}
 	}

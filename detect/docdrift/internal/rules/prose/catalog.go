@@ -207,8 +207,7 @@ func (l *library) filesWith(word string) []*index.File {
 			if !f.Language.IsCode() || !source.Counts(f) {
 				continue
 			}
-			words := source.CodeWordsOf(f).InCode
-			if strings.HasPrefix(words, word+" ") || strings.Contains(words, " "+word+" ") {
+			if source.CodeContains(f, " "+word+" ") {
 				files = append(files, f)
 			}
 		}

@@ -116,7 +116,7 @@ func (r remark) describesKeys(page *claim.Page, undescribed []string) bool {
 	if !page.File.Language.IsScript() || len(undescribed) == 0 {
 		return false
 	}
-	spelled := slices.Collect(source.WordsOf(page.File).Code())
+	spelled := slices.Collect(source.CodeWordsOf(page.File).Code())
 	keys := slices.DeleteFunc(slices.Clone(r.Params), func(p comment.Param) bool {
 		return slices.Contains(r.Owner.Params, p.Name.Text) || !slices.Contains(spelled, p.Name.Text)
 	})

@@ -99,7 +99,7 @@ func readModels(x *index.Index) *models {
 	// The work is bounded, and its result is shared by runs with different contexts.
 	found, _ := parallel.Map(context.Background(), product.Code(x, "."), func(f *index.File) []*model {
 		var found []*model
-		if mayHoldTable(f, source.CodeWordsOf(f).InCode) {
+		if hasTableName(f, "") {
 			found = typesIn(f, tablesFact.Of(f))
 		}
 		for _, m := range found {
@@ -143,11 +143,14 @@ func (all *models) addTabled(f *index.File, fields []decl.Decl, prefix string) {
 	}
 }
 
+var hasTableName = index.Probe("the name of a table", func(f *index.File, _ string) bool {
+	return mayHoldTable(f, source.CodeWordsOf(f).InCode)
+})
+
 // mayDeclareModel goes by a file's words, which spares parsing most files.
 func mayDeclareModel(f *index.File) bool {
 	has := func(parts ...string) bool {
-		words := source.CodeWordsOf(f).InCode
-		return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(words, part) })
+		return slices.ContainsFunc(parts, func(part string) bool { return source.CodeContains(f, part) })
 	}
 	switch f.Language {
 	case syntax.Go:

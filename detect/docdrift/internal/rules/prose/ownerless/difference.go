@@ -49,7 +49,7 @@ func (e *examiner) nearNames(word string) []near {
 	}
 	for i := 1; i < len(words)-1; i++ {
 		shorter := strings.Join(slices.Delete(slices.Clone(words), i, i+1), "")
-		for _, name := range e.plausible(word, e.spellings()[shorter]) {
+		for _, name := range e.plausible(word, e.spellings.Under(shorter)) {
 			all = append(all, near{name: name, difference: innerWord})
 		}
 	}

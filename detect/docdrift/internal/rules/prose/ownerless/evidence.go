@@ -139,7 +139,7 @@ func (e *examiner) mayBeMistake(u *unknown, n near) bool {
 // isComposed reports whether a name in capitals may be put together from a prefix and a name of the source.
 func (e *examiner) isComposed(word string) bool {
 	_, rest, _ := strings.Cut(word, "_")
-	return strings.ToUpper(word) == word && strings.Contains(rest, "_") && len(e.spellings()[lettersOf(rest)]) > 0
+	return strings.ToUpper(word) == word && strings.Contains(rest, "_") && len(e.spellings.Under(lettersOf(rest))) > 0
 }
 
 // weighMistake adds up the signs that a slight difference is a writer's mistake. Variables and other

@@ -20,10 +20,10 @@ import (
 type names struct {
 	*source.Vocabulary
 	index     *index.Index
-	spellings func() map[string][]string // of the source's words, by their letters
+	spellings *source.Groups // of the source's words, by their letters
 	declared  func() map[string][]declared
-	patterns  func() patterns        // of the declared names
-	parts     func() map[string]bool // the words of which the source's names are made
+	patterns  func() patterns // of the declared names
+	parts     *source.Groups  // the words of which the source's names are made
 }
 
 // declared is a declaration in its file.
@@ -35,10 +35,10 @@ type declared struct {
 func namesOf(x *index.Index) *names {
 	return index.Shared(x, func(x *index.Index) *names {
 		n := &names{Vocabulary: source.Of(x), index: x}
-		n.spellings = sync.OnceValue(n.readSpellings)
+		n.spellings = byLetters.Of(n.Vocabulary)
 		n.declared = sync.OnceValue(n.readDeclared)
 		n.patterns = sync.OnceValue(func() patterns { return patternsOf(maps.Keys(n.declared())) })
-		n.parts = sync.OnceValue(func() map[string]bool { return partsOf(n.Words()) })
+		n.parts = byPart.Of(n.Vocabulary)
 		return n
 	})
 }
@@ -78,19 +78,15 @@ var partsFact = index.Fact[map[string]bool]{
 
 var hasPart = index.Probe("a part of a name", func(f *index.File, part string) bool { return partsFact.Of(f)[part] })
 
-func (n *names) readSpellings() map[string][]string {
-	spellings := map[string][]string{}
-	for word := range n.Words() {
-		if len(word) >= minLength-1 {
-			letters := lettersOf(word)
-			spellings[letters] = append(spellings[letters], word)
+var (
+	byPart    = source.NewGrouping("a part of any name", claim.Words)
+	byLetters = source.NewGrouping("a spelling", func(word string) []string {
+		if len(word) < minLength-1 {
+			return nil
 		}
-	}
-	for _, words := range spellings {
-		slices.Sort(words)
-	}
-	return spellings
-}
+		return []string{lettersOf(word)}
+	})
+)
 
 func (n *names) readDeclared() map[string][]declared {
 	files := slices.DeleteFunc(slices.Clone(n.index.Files()), func(f *index.File) bool {
@@ -144,34 +140,7 @@ func anyOrder(words []string) string {
 
 // oneEditAway returns the source's words that differ from this one, letter case and
 // separators aside, by a letter that is added, dropped, changed or swapped with the next.
-func (n *names) oneEditAway(word string) []string {
-	letters, spellings := lettersOf(word), n.spellings()
-	var all []string
-	edited := make([]byte, 0, len(letters)+1)
-	try := func(head string, middle []byte, tail string) {
-		edited = append(append(append(edited[:0], head...), middle...), tail...)
-		if string(edited) != letters {
-			all = append(all, spellings[string(edited)]...)
-		}
-	}
-	for i := range len(letters) + 1 {
-		head, tail := letters[:i], letters[i:]
-		for c := byte('a'); c <= 'z'; c++ {
-			try(head, []byte{c}, tail)
-			if tail != "" {
-				try(head, []byte{c}, tail[1:])
-			}
-		}
-		if tail != "" {
-			try(head, nil, tail[1:])
-		}
-		if len(tail) > 1 {
-			try(head, []byte{tail[1], tail[0]}, tail[2:])
-		}
-	}
-	slices.Sort(all)
-	return slices.Compact(all)
-}
+func (n *names) oneEditAway(word string) []string { return n.spellings.OneEditFrom(lettersOf(word)) }
 
 // sameStyle reports whether two names follow one convention. Otherwise one may be
 // the other's spelling in a settings file or a template.

@@ -12,7 +12,7 @@ import (
 func (e *examiner) misspelt(u *unknown) *candidate {
 	isUsed := slices.ContainsFunc(u.places, func(at int) bool { return e.uses[at].called || e.uses[at].member || e.uses[at].example })
 	isMarked := slices.ContainsFunc(u.places, func(at int) bool { return !e.uses[at].unmarked || e.uses[at].defines })
-	meant := slices.DeleteFunc(slices.Clone(e.spellings()[lettersOf(u.word)]), func(name string) bool {
+	meant := slices.DeleteFunc(e.spellings.Under(lettersOf(u.word)), func(name string) bool {
 		f, _ := e.Find(name)
 		// A type that we only use is another library's, and the reader's own may be named like it.
 		isOurs := len(e.declared()[name]) > 0 || !isCapitalised(name) && (e.isKnown(name) || isUsed && e.index.AuditsPath(f))
@@ -107,5 +107,5 @@ func (e *examiner) breaksWord(word, name string) bool {
 	case len(part) == len(meant) && len(part) <= maxShortWord && anyOrder(strings.Split(part, "")) != anyOrder(strings.Split(meant, "")):
 		return false
 	}
-	return !e.parts()[part] && !e.manual.words[part]
+	return !e.parts.Has(part) && !e.manual.words[part]
 }

@@ -183,7 +183,7 @@ func (e *examiner) hasAccessor(word string) bool {
 
 // hasOtherForm reports whether the source has the word's parts in another convention.
 func (e *examiner) hasOtherForm(word string) bool {
-	return slices.ContainsFunc(e.spellings()[lettersOf(word)], func(other string) bool { return !sameStyle(word, other) })
+	return slices.ContainsFunc(e.spellings.Under(lettersOf(word)), func(other string) bool { return !sameStyle(word, other) })
 }
 
 func judgeSpelling(_ *claim.Page, s suspect) claim.Ruling {

@@ -1,0 +1,127 @@
+package source
+
+import (
+	"iter"
+	"slices"
+	"sync"
+
+	"audit/detect/index"
+)
+
+// Grouping files words under keys, such as their letters in lower case. One who looks up keys
+// is not affected by an edit that brings a new word, unless it belongs under one of them.
+type Grouping struct {
+	keysOf        func(word string) []string
+	asked, nearby *index.Question
+}
+
+// NewGrouping is for a package's variables.
+func NewGrouping(name string, keysOf func(word string) []string) *Grouping {
+	// The arguments are the keys that were looked up, and each word that was found under one.
+	alters := func(wasAsked func(key string, asked index.Args) bool) func(*index.Edit, index.Args) bool {
+		return func(e *index.Edit, asked index.Args) bool {
+			return slices.ContainsFunc(gained(e), func(word string) bool {
+				return !asked.Has(wordMark+word) && slices.ContainsFunc(keysOf(word), func(key string) bool { return wasAsked(key, asked) })
+			})
+		}
+	}
+	isNear := func(key string, asked index.Args) bool {
+		for edited := range editsOf(key, letters+digits) { // a digit of what was asked may have been dropped
+			if asked.Has(string(edited)) {
+				return true
+			}
+		}
+		return false
+	}
+	return &Grouping{
+		keysOf: keysOf,
+		asked:  index.NewQuestion(name, Counts, alters(func(key string, asked index.Args) bool { return asked.Has(key) })),
+		nearby: index.NewQuestion("near "+name, Counts, alters(isNear)),
+	}
+}
+
+// wordMark tells a word from a key, among the arguments of a question.
+const wordMark = "\x00"
+
+// Groups is the words of a vocabulary under their keys.
+type Groups struct {
+	*Grouping
+	index *index.Index
+	all   func() map[string][]string
+}
+
+// Of groups the words in the vocabulary's code, when they are first asked about. A grouping serves one vocabulary of a snapshot.
+func (g *Grouping) Of(v *Vocabulary) *Groups {
+	return &Groups{Grouping: g, index: v.index, all: sync.OnceValue(func() map[string][]string {
+		all := map[string][]string{}
+		for word := range v.codeWords() {
+			for _, key := range g.keysOf(word) {
+				all[key] = append(all[key], word)
+			}
+		}
+		return all
+	})}
+}
+
+// Has reports whether any word has the key.
+func (g *Groups) Has(key string) bool {
+	if len(g.all()[key]) > 0 {
+		return true
+	}
+	g.asked.NoteAll(g.index, key)
+	return false
+}
+
+// Under returns the words that have the key, sorted.
+func (g *Groups) Under(key string) []string { return g.noted(g.asked, key, slices.Clone(g.all()[key])) }
+
+// OneEditFrom returns, sorted, the words whose key differs from this one by a letter that is added, dropped,
+// changed or swapped with the next. Keys must be in lower case.
+func (g *Groups) OneEditFrom(key string) []string {
+	var words []string
+	all := g.all()
+	for edited := range editsOf(key, letters) {
+		words = append(words, all[string(edited)]...)
+	}
+	return g.noted(g.nearby, key, words)
+}
+
+func (g *Groups) noted(q *index.Question, key string, words []string) []string {
+	q.NoteAll(g.index, key)
+	for _, word := range words {
+		q.NoteAll(g.index, wordMark+word)
+	}
+	slices.Sort(words)
+	return slices.Compact(words)
+}
+
+const (
+	letters = "abcdefghijklmnopqrstuvwxyz"
+	digits  = "0123456789"
+)
+
+// editsOf yields each other text that is one edit away, in a buffer that it reuses.
+func editsOf(text, alphabet string) iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) {
+		edited, more := make([]byte, 0, len(text)+1), true
+		try := func(head, middle, tail string) {
+			edited = append(append(append(edited[:0], head...), middle...), tail...)
+			more = more && (string(edited) == text || yield(edited))
+		}
+		for i := 0; i <= len(text) && more; i++ {
+			head, tail := text[:i], text[i:]
+			for c := range len(alphabet) {
+				try(head, alphabet[c:c+1], tail)
+				if tail != "" {
+					try(head, alphabet[c:c+1], tail[1:])
+				}
+			}
+			if tail != "" {
+				try(head, "", tail[1:])
+			}
+			if len(tail) > 1 {
+				try(head, tail[1:2]+tail[:1], tail[2:])
+			}
+		}
+	}
+}
