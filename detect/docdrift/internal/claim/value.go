@@ -33,7 +33,7 @@ var (
 		`(` + valueWords + `|[a-z][\w-]*)(?: \([^()\n\x60]*\))?[.。]?[ \t\\]*$`)
 	valueThenDefault = pattern.Lazy(`(?:\bis(?: set to)? |\()` + valueWords + ` by default\b`)
 	// What follows a value and makes it conditional, or only part of the value.
-	qualifier = pattern.Lazy(`^\s*(?:[,(]\s*)?(?:(?i:if|when|unless|on|in|for|or|and|but|except|otherwise|with|plus|times|per|since|until|as of)\b|[*+/×x^-]\s*[\d` + "`" + `])|^[\w:/]|^\.\w`)
+	qualifier = pattern.Lazy(`^\s*(?:[,(]\s*)?(?:(?i:if|when|unless|on|in|for|or|and|but|except|otherwise|with|plus|times|per|since|until|as of)\b|[*×]\s*\w|[*+/×x^-]\s*[\d` + "`" + `])|^[\w:/]|^\.\w`)
 	// A second value: more digits, as in "10 000", or one in brackets, as in "`1` (fallback: `8`)".
 	otherValue = pattern.Lazy(`^ \d|^\s*\([^()]*\x60(?i:[\d"']|true|false)`)
 	// A value that directly follows the word is a statement only if its clause ends there.
