@@ -197,7 +197,7 @@ func (h *htmlText) flush() {
 	case h.inCell:
 		rows[len(rows)-1].Cells = append(rows[len(rows)-1].Cells, text)
 	case len(text.Spans) > 0:
-		h.block.Rows = append(rows, document.Row{Line: text.Spans[0].Line, Cells: []document.Inline{text}})
+		h.block.Rows = append(h.block.Rows, document.Row{Line: text.Spans[0].Line, Cells: []document.Inline{text}})
 	}
 	h.inCell = false
 }

@@ -68,9 +68,10 @@ func (r *Reader) body(lines []document.Line, place document.Block) {
 }
 
 var (
-	bullet = pattern.Lazy(`^(?:[-*+•]|(?:\d+|#|[a-z])[.)]|\((?:\d+|#|[a-z])\))(?: +|$)`)
-	field  = pattern.Lazy("^:([^:`\\s](?:[^:`]|:\\S[^:`]*:`[^`]*`)*):(?: +|$)")
-	option = pattern.Lazy(`^(--?\w[\w-]*(?:[ =][\w<>-]+)?(?:, --?\w[\w-]*(?:[ =][\w<>-]+)?)*)(?:  +|$)`)
+	bullet    = pattern.Lazy(`^(?:[-*+•]|(?:\d+|#|[a-z])[.)]|\((?:\d+|#|[a-z])\))(?: +|$)`)
+	field     = pattern.Lazy("^:([^:`\\s](?:[^:`]|:\\S[^:`]*:`[^`]*`)*):(?: +|$)")
+	roleFirst = pattern.Lazy("^(?::[\\w+.-]+)+:`")
+	option    = pattern.Lazy(`^(--?\w[\w-]*(?:[ =][\w<>-]+)?(?:, --?\w[\w-]*(?:[ =][\w<>-]+)?)*)(?:  +|$)`)
 )
 
 // block reads the block with which the lines begin, and returns the rest.
@@ -110,8 +111,10 @@ func (r *Reader) block(lines []document.Line, place document.Block) []document.L
 // underline, however long the title is.
 const minAdornment = 4
 
+const adornments = "=-~^\"'`#*+_:.<>!$%&,/;?@\\|"
+
 func isAdornment(text string) bool {
-	return text != "" && strings.Contains("=-~^\"'`#*+_:.<>!$%&,/;?@\\|", text[:1]) && strings.Trim(text, text[:1]) == ""
+	return text != "" && strings.Contains(adornments, text[:1]) && strings.Trim(text, text[:1]) == ""
 }
 
 // title reads a section's title, whose level follows from the order in which the styles appear.
@@ -160,7 +163,7 @@ func (r *Reader) item(lines []document.Line, place document.Block) (rest []docum
 		r.body(append([]document.Line{{Inline: first.From(len(marker)), Indent: indent}}, inner...), place)
 		return rest, true
 	}
-	if at := field().FindStringSubmatchIndex(first.Text); at != nil {
+	if at := field().FindStringSubmatchIndex(first.Text); at != nil && !roleFirst().MatchString(first.Text) {
 		r.field(first.Slice(at[2], at[3]), hanging(first.From(at[1]), inner), place)
 		return rest, true
 	}

@@ -63,7 +63,22 @@ func Read(text []byte) cli.File {
 		r.enter(declaration)
 		ast.Inspect(declaration, r.visit)
 	}
+	ast.Inspect(file, r.hideConditional)
 	return r.File
+}
+
+// hideConditional hides the flags that are declared under an if, as not every platform or mode has them.
+func (r *reader) hideConditional(n ast.Node) bool {
+	if _, ok := n.(*ast.IfStmt); !ok {
+		return true
+	}
+	first, last := r.fset.Position(n.Pos()).Line, r.fset.Position(n.End()).Line
+	for i := range r.Flags {
+		if flag := &r.Flags[i]; first <= flag.Line && flag.Line <= last {
+			flag.Hidden = true
+		}
+	}
+	return false
 }
 
 // noteImport reports whether the import is one of the libraries.

@@ -38,11 +38,11 @@ func (c call) subcommands() int {
 
 // path returns the program's name with the first n words after it.
 func (c call) path(n int) string {
-	path := c.name
+	path := []string{c.name}
 	for _, word := range c.words[1 : n+1] {
-		path += " " + word.Text
+		path = append(path, word.Text)
 	}
-	return path
+	return strings.Join(path, " ")
 }
 
 // hasUnknownSubcommand reports whether some other word stands where a subcommand must.
