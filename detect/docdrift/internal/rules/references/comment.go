@@ -73,9 +73,9 @@ func judgeParam(page *claim.Page, r remark) claim.Ruling {
 	o := r.Owner
 	// Underscores mark a parameter as unused, or keep it clear of a keyword.
 	isIt := func(name string) bool { return strings.Trim(name, "_") == strings.Trim(r.Text, "_") }
-	// A script's caller never writes a parameter's name, so a shorter form of it serves as well.
+	// A script's caller never writes a parameter's name, so its last words serve as well.
 	if page.File.Language.IsScript() && len(r.Text) >= minShortForm {
-		isIt = func(name string) bool { return strings.Contains(strings.ToLower(name), strings.ToLower(r.Text)) }
+		isIt = func(name string) bool { return strings.HasSuffix(strings.ToLower(name), strings.ToLower(r.Text)) }
 	}
 	if slices.ContainsFunc(o.Params, isIt) || slices.ContainsFunc(o.Others, isIt) {
 		return claim.Holds(page.Path, o.Line)

@@ -109,6 +109,9 @@ func (e *examiner) fitOf(at int, d declared) fit {
 	return f
 }
 
+// isMere reports whether text only mentions the word, and shows no use of it.
+func (u use) isMere() bool { return !u.example && !u.called && !u.member && !u.key && !u.defines }
+
 // mayBeData reports whether the word is a key in an example, which is as often data as an option.
 func (f fit) mayBeData() bool { return f.example && f.key && !isCapitalised(f.Text) }
 
@@ -155,6 +158,9 @@ func (e *examiner) weighMistake(u *unknown, n near, f fit) int {
 	isListedBeside := func(other use) bool { return other.Line == f.Line && other.Text == n.name }
 	if n.difference == innerWord && slices.ContainsFunc(e.uses, isListedBeside) {
 		return 0 // the writer means two things
+	}
+	if u.word == n.name+"s" && f.isMere() {
+		return 0 // text means several of them
 	}
 	isOtherForm := n.difference == plural || n.difference == wordForm || n.difference == letter
 	return weigh(decisive, e.view.Ours(u.word) || f.ours) +
@@ -211,6 +217,8 @@ func (e *examiner) weighRename(u *unknown, n near, f fit) int {
 		// What an example declares may quote a type of ours or override a method, but is usually the reader's own.
 		weigh(decisive, u.excuse == claim.ReadersOwn && !isDescribed) -
 		weigh(fair, f.strangers > maxStrangers) -
+		// Text has labels of its own for arguments and values.
+		weigh(fair, f.isMere() && f.declared.Kind == value && !isCapitalised(u.word)) -
 		// A sketch of a type makes up the names of the types in it.
 		weigh(fair, f.example && !f.called && !f.member && !isImported)
 	if score+maxTraceWeight < renameThreshold {
