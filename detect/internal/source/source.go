@@ -56,8 +56,9 @@ func Counts(f *index.File) bool {
 	return !notSource().MatchString(path.Base(f.Path))
 }
 
-// A lock file lists other projects' names, a log or a digest for language models is prose, and the rest is drawn.
-var notSource = pattern.Lazy(`(?i)[.-]lock(?:$|b|\.)|^(?:llms|change|history|news)[\w-]*(?:\.txt)?$|\.(?:sum|map|pot?|svg|png|jpe?g|gif|webp|ico|pdf|woff2?|ttf|mp4|[1-8])$`)
+// A lock file lists other projects' names, a patch quotes old ones, a log or a digest
+// for language models is prose, and the rest is drawn.
+var notSource = pattern.Lazy(`(?i)[.-]lock(?:$|b|\.)|^(?:llms|change|history|news)[\w-]*(?:\.txt)?$|\.(?:sum|map|patch|diff|pot?|svg|png|jpe?g|gif|webp|ico|pdf|woff2?|ttf|mp4|[1-8])$`)
 
 func (v *Vocabulary) read() map[string]trace {
 	lostWord.NoteAll(v.index, "") // so that each look-up need only note what it did not find

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"audit/detect/index"
+	"audit/internal/pattern"
 	"audit/internal/syntax"
 	"audit/internal/syntax/lex"
 )
@@ -66,11 +67,18 @@ var wordsFact = index.Fact[Words]{
 var dataWordsFact = index.Fact[Words]{
 	Name: "data-words", Peeks: true,
 	Compute: func(f *index.File) (Words, error) {
-		if text := f.Peek(); len(text) < maxDataBytes {
+		if text := f.Peek(); len(text) < maxDataBytes && !isReport(text) {
 			return readWords(f.Language, text), nil
 		}
 		return Words{}, nil
 	},
+}
+
+var findingName = pattern.Lazy(`doc-(?:drift|sync)(?::[0-9a-f]{16}|/[a-z]+-[a-z]+)`)
+
+// isReport reports whether audit wrote the text. A saved report quotes the stale names, and must not vouch for them.
+func isReport(text []byte) bool {
+	return bytes.Contains(text, []byte("doc-")) && findingName().Match(text)
 }
 
 func readWords(language syntax.Language, text []byte) Words {

@@ -106,7 +106,7 @@ func doubtText(block *document.Block, j *claim.Judged, about subject) *detect.Re
 
 func doubtExample(doc *document.Document, at int, j *claim.Judged, about subject) *detect.Reason {
 	side := sideOf(doc, at, j.Line)
-	isWrong := side == wrongSide || showsFailure(doc.Blocks[at:])
+	isWrong := side == wrongSide || showsFailure(doc.Blocks[at:], j.FalseText())
 	switch {
 	case isWrong && !wasTrueUntilRenamed(j):
 		return WrongOnPurpose

@@ -29,6 +29,8 @@ var (
 	rightLabel  = pattern.Lazy(`(?i)^\W*(?:after|new|now|good|correct|right|to|do)\b|\b(?:becomes|now|instead\W*$)|[✅✓✔👍]|之后|正确`)
 	codeComment = pattern.Lazy(`(?:^|\s)(?://+|#+|/\*+|<!--)\s(.*)`)
 	errorOutput = pattern.Lazy(`^(?:\w*(?:Error|Exception): |Traceback |panic: )`)
+	// The errors with which a language refuses a name or a call. Any other is about the example's data.
+	misuseError = pattern.Lazy(`\b(?:Attribute|Import|ModuleNotFound|Name|Reference|Syntax|Type)Error\b`)
 )
 
 // sideOf reads the labels of a line of code, the nearest first: its own comment, those
@@ -86,7 +88,7 @@ func lastSentence(b *document.Block) string {
 }
 
 // showsFailure reports whether the blocks that begin with an example go on to show the exception that it causes.
-func showsFailure(blocks []document.Block) bool {
+func showsFailure(blocks []document.Block, falseText string) bool {
 	const reach = 2 // a sentence may come between
 	if syntax.LanguageNamed(blocks[0].Lang).IsShell() {
 		return false // a command's error is about its input
@@ -94,7 +96,8 @@ func showsFailure(blocks []document.Block) bool {
 	after := blocks[1:]
 	for _, b := range after[:min(len(after), reach)] {
 		if b.Kind != document.Paragraph {
-			return b.Kind == document.Code && errorOutput().MatchString(b.Text)
+			isError := b.Kind == document.Code && errorOutput().MatchString(b.Text)
+			return isError && (misuseError().MatchString(b.Text) || strings.Contains(b.Text, falseText))
 		}
 	}
 	return false
