@@ -47,8 +47,8 @@ func misplacedFlagRule() *claim.Rule {
 		Summary: "A command line gives a subcommand a flag that only another subcommand takes.",
 		Doc: "In `ship status --dry-run`, the flag is declared on `ship deploy` alone. A flag that is global, " +
 			"inherited or added by a helper function may be given to any subcommand.",
-	}, givenFlags, func(_ *claim.Page, f givenFlag) claim.Ruling {
-		return judgePlacement(f).Guessing("flags of the subcommands of " + f.call.name)
+	}, givenFlags, func(page *claim.Page, f givenFlag) claim.Ruling {
+		return judgePlacement(page, f).Guessing("flags of the subcommands of " + f.call.name)
 	})
 }
 
@@ -254,7 +254,7 @@ func (u *usage) givesToOthers(page *claim.Page, flag string) bool {
 	return false
 }
 
-func judgePlacement(f givenFlag) claim.Ruling {
+func judgePlacement(page *claim.Page, f givenFlag) claim.Ruling {
 	c, p := f.call, f.call.program
 	owners := p.owners(f.Text)
 	// Unless the line is a whole command, the page may have left out the subcommand that takes the flag.
@@ -270,6 +270,11 @@ func judgePlacement(f givenFlag) claim.Ruling {
 		names = append(names, owner.Names[0])
 	}
 	subcommand := c.path(last)
+	// If the docs also run one of its owners below this subcommand, that may be the default one.
+	isBelow := func(name string) bool { return usageOf(page.Repository).follows[[2]string{c.arg(last), name}] }
+	if slices.ContainsFunc(names, isBelow) {
+		return claim.NotOne()
+	}
 	return claim.False(claim.Fault{
 		Category: claim.MissingSymbol, Subject: subcommand + " " + f.Text,
 		Summary:  subcommand + " has no flag " + f.Text,

@@ -99,6 +99,8 @@ func (p *program) mentions(flag string) bool {
 type usage struct {
 	given  map[string]map[string]bool // by each command that a page runs, the long flags that it is given
 	listed map[string]bool            // the long flags that lists and help texts define
+	// follows holds each two words that some command line has one after the other.
+	follows map[[2]string]bool
 }
 
 func usageOf(repo *claim.Repository) *usage {
@@ -121,7 +123,9 @@ func usageOn(page *claim.Page) *usage {
 	})
 }
 
-func newUsage() *usage { return &usage{given: map[string]map[string]bool{}, listed: map[string]bool{}} }
+func newUsage() *usage {
+	return &usage{given: map[string]map[string]bool{}, listed: map[string]bool{}, follows: map[[2]string]bool{}}
+}
 
 // givenTo returns the long flags that a program is given, by any of its names.
 func (u *usage) givenTo(e *entry) map[string]bool {
@@ -138,7 +142,8 @@ func (u *usage) documents(program, flag string) bool { return u.listed[flag] || 
 func (u *usage) add(page *claim.Page) {
 	for _, run := range invocationsOf(page) {
 		name := strings.TrimPrefix(run.arg(0), "./")
-		for _, word := range run.words[1:] {
+		for i, word := range run.words[1:] {
+			u.follows[[2]string{run.arg(i), word.Text}] = true
 			flag, ok := flagIn(word)
 			if !ok {
 				continue

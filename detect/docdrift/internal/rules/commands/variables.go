@@ -31,7 +31,10 @@ func variableRule() *claim.Rule {
 type namedVariable struct {
 	claim.Claim
 	isVariable bool // the page sets it, or says that it is one
+	isCode     bool // it is more than a word in a sentence
 }
+
+var extension = pattern.Lazy(`^\.[a-z]{1,4}\b`)
 
 var speaksOfEnvironment = pattern.Lazy(`(?i)environment|\benv\b|环境变量|環境変数`)
 
@@ -72,9 +75,15 @@ func variablesIn(block []document.Block) []namedVariable {
 			rest := text.Text[at[1]:]
 			inComment := block[0].Kind == document.Code && strings.Contains(lead, "#")
 			isPattern := rest != "" && strings.ContainsAny(rest[:1], "*<{[") || strings.HasSuffix(lead, "<")
-			if !inComment && !isPattern {
-				found = append(found, namedVariable{product.ClaimAt(text, at[0], text.Text[at[0]:at[1]]), strings.HasPrefix(rest, "=")})
+			isFile := strings.HasSuffix(lead, "/") || extension().MatchString(rest)
+			if inComment || isPattern || isFile {
+				continue
 			}
+			found = append(found, namedVariable{
+				Claim:      product.ClaimAt(text, at[0], text.Text[at[0]:at[1]]),
+				isVariable: strings.HasPrefix(rest, "="),
+				isCode:     block[0].Kind != document.Paragraph || strings.Count(text.Text[:at[0]], "`")%2 == 1,
+			})
 		}
 	}
 	return found
@@ -103,6 +112,8 @@ func judgeVariable(page *claim.Page, v namedVariable) claim.Ruling {
 		return claim.Holds(at.Path, at.Line).Guessing(oursGuess)
 	case read || source.Of(page.Index).Has(v.Text):
 		return claim.NotOne() // a constant, or a variable of the build
+	case !v.isVariable && !v.isCode:
+		return claim.NotOne()
 	}
 	ruling := judgeAbsentVariable(page, v, env)
 	_, afterFirstWord, _ := strings.Cut(v.Text, "_")
