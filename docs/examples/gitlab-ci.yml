@@ -18,7 +18,7 @@ audit:
     - cd "$CI_PROJECT_DIR"
   script:
     # Both sides report everything, or the widget would show the target's old findings as fixed.
-    - audit --no-write --fail-on never --format gitlab > gl-code-quality-report.json
+    - audit --no-write --fail-on never --format gitlab:.audit/code-quality.json > /dev/null
     - |
       if [ -n "$CI_MERGE_REQUEST_DIFF_BASE_SHA" ]; then
         audit --since "$CI_MERGE_REQUEST_DIFF_BASE_SHA" --only-actionable
@@ -26,4 +26,4 @@ audit:
   artifacts:
     when: always
     reports:
-      codequality: gl-code-quality-report.json
+      codequality: .audit/code-quality.json
