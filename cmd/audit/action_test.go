@@ -49,15 +49,20 @@ func TestActionBuildsOnce(t *testing.T) {
 func TestActionRefusesADamagedRelease(t *testing.T) {
 	t.Parallel()
 	archive := "audit-v1.0.0-linux-" + runtime.GOARCH + ".tar.gz"
-	for _, sums := range []string{strings.Repeat("0", 64) + "  " + archive + "\n", ""} {
-		j := newJob(t)
-		j.context["github.action_ref"] = "v1.0.0"
-		j.github.assets = map[string][]byte{"v1.0.0/" + archive: []byte("damaged"), "v1.0.0/SHA256SUMS": []byte(sums)}
-		passed := j.use(nil)
-		j.wantInLog("does not match the release's SHA256SUMS")
-		if _, err := os.Stat(filepath.Join(j.added, "audit")); passed || err == nil {
-			t.Errorf("the action went on:\n%s", j.log)
-		}
+	j := newJob(t)
+	j.context["github.action_ref"] = "v1.0.0"
+	j.github.assets["v1.0.0/"+archive] = []byte("damaged")
+	j.github.assets["v1.0.0/SHA256SUMS"] = []byte(strings.Repeat("0", 64) + "  " + archive + "\n")
+	passed := j.use(nil)
+	j.wantInLog("does not match the release's SHA256SUMS")
+	if _, err := os.Stat(filepath.Join(j.added, "audit")); passed || err == nil {
+		t.Errorf("the action went on:\n%s", j.log)
+	}
+
+	j.github.assets["v1.0.0/SHA256SUMS"] = []byte("<h1>Sign in</h1>\n")
+	j.mustPass(map[string]string{"run": "false"})
+	if j.builds() != 1 {
+		t.Errorf("want a build in place of an archive without a sum:\n%s", j.log)
 	}
 }
 
