@@ -97,6 +97,10 @@ func (m *Map) readings(page *index.File, s *Site, target string) []string {
 	if servesFolders && (!IsPage(target) || s.Generator == Hugo) {
 		paths = append(paths, path.Join(strings.TrimSuffix(page.Path, path.Ext(page.Path)), target))
 	}
+	// A browser starts from the address that the front matter gives the page.
+	if address := page.Document().Meta["permalink"]; strings.HasPrefix(address, "/") && s.Generator != GitHub {
+		paths = append(paths, path.Join(s.Roots[0], path.Join(path.Dir(address), target)))
+	}
 	isAddress := !NamesFile(target) || s.Generator == Unknown && strings.HasPrefix(path.Base(page.Path), "index.")
 	if (s.Generator == Unknown || s.Generator == Docusaurus) && isIndex(path.Base(page.Path)) && isAddress {
 		paths = append(paths, path.Join(dir, "..", target)) // its address may have no slash at the end

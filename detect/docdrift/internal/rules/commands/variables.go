@@ -162,9 +162,7 @@ func judgeAbsentVariable(page *claim.Page, v namedVariable, env *environment) cl
 	if !v.isVariable {
 		return claim.NotOne()
 	}
-	// Code that spells out many names builds few, and none from words that it lacks.
-	isSpelled := env.spellsOut(prefix) && !product.WordsOf(page.Index).HasInAnyCase(v.Text[len(prefix):]) && absence.Fault().New != ""
-	if isBuilt && prefix != "" && !isSpelled {
+	if isBuilt && prefix != "" {
 		return judgeBuiltVariable(page, v, prefix, built)
 	}
 	// An agent's skill has scripts and services of its own, which may share the project's name.
@@ -258,7 +256,9 @@ func judgeBuiltVariable(page *claim.Page, v namedVariable, prefix string, built 
 		}
 	}
 	spelled := len(slices.DeleteFunc(sortedKeys(siblings), func(name string) bool { return !siblings[name] }))
-	if product.WordsOf(page.Index).HasInAnyCase(v.Text[len(prefix):]) {
+	// Where half of the others spell nothing either, the reader chooses the names.
+	isReaders := len(siblings)-spelled >= max(minSiblings, spelled)
+	if isReaders || product.WordsOf(page.Index).HasInAnyCase(v.Text[len(prefix):]) {
 		return claim.Abstain(claim.OpenOwner)
 	}
 	meant, misspelt := settings.repair(words, product.WordsOf(page.Index))

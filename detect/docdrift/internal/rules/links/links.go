@@ -186,6 +186,9 @@ func (v *visit) missing(there site.Destination, to target) (string, claim.Ruling
 	case v.isTemplate(), v.isRustdoc() && !site.NamesFile(to.path), len(v.sites.Ending(to.path)) > 0 && v.sites.IsInput(v.File):
 		return rule, claim.Abstain(readElsewhere)
 	}
+	if rule == siteLink.Name && v.isHeldBack() {
+		return rule, claim.Abstain(readElsewhere)
+	}
 	v.suggestFile(&fault, there.Path, to.path)
 	// A build puts whole folders beside the pages, such as that of an API reference.
 	isInNoFolder := !strings.HasPrefix(to.path, "/") && !v.Index.IsDir(v.folderOf(to))
@@ -223,6 +226,13 @@ func (v *visit) isTemplate() bool {
 		return root != "." && site.Within(root, v.Path)
 	})
 	return !isPublished && (strings.Contains(v.Path, ".github/") || !v.sites.IsLinked(v.File))
+}
+
+// isHeldBack reports whether the page is a draft: sites leave out a name that starts with an underscore.
+func (v *visit) isHeldBack() bool {
+	stem := site.Stem(v.Path)
+	isSpecial := strings.HasPrefix(stem, "_index") || v.site.Generator == site.Docsify
+	return strings.HasPrefix(stem, "_") && !isSpecial && len(v.sites.Hosts(v.File)) == 0 && !v.sites.IsLinked(v.File)
 }
 
 // isRustdoc reports whether the page lies in a crate's source, from where rustdoc takes it in

@@ -67,7 +67,7 @@ func isStandIn(name string) bool {
 	if strings.Contains(name, "...") && !strings.Contains(name, "[...") || strings.Contains(name, "…") || strings.Contains(name, "path/to") {
 		return true
 	}
-	if stem := site.Stem(name); len(claim.Words(stem)) > 0 && claim.Placeholder(stem) {
+	if stem := strings.TrimSuffix(path.Base(name), path.Ext(name)); len(claim.Words(stem)) > 0 && claim.Placeholder(stem) {
 		return true
 	}
 	if variable().MatchString(name) && !site.IsPage(variable().FindString(name)) {

@@ -2,6 +2,7 @@ package schema
 
 import (
 	"slices"
+	"strings"
 
 	"audit/detect"
 	"audit/detect/docdrift/internal/claim"
@@ -64,6 +65,9 @@ func judgeConfigKey(page *claim.Page, k configKey) claim.Ruling {
 	if k.isStandIn() {
 		return claim.Abstain(claim.StandIn)
 	}
+	if o.kind == listing && isTitle(k.Text) && !slices.ContainsFunc(m.keys(), isTitle) {
+		return claim.Abstain(claim.UnknownOwner) // a heading may call a key by a word of its own
+	}
 	// What the passage has as well is not what this key was meant to be.
 	unused := o.unusedKeys()
 	fault := product.Absence{
@@ -93,6 +97,11 @@ func judgeConfigKey(page *claim.Page, k configKey) claim.Ruling {
 		return claim.Abstain(claim.UnknownOwner)
 	}
 	return claim.False(product.Likely(page, fault))
+}
+
+// isTitle reports whether the name is one capitalised word.
+func isTitle(name string) bool {
+	return name != "" && name[:1] != strings.ToLower(name[:1]) && name[1:] == strings.ToLower(name[1:]) && !isCompound(name)
 }
 
 // isSurelyModel reports whether enough of the object's keys are the model's to report one that is no misspelling.
