@@ -69,6 +69,8 @@ func (n *note) section(lines []document.Line) {
 		n.define(tag, first.Text)
 	case "private", "internal", "ignore", "hidden":
 		n.Owner.Private = true
+	case "todo":
+		return // it speaks of what is yet to come
 	case "overload", "signature", "fires", "emits":
 		n.Owner.Open = true
 	}

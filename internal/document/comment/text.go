@@ -177,6 +177,10 @@ func (n *note) rustInline(text document.Inline) document.Inline {
 			w.Code(code, n.codeSpan(code))
 		case at[0] > 0 && (isWordByte(text.Text[at[0]-1]) || strings.Contains(`#!\`, text.Text[at[0]-1:at[0]])):
 			w.Copy(text.Slice(at[0], at[1])) // an index or an attribute
+		case group(4).Text != "" && at[0] > 0 && text.Text[at[0]-1] != '\n':
+			// Only at the start of a line does a colon define the label.
+			n.rustLink(&w, label, n.undefined(label))
+			done = at[3] + len("]")
 		case group(4).Text != "":
 			n.rustLink(&w, document.Inline{}, group(4))
 		case group(2).Text != "":

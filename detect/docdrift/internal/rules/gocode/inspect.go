@@ -223,9 +223,16 @@ func (e *example) literal(x *ast.CompositeLit) {
 		if field := e.info.Uses[key]; field != nil {
 			e.note(key.Pos(), owner.member(field), observation{Kind: checked.Option})
 			e.value(pair.Value, field.Type(), owner.member(field), "has type")
-		} else if key != nil {
+		} else if key != nil && !e.hasStrayed(key, x) {
 			open := !closed(owner.typ, map[types.Type]bool{})
 			e.report(key.Pos(), owner, observation{Kind: checked.Option, Text: key.Name, Absent: true, Open: open, Noun: "field"})
 		}
 	}
+}
+
+// hasStrayed reports whether a key is indented unlike the literal's first, in an example from which lines
+// that are not Go were dropped. It then belongs to a literal that one of those lines opened.
+func (e *example) hasStrayed(key *ast.Ident, x *ast.CompositeLit) bool {
+	first, own := e.fset.Position(x.Elts[0].Pos()), e.fset.Position(key.Pos())
+	return !e.Whole && own.Line != first.Line && own.Column != first.Column
 }

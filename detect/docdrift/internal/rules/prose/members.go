@@ -60,6 +60,9 @@ func judgeMember(page *claim.Page, m mention) claim.Ruling {
 		own, _ := o.by.Members(o.Symbol)
 		members = append(members, own...)
 	}
+	if owner.Kind == decl.Module && r.spells(`"`+m.Text+`"`, name) {
+		return claim.Abstain(claim.StillSpelled) // it names a logger, an event or a group of plugins
+	}
 	if page.Content != nil && len(owner.member("_"+name)) > 0 {
 		return claim.NotOne() // a comment may leave out the mark of what is private
 	}

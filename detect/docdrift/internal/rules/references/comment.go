@@ -188,6 +188,9 @@ func judgeDefault(page *claim.Page, c statedDefault) claim.Ruling {
 		}
 	}
 	actual, subject := defaults[0], c.title()
+	if name := c.Owner.Name(); c.param == "" && actual.Value.Kind == lang.String && isKeyConstant(name) {
+		return claim.Abstain(claim.UnknownValue)
+	}
 	field := &lang.Symbol{Decl: decl.Decl{Name: c.Owner.Name()}, Path: page.Path}
 	if c.param == "" && product.MayBeAnothers(page.Index, field, actual, c.stated.Text) {
 		return claim.Abstain(claim.UnknownValue)
@@ -201,6 +204,11 @@ func judgeDefault(page *claim.Page, c statedDefault) claim.Ruling {
 		Proof:    []claim.Proof{{Path: actual.Path, Line: actual.Line, Says: "has " + actual.Text}},
 		Proposal: fmt.Sprintf("Give the default as %s.", claim.Show(actual.Value)),
 	})
+}
+
+// isKeyConstant reports whether a constant may hold the name of a setting, whose default its comment then gives.
+func isKeyConstant(name string) bool {
+	return strings.ToUpper(name) == name && !strings.Contains(name, "DEFAULT")
 }
 
 func defaultsOf(page *claim.Page, c statedDefault) []lang.Default {

@@ -101,10 +101,21 @@ func (s *scope) judge(ref document.Reference, names []string) (claim.Ruling, str
 		return claim.Abstain(claim.StandIn), proved
 	case !isDirective(ref.Role) && described(s.page)[last] && described(s.page)[name]:
 		return claim.Abstain(describedOnly), proved
+	case ref.Role == describedRole && s.isDisclaimed(ref.Line):
+		return claim.Abstain(describedOnly), proved
 	case len(l.symbols) == 0:
 		return s.judgeOwnerless(ref, names)
 	}
 	return s.judgeMember(ref, l)
+}
+
+var disclaimer = pattern.Lazy(`(?i)^\W*(?:not (?:yet )?(?:implemented|supported)|unimplemented)\b`)
+
+// isDisclaimed reports whether the description under a directive opens by saying that there is no such thing.
+func (s *scope) isDisclaimed(line int) bool {
+	doc := s.page.Document()
+	next := doc.At(line) + 1
+	return next < len(doc.Blocks) && disclaimer().MatchString(doc.Blocks[next].Text)
 }
 
 func (s *scope) inCode(name string) bool { return source.Of(s.page.Index).InCode(name) }
@@ -249,7 +260,7 @@ func (s *scope) judgeWord(word string) claim.Ruling {
 	others := claim.Words(meant)
 	shared := len(slices.DeleteFunc(slices.Clone(words), func(w string) bool { return !slices.Contains(others, w) }))
 	switch {
-	case strings.EqualFold(word, meant), strings.HasPrefix(meant, word), strings.HasPrefix(word, meant):
+	case slices.Equal(words, others), strings.EqualFold(word, meant), strings.HasPrefix(meant, word), strings.HasPrefix(word, meant):
 		return claim.NotOne() // prose inflects and shortens names
 	case likeness != claim.Typo && len(s.owners) > 0 && haveSameEnds(words, claim.Words(s.owners[0].Name)):
 		return claim.NotOne() // it is another way to say what the declaration is

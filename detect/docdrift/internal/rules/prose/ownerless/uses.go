@@ -180,6 +180,9 @@ func (all *uses) addSpan(span document.Span, defines bool) {
 	}
 }
 
+// leftOut is the receiver of a span such as `.start()`, which the page's other such spans tend to share.
+const leftOut = "."
+
 func (all *uses) addNames(span document.Span, defines bool) {
 	for u, at := range wordsIn(syntax.JavaScript, strings.ReplaceAll(span.Text, "#", ".")) {
 		depth := strings.Count(span.Text[:at], "(") - strings.Count(span.Text[:at], ")")
@@ -189,6 +192,9 @@ func (all *uses) addNames(span document.Span, defines bool) {
 			continue
 		}
 		u.Line, u.defines = span.Line, defines && depth == 0
+		if at == len(".") && u.member {
+			u.receiver = leftOut
+		}
 		if span.Column > 0 {
 			u.Column = span.Column + at
 		}
