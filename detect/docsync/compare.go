@@ -29,6 +29,7 @@ type difference struct {
 	items  []string
 	text   string
 	values [2]string // what the two sides say, where both do
+	terms  []term    // what the one side has, or else the left value and the right
 }
 
 // kind is what a difference is in, as its evidence says it.
@@ -112,7 +113,7 @@ func (c *comparison) only(have *passage, w weight, kind kind, terms ...term) {
 	if len(terms) == 0 {
 		return
 	}
-	d := difference{weight: w, kind: kind, only: have, items: mapped(terms, func(t term) string { return t.Text })}
+	d := difference{weight: w, kind: kind, only: have, terms: terms, items: mapped(terms, func(t term) string { return t.Text })}
 	d.text = fmt.Sprintf("%s:%d: %s only on this side: %s", have.path(), terms[0].Line, kind, strings.Join(d.items, ", "))
 	c.differences = append(c.differences, d)
 }
@@ -130,7 +131,7 @@ func (c *comparison) differ(w weight, item string, left, right term, what string
 		of = kindRowCount
 	}
 	c.differences = append(c.differences, difference{
-		weight: w, kind: of, items: []string{item}, values: [2]string{left.Text, right.Text},
+		weight: w, kind: of, items: []string{item}, values: [2]string{left.Text, right.Text}, terms: []term{left, right},
 		text: fmt.Sprintf("%s: %s, but %s", what, show(c.left, left), show(c.right, right)),
 	})
 }
