@@ -36,6 +36,7 @@ type Report struct {
 
 	Index    *index.Index // the audited snapshot, for excerpts
 	Scope    string       // what the run was narrowed to, such as "staged changes"; empty if nothing
+	Narrowed string       // the flags that narrow it further, such as "--family clone"
 	Category string       // tells this kind of run from others, so that a partial one closes no alert of theirs
 	Folder   string       // the workspace's path from the top of its repository
 	History  History      // only the HTML report shows it
@@ -75,6 +76,7 @@ type Family struct {
 type History struct {
 	Churn map[string]int // by file, how many of the recent commits changed it
 	Trend []Point        // oldest first
+	Today string         // the date of this run, where the trend ends
 }
 
 // Point is the committed ledger on one day.

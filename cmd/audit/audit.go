@@ -166,7 +166,7 @@ func (f *auditFlags) run(ctx context.Context, place *place) error {
 	r.OnlyActionable, r.Version = f.onlyActionable, version()
 	r.Brief = !f.all && isTerminal(os.Stdout)
 	if outputs.include("html") {
-		r.History = w.History(ctx)
+		prepareHTML(ctx, w, req, r)
 	}
 	if outputs.include("comment") {
 		r.Remote, r.Tip = w.Head(ctx)

@@ -93,6 +93,20 @@ func (o output) write(r *report.Report) error {
 	return os.WriteFile(o.file, content.Bytes(), 0o644)
 }
 
+// prepareHTML adds to a report what only the HTML page shows.
+func prepareHTML(ctx context.Context, w *pipeline.Workspace, req pipeline.Request, r *report.Report) {
+	r.History = w.History(ctx)
+	r.History.Today = time.Now().Format(time.DateOnly)
+	var flags []string
+	if len(req.Families) > 0 {
+		flags = append(flags, "--family "+strings.Join(req.Families, ","))
+	}
+	for _, glob := range req.Exclude {
+		flags = append(flags, "--exclude "+pipeline.ShellWord(glob))
+	}
+	r.Narrowed = strings.Join(flags, " ")
+}
+
 // runWithProgress shows on a terminal how far a run that takes a while has come.
 func runWithProgress(ctx context.Context, w *pipeline.Workspace, req pipeline.Request) (*report.Report, error) {
 	return withProgress(ctx, w.Run, req)
