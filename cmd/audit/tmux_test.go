@@ -120,7 +120,7 @@ func TestTmuxShowsWorkAndResumes(t *testing.T) {
 	p.press("/help", "Enter")
 	p.shows("/findings [FAMILY|PATH]")
 	p.shows("Ctrl-G")
-	for _, word := range strings.Fields(d.run(0, "/undo", "chat", "-p", "/help")) {
+	for word := range strings.FieldsSeq(d.run(0, "/undo", "chat", "-p", "/help")) {
 		if !strings.Contains(p.text(), word) {
 			t.Errorf("%q is broken or lost in:\n%s", word, p.text())
 		}

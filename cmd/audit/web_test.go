@@ -93,11 +93,11 @@ func TestWebSendsNoKeyAndTakesOnlyOfferedAnswers(t *testing.T) {
 	_ = os.Mkdir(filepath.Join(s.Dir, "kept"), 0o755)
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	defer cancel()
-	socket, _, err := websocket.Dial(ctx, s.origin+"/api/events", &websocket.DialOptions{Subprotocols: []string{"audit", s.token}})
+	socket, _, err := websocket.Dial(ctx, s.origin+"/api/events", &websocket.DialOptions{Subprotocols: []string{"audit", s.token}}) //nolint:bodyclose // Dial closes it
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer socket.CloseNow()
+	defer func() { _ = socket.CloseNow() }()
 	var all string
 	for {
 		_, message, err := socket.Read(ctx)

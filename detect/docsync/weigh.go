@@ -9,6 +9,7 @@ import (
 	"audit/detect/index"
 	"audit/detect/internal/source"
 	"audit/docmap"
+	"audit/internal/locale"
 )
 
 // weigher decides which differences of an inferred pair are faults. Nobody has promised
@@ -50,6 +51,7 @@ func (w weigher) excuse(d *difference) *detect.Reason {
 	switch {
 	case d.kind == kindValue:
 		isFault = d.weight == major && contradict(d.values[0], d.values[1])
+	case w.isLocalised(d):
 	case w.isMistranslated(d), w.isOtherValue(d):
 		isFault = true
 	case w.state != nil:
@@ -87,52 +89,6 @@ func (w weigher) otherSide(p *passage) *side {
 		return w.origin
 	}
 	return w.translation
-}
-
-// contradict reports whether two cells or figures cannot both be right. One may only say less
-// than the other, and a long type can be spelled in many ways.
-func contradict(a, b string) bool {
-	const plainType = 2 // words
-	x, y := wordsOfValue(a), wordsOfValue(b)
-	listsLiterals := strings.ContainsAny(a, `'"`) && strings.ContainsAny(b, `'"`) && strings.Contains(a+b, "|")
-	switch {
-	case len(x) == 0 || len(y) == 0:
-		return false
-	case listsLiterals:
-		return !slices.Equal(literalsOf(a), literalsOf(b))
-	case isNumber(a) && isNumber(b):
-		return !isPartOf(fold(a), fold(b)) && !isPartOf(fold(b), fold(a))
-	}
-	within := func(these, those []string) bool {
-		return !slices.ContainsFunc(these, func(word string) bool { return !slices.Contains(those, word) })
-	}
-	isNamedType := func(cell string) bool { return slices.ContainsFunc(wordsOfValue(cell), isCapitalised) }
-	return !within(x, y) && !within(y, x) && min(len(x), len(y)) <= plainType && !(isNamedType(a) && isNamedType(b) && len(x) != len(y))
-}
-
-// isPartOf reports whether a number is a short way to write another, or some of it: 2.1 of 2.1.0,
-// the day of 2025.8.6, or 07 of 2007.
-func isPartOf(part, whole string) bool {
-	isYear := len(whole) >= len("2007") && (strings.HasPrefix(whole, "19") || strings.HasPrefix(whole, "20"))
-	if rest, ok := strings.CutPrefix(whole, part); ok && rest != "" && !isDigit(rest[0]) {
-		return true
-	}
-	return isYear && (slices.Contains(strings.Split(whole, "."), part) || whole[len("20"):] == part)
-}
-
-// literalsOf returns the quoted members of a union, in order.
-func literalsOf(cell string) []string {
-	literals := mapped(quoted().FindAllString(cell, -1), func(literal string) string { return strings.Trim(literal, `'"`) })
-	slices.Sort(literals)
-	return literals
-}
-
-func wordsOfValue(cell string) []string {
-	var all []string
-	for _, word := range words(valueOf(cell)) {
-		all = append(all, word)
-	}
-	return all
 }
 
 // bringsNews reports whether a section says something of the code that the other page says nowhere.
@@ -179,6 +135,16 @@ func (w weigher) isMistranslated(d *difference) bool {
 		}
 	}
 	return true
+}
+
+// isLocalised reports whether the sides name the same things, each for its own locale, as with demo_zh and demo_en.
+func (w weigher) isLocalised(d *difference) bool {
+	other := w.counterpart(d)
+	return other != nil && slices.EqualFunc(d.items, other.items, func(a, b string) bool {
+		stemA, localeA := locale.CutSuffix(a)
+		stemB, localeB := locale.CutSuffix(b)
+		return stemA == stemB && localeA != localeB
+	})
 }
 
 // isOtherValue reports whether two examples are alike but for one number or boolean.

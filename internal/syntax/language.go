@@ -34,7 +34,7 @@ const (
 	// The formats of prose.
 	Markdown
 	ReStructuredText
-	AsciiDoc
+	AsciiDoc //nolint:revive // the format spells its name so
 	Notebook
 
 	// These are only ever the label of a code block: no file is read with them.
