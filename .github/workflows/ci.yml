@@ -14,6 +14,9 @@ jobs:
       - uses: actions/setup-node@v5
         with:
           node-version: 20
+      - uses: mamba-org/setup-micromamba@v2 # for the Neovim that .ci/install fetches
+        with:
+          init-shell: none
       - run: |
           git config --global --add safe.directory "$PWD"
           .ci/run
