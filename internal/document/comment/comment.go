@@ -205,13 +205,12 @@ func (n *note) refer(role string, target document.Inline) document.Span {
 	return document.Span{Role: role, Referenced: true}
 }
 
-// codeSpan returns the span for code in a comment, and notes it if it is a type's name that the file lacks.
-func (n *note) codeSpan(code document.Inline) document.Span {
+// noteCode notes code in a comment if it is a type's name that the file lacks.
+func (n *note) noteCode(code document.Inline) {
 	name := strings.TrimPrefix(code.Text, "@")
 	if start, end := nextWord(name, 0); start == 0 && end == len(name) && end > 0 && isUpper(name[0]) && !n.spells(name) {
 		n.refer(Word, code.From(len(code.Text)-len(name)))
 	}
-	return document.Span{}
 }
 
 func mentionsDefault(text string) bool { return strings.Contains(text, "efault") }

@@ -111,9 +111,10 @@ func (n *note) typed(lines []document.Line) []document.Line {
 	depth := 0
 	for i, line := range lines {
 		for at, c := range []byte(line.Text) {
-			if c == '{' {
+			switch c {
+			case '{':
 				depth++
-			} else if c == '}' {
+			case '}':
 				depth--
 			}
 			if depth == 0 {
@@ -145,7 +146,7 @@ func (n *note) paramTag(lines []document.Line) {
 	}
 	at := paramName().FindStringSubmatchIndex(first.Text)
 	// "options.size" and "items[].id" describe a key, and not a parameter.
-	if at == nil || !strings.Contains(":]=,?", first.Text[at[4]:at[5]]) {
+	if at == nil || strings.Trim(first.Text[at[4]:at[5]], ":]=,?") != "" {
 		return
 	}
 	// In "@param {Error} The error" the name is left out, which misleads nobody.

@@ -149,7 +149,8 @@ func (n *note) inline(text document.Inline) document.Inline {
 			w.Code(unescape(content), document.Span{Linked: true})
 		case group != linkGroup:
 			code := unescape(content)
-			w.Code(code, n.codeSpan(code))
+			n.noteCode(code)
+			w.Code(code, document.Span{})
 		case strings.ContainsAny(content.Text, ":/"):
 			w.Copy(content) // an address, or a module's
 		default:
@@ -174,8 +175,9 @@ func (n *note) rustInline(text document.Inline) document.Inline {
 		}
 		switch label, code := group(1), group(5); {
 		case code.Text != "":
-			w.Code(code, n.codeSpan(code))
-		case at[0] > 0 && (isWordByte(text.Text[at[0]-1]) || strings.Contains(`#!\`, text.Text[at[0]-1:at[0]])):
+			n.noteCode(code)
+			w.Code(code, document.Span{})
+		case at[0] > 0 && (isWordByte(text.Text[at[0]-1]) || strings.ContainsAny(text.Text[at[0]-1:at[0]], `#!\`)):
 			w.Copy(text.Slice(at[0], at[1])) // an index or an attribute
 		case group(4).Text != "" && at[0] > 0 && text.Text[at[0]-1] != '\n':
 			// Only at the start of a line does a colon define the label.
@@ -241,7 +243,8 @@ func (n *note) rustLink(w *document.Writer, label, target document.Inline) {
 		// What links to an address, or to another crate, is named as it is there.
 		span := document.Span{Linked: true}
 		if strings.HasPrefix(target.Text, "crate::") || strings.HasPrefix(target.Text, "super::") {
-			span = n.codeSpan(shown)
+			n.noteCode(shown)
+			span.Linked = false
 		}
 		w.Code(shown, span)
 	default:

@@ -13,7 +13,9 @@ import (
 // may be that of a namesake: its value is the name itself, or some line of the product's code
 // gives the name the stated value.
 func MayBeAnothers(x *index.Index, option *lang.Symbol, found lang.Default, stated string) bool {
-	if found.Path == option.Path {
+	// A script may fall back to one value or another, as its other options are set.
+	isFallback := option.Language.IsScript() && found.Line != option.Line && found.Value.Kind == lang.String
+	if found.Path == option.Path && !isFallback {
 		return false
 	}
 	if found.Value.Text == option.Name {

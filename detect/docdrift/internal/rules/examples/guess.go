@@ -8,6 +8,7 @@ import (
 	"audit/detect/docdrift/internal/claim"
 	"audit/detect/docdrift/internal/rules/examples/checked"
 	"audit/detect/internal/source"
+	"audit/internal/lang/use"
 )
 
 // basis is the ground for a guess. The later, the weaker.
@@ -109,7 +110,8 @@ func (j *judge) convinces(g *guess, fault *claim.Fault) bool {
 	case g.basis == resemblance:
 		return g.confirmed && hasNamesake && isNowhere()
 	case g.basis == reusedName:
-		return hasNamesake
+		// A script's name for a class is given anew by every other example, often out of sight.
+		return hasNamesake && (j.isCompiled() || isNowhere() && !use.Capitalised(g.name))
 	case j.isCompiled():
 		return g.confirmed || hasNamesake && isDistinctive(g.symbol)
 	}

@@ -208,10 +208,10 @@ func judgeDefault(page *claim.Page, s statement) claim.Ruling {
 // hasSupport reports whether the source bears a statement out, against a value that was found away from the declaration.
 func (r *reader) hasSupport(s statement, actual lang.Default) bool {
 	o := s.options[0]
-	if o.param != nil || actual.Path == o.of.Path {
+	if o.param != nil {
 		return false
 	}
-	if f := r.index.File(o.of.Path); f != nil {
+	if f := r.index.File(o.of.Path); f != nil && actual.Path != o.of.Path {
 		// The declaration's own comment may end with the same statement.
 		above := strings.NewReplacer("*/", "", "*", "").Replace(f.Lines(max(1, o.of.Line-2), o.of.Line))
 		if own, ok := claim.Default(above); ok && own.Text == s.stated.Text {

@@ -79,7 +79,9 @@ func judgeMember(page *claim.Page, m mention) claim.Ruling {
 		case !r.readsAsMember(m, owner):
 			return claim.NotOne()
 		case r.changeTook(owner, name):
-		case r.isSpelledBy(owner, t.missing), r.spells(owner.Name+"."+name, name), r.isAnothersMember(owner, fault), r.mayExtend(owner, name):
+		case r.isSpelledBy(owner, t.missing), r.spells(owner.Name+"."+name, name):
+			return claim.Abstain(claim.StillSpelled)
+		case r.isAnothersMember(owner, fault), r.mayExtend(owner, name):
 			return claim.Abstain(claim.StillSpelled)
 		case r.isCompared(m):
 			return claim.Abstain(claim.OtherPackage)

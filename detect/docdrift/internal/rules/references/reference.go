@@ -140,7 +140,7 @@ func (s *scope) judgeMember(ref document.Reference, l lookup) (claim.Ruling, str
 		return claim.Abstain(claim.OpenOwner), proved
 	case !l.closed:
 		return claim.False(fault), likely
-	case s.inCode(name) && (l.guessed || s.mayStandElsewhere(ref, owner, name)):
+	case s.inCode(name) && (l.guessed || s.mayStandElsewhere(ref, owner)):
 		return claim.Abstain(claim.StillSpelled), proved
 	case ref.Role == describedRole && owner.Kind == decl.Module && implementers(members, name) > 1:
 		return claim.Abstain(describedOnly), proved
@@ -161,7 +161,7 @@ func (s *scope) judgeMember(ref document.Reference, l lookup) (claim.Ruling, str
 }
 
 // mayStandElsewhere reports whether a name that the code spells may be right though the owner lacks it.
-func (s *scope) mayStandElsewhere(ref document.Reference, owner *lang.Symbol, name string) bool {
+func (s *scope) mayStandElsewhere(ref document.Reference, owner *lang.Symbol) bool {
 	switch {
 	case owner.Kind != decl.Module && s.language == syntax.Python:
 		// A class with nothing public is a pattern for the reader's own, whose attributes the code reads.

@@ -46,6 +46,9 @@ func spelledParams(page *claim.Page) (claims []spelledParam) {
 		if names == nil || !strings.Contains(sig.Text, "(") && len(sig.Params) == 0 {
 			continue
 		}
+		if isOperator(names[len(names)-1]) {
+			continue
+		}
 		s := scopeAt(page, sig.Line, sig.Module, sig.Class)
 		found := s.find(ref, names)
 		if !found.complete() || found.guessed {
@@ -73,6 +76,11 @@ func spelledParams(page *claim.Page) (claims []spelledParam) {
 		}
 	}
 	return claims
+}
+
+// isOperator reports whether Python itself calls the method, so that nobody writes the names of its parameters.
+func isOperator(method string) bool {
+	return strings.HasPrefix(method, "__") && !slices.Contains([]string{"__init__", "__new__", "__call__"}, method)
 }
 
 func claimOf(s document.Span) claim.Claim {

@@ -54,7 +54,8 @@ func (e *examiner) nearNames(word string) []near {
 		}
 	}
 	return slices.DeleteFunc(all, func(n near) bool {
-		return !sameStyle(word, n.name) || isVariant(word, n.name) || lettersOf(word) == lettersOf(n.name)
+		hasSameWords := lettersOf(word) == lettersOf(n.name) || slices.Equal(words, claim.Words(n.name))
+		return !sameStyle(word, n.name) || isVariant(word, n.name) || hasSameWords
 	})
 }
 

@@ -4,10 +4,12 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"audit/detect/docdrift/internal/claim"
 	"audit/detect/docdrift/internal/product"
 	"audit/detect/internal/source"
+	"audit/internal/document"
 	"audit/internal/syntax"
 )
 
@@ -49,10 +51,12 @@ func (e *examiner) bestFit(u *unknown) *candidate {
 	}
 	var best *candidate
 	margin := -1
+	mayBeRenamed := sync.OnceValue(func() bool { return e.mayBeRenamed(u.word) })
 	for _, n := range e.nearNames(u.word) {
 		weigh, threshold := e.weighMistake, mistakeThreshold
 		switch {
-		case n.difference == otherWord && e.mayBeRenamed(u, n):
+		case n.difference == otherWord && mayBeRenamed() && len(e.manual.pages[n.name]) == 0:
+			// A name that the manual has is simply another thing.
 			weigh, threshold = e.weighRename, renameThreshold
 		case n.difference == otherWord, !e.mayBeMistake(u, n):
 			continue
@@ -183,9 +187,22 @@ func (u use) isLoose() bool {
 }
 
 // mayBeRenamed reports whether a name in which a whole word differs may have taken the word's place.
-func (e *examiner) mayBeRenamed(u *unknown, n near) bool {
-	// A name that the manual has is simply another thing.
-	return !e.isComposed(u.word) && len(e.manual.pages[n.name]) == 0
+func (e *examiner) mayBeRenamed(word string) bool {
+	return e.view.Ours(word) || !e.isComposed(word) && !e.isAboutAnother() && !e.isGivenAsString(word)
+}
+
+// isAboutAnother reports whether the page is named after another package that it imports, as a comparison is.
+func (e *examiner) isAboutAnother() bool {
+	stem, _, _ := strings.Cut(path.Base(e.page.Path), ".")
+	words := claim.Words(stem)
+	return slices.ContainsFunc(e.view.Packages(), func(other string) bool { return slices.Contains(words, other) })
+}
+
+// isGivenAsString reports whether an example passes the word as a string, and so chooses it.
+func (e *examiner) isGivenAsString(word string) bool {
+	return slices.ContainsFunc(e.page.Document().Blocks, func(b document.Block) bool {
+		return b.Kind == document.Code && (strings.Contains(b.Text, "'"+word+"'") || strings.Contains(b.Text, `"`+word+`"`))
+	})
 }
 
 // maxTraceWeight is the most that [examiner.weighTraces] gives.
@@ -199,7 +216,7 @@ func (e *examiner) weighRename(u *unknown, n near, f fit) int {
 	switch {
 	case f.mayBeData(), f.isLoose():
 		return 0
-	case strings.ToUpper(u.word) == u.word && !(f.defines && f.siblings >= manySiblings && areLong(u.word, n.name)):
+	case strings.ToUpper(u.word) == u.word && (!f.defines || f.siblings < manySiblings || !areLong(u.word, n.name)):
 		return 0 // it may be any program's variable, unless it heads an entry among ours
 	case f.key && !f.defines && !f.example: // a label in a signature
 		return 0

@@ -1,15 +1,16 @@
 package ownerless
 
 import (
-	"audit/detect/docdrift/internal/claim"
-	"audit/detect/docdrift/internal/rules/examples"
-	"audit/detect/internal/source"
-	"audit/internal/document"
 	"maps"
 	"path"
 	"slices"
 	"strings"
 	"sync"
+
+	"audit/detect/docdrift/internal/claim"
+	"audit/detect/docdrift/internal/rules/examples"
+	"audit/detect/internal/source"
+	"audit/internal/document"
 )
 
 // manual is what all the pages together say of a word, since a tutorial may declare on

@@ -90,6 +90,8 @@ func (u use) isDistinctive() bool {
 	switch {
 	case strings.HasSuffix(u.Text, "_"), strings.Contains(u.Text, "__"): // the start of several names, or two joined
 		return false
+	case !isWord(u.Text): // a pattern, such as is_«state»
+		return false
 	case u.defines && u.called:
 		return len(u.Text) >= minLength && isLetter(u.Text[0])
 	}
