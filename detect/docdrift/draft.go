@@ -12,6 +12,7 @@ import (
 	"audit/detect/docdrift/internal/rules/vanished"
 	"audit/detect/index"
 	"audit/detect/internal/source"
+	"audit/docmap"
 	"audit/internal/parallel"
 )
 
@@ -24,9 +25,21 @@ const (
 
 // tables is the repository of a recorded run, on which rules have built all that they share.
 type tables struct {
-	repo *claim.Repository
-	uses atomic.Int64
+	repo       *claim.Repository
+	passedOver map[string]*detect.Reason
+	uses       atomic.Int64
 }
+
+func newTables(pages *reading) *tables {
+	t := &tables{repo: pages.repo, passedOver: map[string]*detect.Reason{}}
+	for _, page := range pages.PassedOver {
+		t.passedOver[page.Path] = page.Reason
+	}
+	return t
+}
+
+// why passes over the same pages as the recorded run did.
+func (t *tables) why(_ *index.Index, doc docmap.Doc) *detect.Reason { return t.passedOver[doc.Path] }
 
 // holdsTables reports whether the snapshot is a session's working tree, whose tables outlive their run.
 func holdsTables(x *index.Index) bool { return x.Keeps() && !x.Caches() && !x.IsStored() }

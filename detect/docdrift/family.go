@@ -18,7 +18,7 @@ import (
 	"audit/detect/docdrift/internal/rules/links"
 	"audit/detect/docdrift/internal/rules/references"
 	"audit/detect/index"
-	"audit/detect/internal/passover"
+	"audit/docmap"
 	"audit/internal/parallel"
 )
 
@@ -73,8 +73,11 @@ func run(ctx context.Context, in *detect.Input) (detect.Result, error) {
 	return result, nil
 }
 
+// passOver returns the reason to judge no claim of a page, or nil.
+type passOver func(*index.Index, docmap.Doc) *detect.Reason
+
 // open reads the pages that the doc-map lists, and the doc comments. x is the input's index, or watches it.
-func open(ctx context.Context, in *detect.Input, x *index.Index) (*reading, error) {
+func open(ctx context.Context, in *detect.Input, x *index.Index, why passOver) (*reading, error) {
 	repo := &claim.Repository{Context: ctx, Index: x, Slugs: in.Choice(slugs)}
 	if holdsTables(in.Index) {
 		repo.Context = context.WithoutCancel(ctx)
@@ -89,7 +92,7 @@ func open(ctx context.Context, in *detect.Input, x *index.Index) (*reading, erro
 		if f == nil || x.Excluded(f.Path) {
 			return
 		}
-		reasons[i] = passover.Why(x, docs[i])
+		reasons[i] = why(x, docs[i])
 		if f.Readable() {
 			pages[i] = &claim.Page{Doc: docs[i], Repository: repo, File: f}
 		}

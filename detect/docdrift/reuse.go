@@ -8,6 +8,7 @@ import (
 	"audit/detect/docdrift/internal/claim"
 	"audit/detect/docdrift/internal/rules"
 	"audit/detect/index"
+	"audit/detect/internal/passover"
 	"audit/detect/internal/source"
 	"audit/docmap"
 	"audit/internal/parallel"
@@ -65,7 +66,7 @@ func read(ctx context.Context, in *detect.Input) (*reading, error) {
 }
 
 func judgeAll(ctx context.Context, in *detect.Input, x *index.Index, all []*claim.Rule) (*reading, error) {
-	pages, err := open(ctx, in, x)
+	pages, err := open(ctx, in, x, passover.Why)
 	if err != nil {
 		return nil, err
 	}
@@ -85,7 +86,7 @@ func judgeWatched(ctx context.Context, in *detect.Input) (*record, *reading, err
 		return nil, nil, err
 	}
 	if holdsTables(in.Index) {
-		r.tables = &tables{repo: pages.repo}
+		r.tables = newTables(pages)
 	}
 	index.Keep(in.Index, recordName, keyFor(in.Index.IsStored()), r)
 	return r, pages, nil
@@ -166,7 +167,11 @@ func restore(ctx context.Context, in *detect.Input, r *record, drift *index.Drif
 	if err != nil {
 		return judgeAll(ctx, in, in.Index, all)
 	}
-	pages, err := open(ctx, in, in.Index)
+	why := passover.Why
+	if in.Draft && r.tables != nil {
+		why = r.tables.why
+	}
+	pages, err := open(ctx, in, in.Index, why)
 	if err != nil {
 		return nil, err
 	}
