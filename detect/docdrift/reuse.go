@@ -138,7 +138,7 @@ func outlasts(ctx context.Context, r *record, change *detect.Change) bool {
 	}
 	// The rules that see the change ask what it has taken away, which no read of one tree shows.
 	for _, name := range change.Paths {
-		if source.Counts(after.File(name)) && len(source.Lost(before.File(name), after.File(name))) > 0 {
+		if source.Counts(after.File(name)) && len(source.Lost(before.File(name).Alone(), after.File(name).Alone())) > 0 {
 			altered = "the words of " + name
 			return false
 		}

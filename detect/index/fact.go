@@ -72,7 +72,7 @@ func (k Fact[T]) Of(f *File) T {
 }
 
 func (k Fact[T]) load(f *File) stored[T] {
-	if k.Transient || f.opts.Cache == nil {
+	if k.Transient || f.alone || f.opts.Cache == nil {
 		return k.compute(f)
 	}
 	id := f.ID

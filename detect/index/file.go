@@ -29,6 +29,15 @@ type File struct {
 
 	*content
 	watch *fileWatch // nil unless the snapshot is watched
+	alone bool       // see Alone
+}
+
+// Alone returns the same file, with facts that are computed rather than looked up.
+// For a file or two, that is quicker than to load each kind of fact for a whole repository.
+func (f *File) Alone() *File {
+	alone := *f
+	alone.alone = true
+	return &alone
 }
 
 // content is one version of a file with all that is known of it. Snapshots share it.

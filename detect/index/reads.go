@@ -142,7 +142,7 @@ func (r *Reads) Drift(ctx context.Context, x *Index, others ...*Index) (*Drift, 
 		if before == nil {
 			return nil, nil
 		}
-		d.Edits[f.Path] = &Edit{Before: before, After: f, drift: d, position: i}
+		d.Edits[f.Path] = &Edit{Before: before.Alone(), After: f.Alone(), drift: d, position: i}
 	}
 	return d, nil
 }

@@ -118,5 +118,7 @@ func (f *File) Search(text string, first, last int) int {
 
 var searchQuestion = NewQuestion("the place of some text", nil, func(e *Edit, texts Args) bool {
 	removed, added := e.Lines()
-	return slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(removed, text) || strings.Contains(added, text) })
+	return slices.ContainsFunc(texts, func(text string) bool {
+		return strings.Contains(removed, text) || strings.Contains(added, text)
+	})
 })

@@ -25,7 +25,8 @@ type acceptance struct {
 func (s *server) execute(ctx context.Context, p *protocol.ExecuteCommandParams) (bool, error) {
 	var a acceptance
 	if p.Command != acceptCommand || len(p.Arguments) != 1 || protocol.Unmarshal(p.Arguments[0], &a) != nil {
-		return false, jsonrpc2.NewError(jsonrpc2.InvalidParams, `the one command is `+acceptCommand+`, with one argument {"uri", "id", "reason"}`)
+		const usage = `the one command is ` + acceptCommand + `, with one argument {"uri", "id", "reason"}`
+		return false, jsonrpc2.NewError(jsonrpc2.InvalidParams, usage)
 	}
 	c, err := s.cursorIn(ctx, a.URI)
 	if err != nil {
@@ -58,7 +59,9 @@ func (s *server) execute(ctx context.Context, p *protocol.ExecuteCommandParams) 
 func (s *server) askReason(ctx context.Context, f *ledger.Finding) (string, error) {
 	choice, err := s.client.ShowMessageRequest(ctx, &protocol.ShowMessageRequestParams{
 		Type: protocol.MessageTypeInfo, Message: "Why accept this? " + inert.Line(f.Summary),
-		Actions: []protocol.MessageActionItem{{Title: "It is intended"}, {Title: "It is a false alarm"}, {Title: "It is not worth changing"}},
+		Actions: []protocol.MessageActionItem{
+			{Title: "It is intended"}, {Title: "It is a false alarm"}, {Title: "It is not worth changing"},
+		},
 	})
 	if choice == nil {
 		return "", err

@@ -49,7 +49,8 @@ func (s *server) codeActions(ctx context.Context, p *protocol.CodeActionParams) 
 			if at.Path != c.name {
 				continue
 			}
-			if d := c.folder.diagnostic(c.view, found, n); d.Range.Start.Line <= p.Range.End.Line && p.Range.Start.Line <= d.Range.End.Line {
+			d := c.folder.diagnostic(c.view, found, n)
+			if d.Range.Start.Line <= p.Range.End.Line && p.Range.Start.Line <= d.Range.End.Line {
 				actions = append(actions, c.actionsFor(found, at, d)...)
 			}
 		}
@@ -60,7 +61,8 @@ func (s *server) codeActions(ctx context.Context, p *protocol.CodeActionParams) 
 func (c *cursor) actionsFor(found *finding, at detect.Location, d protocol.Diagnostic) []protocol.CodeAction {
 	var actions []protocol.CodeAction
 	offer := func(title string, action protocol.CodeAction) {
-		action.Title, action.Kind, action.Diagnostics = inert.Line(title), new(protocol.CodeActionKindQuickFix), []protocol.Diagnostic{d}
+		action.Title, action.Kind = inert.Line(title), new(protocol.CodeActionKindQuickFix)
+		action.Diagnostics = []protocol.Diagnostic{d}
 		actions = append(actions, action)
 	}
 	if edit := c.workspaceEdit(found.Fix); edit != nil {

@@ -85,7 +85,10 @@ func (c *cursor) placeOf(claim detect.Claim) detect.Location {
 	return at
 }
 
-func (c *cursor) search(ctx context.Context, word string, find func(*index.File, string) []detect.Location) ([]detect.Location, error) {
+// finder returns the places of a word in one file.
+type finder func(f *index.File, word string) []detect.Location
+
+func (c *cursor) search(ctx context.Context, word string, find finder) ([]detect.Location, error) {
 	found, err := parallel.Map(ctx, c.index.Files(), func(f *index.File) []detect.Location {
 		if !c.index.AuditsPath(f) {
 			return nil

@@ -141,7 +141,9 @@ func (s *server) addFolder(dir uri.URI) {
 
 func (s *server) removeFolder(dir uri.URI) {
 	s.folders = slices.DeleteFunc(s.folders, func(f *folder) bool {
-		f.openedAs = slices.DeleteFunc(f.openedAs, func(u uri.URI) bool { return filepath.Clean(u.FsPath()) == filepath.Clean(dir.FsPath()) })
+		f.openedAs = slices.DeleteFunc(f.openedAs, func(u uri.URI) bool {
+			return filepath.Clean(u.FsPath()) == filepath.Clean(dir.FsPath())
+		})
 		if len(f.openedAs) == 0 {
 			f.stop()
 		}
