@@ -175,7 +175,7 @@ func (p *project) agree(req Request) *report.Report {
 		}
 		var troubles []string // a change that affects no page is not told of them again
 		if !req.comparing() {
-			troubles = append(r.Warnings, fmt.Sprint(r.Skipped))
+			troubles = append([]string{fmt.Sprint(r.Skipped)}, r.Warnings...)
 		}
 		text, err := json.MarshalIndent([]any{r.Findings, claims, troubles}, "", " ")
 		p.check(err)
