@@ -1,8 +1,10 @@
 package report
 
 import (
+	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"audit/detect"
 	"audit/ledger"
@@ -65,27 +67,35 @@ func (r *Report) htmlFinding(f *ledger.Finding, quoted *quoter) htmlFinding {
 func (r *Report) marksOf(name string, item detect.Item) []mark {
 	whole := []mark{{Path: name, Line: item.Line}}
 	file := r.Index.File(name)
-	if file == nil || item.Text == "" {
+	spellings, err := regexp.Compile(withEscapes(item.Text))
+	if file == nil || item.Text == "" || err != nil {
 		return whole
 	}
 	line := clip(file.Lines(item.Line, item.Line), longestLine)
 	var marks []mark
-	for from := 0; ; {
-		offset := strings.Index(line[from:], item.Text)
-		if offset < 0 {
-			break
+	for _, match := range spellings.FindAllStringIndex(line, -1) {
+		if splitsWord(line, match[0]) || splitsWord(line, match[1]) {
+			continue
 		}
-		begin := from + offset
-		from = begin + len(item.Text)
-		if !splitsWord(line, begin) && !splitsWord(line, from) {
-			start, end := r.columns(detect.Location{Path: name, StartLine: item.Line, StartColumn: begin + 1, EndColumn: from + 1})
-			marks = append(marks, mark{name, item.Line, start, end})
-		}
+		start, end := r.columns(detect.Location{Path: name, StartLine: item.Line, StartColumn: match[0] + 1, EndColumn: match[1] + 1})
+		marks = append(marks, mark{name, item.Line, start, end})
 	}
 	if len(marks) == 0 {
 		return whole
 	}
 	return marks
+}
+
+// withEscapes returns a pattern for the text in which any sign may follow a backslash, as a bar does in a table's cell.
+func withEscapes(text string) string {
+	var pattern strings.Builder
+	for _, r := range text {
+		if unicode.IsPunct(r) || unicode.IsSymbol(r) {
+			pattern.WriteString(`\\?`)
+		}
+		pattern.WriteString(regexp.QuoteMeta(string(r)))
+	}
+	return pattern.String()
 }
 
 // splitsWord goes by ASCII alone, as Chinese and Japanese put no space around a name.

@@ -60,9 +60,24 @@ func browsedFiles(t *testing.T) map[string]string {
 	for i := range 30 {
 		files[fmt.Sprintf("jobs/a_rather_long_name_%d.py", i)] = tangle(fmt.Sprintf("job%d", i), 0)
 	}
-	const options = "# %s\n\n| %s |\n|---|---|---|\n| `wait` | `number` | `%d` |\n| `tries` | `number` | `30` |\n"
-	files["docs/en/options.md"] = fmt.Sprintf(options, "Options", "Name | Type | Default", 30)
-	files["docs/zh/options.md"] = fmt.Sprintf(options, "选项", "参数 | 类型 | 默认值", 45)
+	const options = "# %s\n\n| %s |\n|---|---|---|\n| `wait` | `number` | `%d` |\n| `tries` | `number` | `30` |\n" +
+		"| `size` | _'small' \\| '%s'_ | - |\n"
+	files["docs/en/options.md"] = fmt.Sprintf(options, "Options", "Name | Type | Default", 30, "large")
+	files["docs/zh/options.md"] = fmt.Sprintf(options, "选项", "参数 | 类型 | 默认值", 45, "huge")
+	return files
+}
+
+// bulkyFiles has grave findings that fill the page's room for source, and a lesser clone.
+func bulkyFiles(t *testing.T) map[string]string {
+	t.Helper()
+	small := sample(t)
+	files := map[string]string{"invoice.py": small["billing/invoice.py"], "quote.py": small["billing/quote.py"]}
+	comments := strings.Repeat("    # "+strings.Repeat("word ", 20)+"\n", 9000) // about 1 MB
+	for i := range 10 {
+		name := fmt.Sprintf("job%d", i)
+		_, loops, _ := strings.Cut(tangle(name, 0), "\n")
+		files[name+".py"] = tangle(name, 0) + comments + loops
+	}
 	return files
 }
 
@@ -93,6 +108,7 @@ func writeReports(t *testing.T) string {
 	report(w, "baseline")
 
 	report(newWorkspace(t, map[string]string{"many.md": brokenLinks("gone", 10_000)}), "many")
+	report(newWorkspace(t, bulkyFiles(t)), "bulky", "--family", "clone,complexity")
 	report(newWorkspace(t, map[string]string{"one.py": "def one():\n    return 1\n"}), "clean")
 	report(newWorkspace(t, nil), "empty")
 	report(newWorkspace(t, map[string]string{

@@ -125,6 +125,11 @@ func comparesLongCopies(r reader) {
 	r.gives(`$$("figure:first-child .code").length`, "153")
 	r.clicks("figure:last-child .fold:last-child", "Show lines")
 	r.sees("figure:last-child .code", "return total")
+
+	r.opens("bulky", "family=clone&file=quote.py", desktopWidth)
+	r.sees("figure", "The report has no room for the other 10 lines.")
+	r.holds(`!$("mark")`)
+	r.seesNo("white space")
 }
 
 func comparesAnyCopy(r reader) {
@@ -173,7 +178,7 @@ func readsTranslations(r reader) {
 	r.sees("th", "Chinese (zh)0 of 3 pages in step")
 	r.clicks("tr:has(a[href*='options']) a", "1 open finding")
 	r.seesAll("figcaption b", "Chinese (zh)|English (en)")
-	r.seesAll("mark", "45|30") // and not the 30 of the next row
+	r.seesAll("mark", `45|'small' \| 'huge'|30|'small' \| 'large'`) // and not the 30 of the next row
 	r.sees(".tags", "Chinese (zh) and English (en) differ")
 
 	r.opens("whole", "family=doc-sync&file=docs/zh/faq.md", desktopWidth)

@@ -40,5 +40,5 @@ function table(header, rows) {
   return el("div", { class: "table" }, el("table", {}, head, body));
 }
 
-// breakable lets a path wrap between its parts.
-const breakable = (path) => path.split(/(?<=[/_-])|(?=\.)/).map((part) => [part, el("wbr", {})]);
+// breakable lets a path wrap between its folders and words.
+const breakable = (path) => path.split(/(?<=[/_-])|(?<=[a-z])(?=[A-Z])/).map((part) => [part, el("wbr", {})]);
