@@ -135,7 +135,8 @@ func startFirefox(t *testing.T) browser {
 		}
 		return json.Unmarshal(text, &server)
 	}))
-	socket, _, err := websocket.Dial(ctx, fmt.Sprintf("ws://%s:%d/session", server.Host, server.Port), nil)
+	address := fmt.Sprintf("ws://%s:%d/session", server.Host, server.Port)
+	socket, _, err := websocket.Dial(ctx, address, nil) //nolint:bodyclose // Dial closes the response's body
 	profile.check(err)
 	socket.SetReadLimit(-1)
 	t.Cleanup(func() { _ = socket.CloseNow() })
