@@ -197,7 +197,12 @@ func (m *Map) locateByTail(page *index.File, s *Site, address string) Destinatio
 func (m *Map) Translated(page, file *index.File) *index.File {
 	_, suffix := locale.CutSuffix(strings.TrimSuffix(path.Base(page.Path), path.Ext(page.Path)))
 	ext := path.Ext(file.Path)
-	twin := m.index.File(strings.TrimSuffix(file.Path, ext) + suffix + ext)
+	stem := strings.TrimSuffix(file.Path, ext)
+	twin := m.index.File(stem + suffix + ext)
+	// Where every page has a locale, an address without one was taken for any of them.
+	if neutral, own := locale.CutSuffix(stem); twin == nil && own != "" && suffix != "" {
+		twin = m.index.File(neutral + suffix + ext)
+	}
 	if twin == nil || twin.Opaque() || m.SiteOf(page).Generator == GitHub {
 		return file
 	}

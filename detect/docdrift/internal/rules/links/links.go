@@ -1,6 +1,7 @@
 package links
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"path"
@@ -13,6 +14,8 @@ import (
 	"audit/detect/index"
 	"audit/internal/document"
 	"audit/internal/document/site"
+	"audit/internal/locale"
+	"audit/internal/modules"
 	"audit/internal/pattern"
 	"audit/internal/syntax"
 )
@@ -111,6 +114,8 @@ func (v *visit) follow(written document.Link, to target) (string, claim.Ruling) 
 	case file == nil || file.Opaque() || isBuiltIn(to.fragment):
 	case lineNumber().MatchString(to.fragment):
 		return lineLink.Name, judgeLine(file, to)
+	case file.Language.IsDocument() && namesLocale(to.path):
+		return v.anchor(written, file, to)
 	case file.Language.IsDocument():
 		return v.anchor(written, v.sites.Translated(v.File, file), to)
 	}
@@ -121,7 +126,14 @@ func (v *visit) destination(written document.Link, to target) site.Destination {
 	if written.Kind == document.Image && v.File.Language == syntax.AsciiDoc {
 		return v.sites.Image(v.File, to.path)
 	}
-	return v.sites.Follow(v.File, to.path)
+	there := v.sites.Follow(v.File, to.path)
+	// An agent works from the repository's root, wherever its instructions lie.
+	if there.Status == site.Missing && syntax.IsAgentFile(v.Path) {
+		if fromRoot := v.sites.Follow(v.File, path.Join("/", to.path)); fromRoot.Status == site.Found && !strings.HasPrefix(to.path, "..") {
+			return fromRoot
+		}
+	}
+	return there
 }
 
 // ruleFor tells a link that GitHub follows to a file from one that only a site can answer.
@@ -163,6 +175,12 @@ func (v *visit) guess(to target) string {
 	return fmt.Sprintf("links to %s files on the site in %s", path.Ext(to.path), v.site.Dir)
 }
 
+// namesLocale reports whether the link chooses the language of its page, as api.en.md does.
+func namesLocale(name string) bool {
+	_, suffix := locale.CutSuffix(strings.TrimSuffix(name, path.Ext(name)))
+	return suffix != "" && site.IsPage(name)
+}
+
 func isReadme(name string) bool { return strings.HasPrefix(site.Stem(name), "readme") }
 
 var host = pattern.Lazy(`^(?:www\.[\w.-]+|[a-z\d][a-z\d.-]*\.(?:com|net|io)|[a-z\d][a-z\d.-]*\.(?:org|dev)/.*)(?:/|$)`)
@@ -190,10 +208,7 @@ func (v *visit) missing(there site.Destination, to target) (string, claim.Ruling
 		return rule, claim.Abstain(readElsewhere)
 	}
 	v.suggestFile(&fault, there.Path, to.path)
-	// A build puts whole folders beside the pages, such as that of an API reference.
-	isInNoFolder := !strings.HasPrefix(to.path, "/") && !v.Index.IsDir(v.folderOf(to))
-	hasSuccessor := fault.New != "" && site.Stem(to.path) != "index"
-	if rule == siteLink.Name && isInNoFolder && !hasSuccessor && !site.IsPage(to.path) {
+	if rule == siteLink.Name && v.mayBeBuilt(to, fault.New != "") {
 		return rule, claim.Abstain(generated)
 	}
 	fault.New = escape(fault.New)
@@ -228,6 +243,20 @@ func (v *visit) isTemplate() bool {
 	return !isPublished && (strings.Contains(v.Path, ".github/") || !v.sites.IsLinked(v.File))
 }
 
+// mayBeBuilt reports whether nothing shows that a relative address was ever that of a file. A build
+// puts pages of its own beside ours, and whole folders, such as that of an API reference.
+func (v *visit) mayBeBuilt(to target, resemblesOne bool) bool {
+	if strings.HasPrefix(to.path, "/") || site.IsPage(to.path) || resemblesOne && site.Stem(to.path) != "index" {
+		return false
+	}
+	if path.Ext(to.path) == ".html" && len(v.site.Config) == 0 {
+		return true
+	}
+	folder := v.folderOf(to)
+	hasTwin := !site.IsAsset(to.path) && slices.ContainsFunc(v.sites.Namesakes(folder), v.Index.IsDir) // as in another locale
+	return !v.Index.IsDir(folder) && !hasTwin
+}
+
 // isHeldBack reports whether the page is a draft: sites leave out a name that starts with an underscore.
 func (v *visit) isHeldBack() bool {
 	stem := site.Stem(v.Path)
@@ -235,11 +264,32 @@ func (v *visit) isHeldBack() bool {
 	return strings.HasPrefix(stem, "_") && !isSpecial && len(v.sites.Hosts(v.File)) == 0 && !v.sites.IsLinked(v.File)
 }
 
-// isRustdoc reports whether the page lies in a crate's source, from where rustdoc takes it in
-// and resolves its links as the names of items.
+// isRustdoc reports whether rustdoc takes the page in, and resolves its links as the names of items:
+// it lies in a crate's source, or that includes it. A README is read on GitHub as well.
 func (v *visit) isRustdoc() bool {
-	crate, _, inSource := strings.Cut("/"+v.Path, "/src/")
-	return inSource && v.site.Generator != site.MdBook && v.Index.File(path.Join(".", crate, "Cargo.toml")) != nil
+	if v.site.Generator == site.MdBook {
+		return false
+	}
+	for crate := range modules.Ancestors(v.Path) {
+		if v.Index.File(path.Join(crate, "Cargo.toml")) == nil {
+			continue
+		}
+		sources := path.Join(crate, "src")
+		return site.Within(sources, v.Path) || !isReadme(v.Path) && bool(claim.Once(v.Page, func(page *claim.Page) inCrate {
+			return includedBy(page, sources)
+		}))
+	}
+	return false
+}
+
+// inCrate says that a crate's source includes the page.
+type inCrate bool
+
+func includedBy(page *claim.Page, sources string) inCrate {
+	call := []byte("/" + path.Base(page.Path) + `")`)
+	return inCrate(slices.ContainsFunc(page.Index.Under(sources), func(f *index.File) bool {
+		return f.Language == syntax.Rust && bytes.Contains(f.Text(), []byte("include_str!")) && bytes.Contains(f.Text(), call)
+	}))
 }
 
 var lineNumber = pattern.Lazy(`^L(\d+)(?:C\d+)?(?:-L?\d+(?:C\d+)?)?$`)
