@@ -80,7 +80,7 @@ func isPluginFlag(x *index.Index, flag string) bool {
 		return false
 	}
 	return slices.ContainsFunc(product.Code(x, "."), func(f *index.File) bool {
-		if !strings.Contains(source.CodeWordsOf(f).InCode, bare(flag)) || spellingsOf.Of(f).Whole[flag] == 0 {
+		if !source.CodeContains(f, bare(flag)) || spellingsOf.Of(f).Whole[flag] == 0 {
 			return false
 		}
 		return !slices.ContainsFunc(catalogOf(x).entries, func(e *entry) bool { return slices.Contains(e.declared().files, f) })
