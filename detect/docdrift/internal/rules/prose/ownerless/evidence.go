@@ -107,6 +107,8 @@ func (e *examiner) fitOf(at int, d declared) fit {
 		}
 	}
 	f.siblings = len(siblings)
+	isOwner := func(other declared) bool { return other.file == d.file && other.Kind == typeName }
+	f.ours = f.ours || !f.chained && slices.ContainsFunc(e.declared()[f.receiver], isOwner)
 	isNamedLikeFile := len(f.receiver) > minStem && strings.Contains(lettersOf(path.Base(d.file.Path)), lettersOf(f.receiver))
 	// What lies deep in a chain, as does style, is often the platform's.
 	f.sharesReceiver = isNamedLikeFile || !f.chained && slices.ContainsFunc(e.members[f.receiver], isSibling)
@@ -156,7 +158,7 @@ func (e *examiner) weighMistake(u *unknown, n near, f fit) int {
 	isOnPage := slices.Contains(documented, e.page)
 	// Nobody names a type of their own with the very words of one that they use.
 	isSwappedType := n.difference == wordOrder && isOnPage && f.declared.Kind == typeName
-	if f.strangers > maxStrangers && !isSwappedType || f.isLoose() || f.mayBeData() && (!isOnPage || n.difference == plural) {
+	if f.strangers > maxStrangers && !isSwappedType && !f.ours || f.isLoose() || f.mayBeData() && (!isOnPage || n.difference == plural) {
 		return 0
 	}
 	isListedBeside := func(other use) bool { return other.Line == f.Line && other.Text == n.name }

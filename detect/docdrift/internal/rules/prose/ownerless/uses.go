@@ -26,7 +26,7 @@ type use struct {
 	called   bool
 	key      bool // a value follows it: it is a keyword, or the key of an object
 	bound    bool // the code gives it a meaning, as in "as name" or "self.name ="
-	ours     bool // it is the text of a link to the reference of one of our packages
+	ours     bool // it follows one of our types, or is the text of a link to our reference
 	example  bool
 	unmarked bool // no markup sets it as code
 	// passing says that it is in an example's comment, or capitalised in plain text. It may be any product's name.
