@@ -135,7 +135,7 @@ func areLong(a, b string) bool { return min(len(claim.Words(a)), len(claim.Words
 func (e *examiner) mayBeMistake(u *unknown, n near) bool {
 	own, other := differingWords(u.word, n.name)
 	switch {
-	case u.excuse != nil, e.isComposed(u.word):
+	case u.excuse != nil, e.isComposed(u.word), e.isAboutAnother() && !e.view.Ours(u.word):
 		return false
 	case e.manual.topics(u.word) > 1:
 		return false // a mistake is seldom made twice
