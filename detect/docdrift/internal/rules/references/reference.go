@@ -136,7 +136,7 @@ func (s *scope) judgeMember(ref document.Reference, l lookup) (claim.Ruling, str
 		return claim.False(fault), likely
 	case !l.closed && isDirective(ref.Role) && !s.inCode(name) && (owner.Kind == decl.Module || fault.New != ""):
 		return claim.False(fault).Guessing("members of " + owner.Name), likely
-	case !l.closed && (s.inCode(name) || !isClose(name, fault.New) || owner.Kind != decl.Type && owner.Kind != decl.Module):
+	case !l.closed && (s.inCode(name) || !s.isNear(name, fault.New) || owner.Kind != decl.Type && owner.Kind != decl.Module):
 		return claim.Abstain(claim.OpenOwner), proved
 	case !l.closed:
 		return claim.False(fault), likely
@@ -198,6 +198,14 @@ func isClose(name, meant string) bool {
 	return oneWordDiffers && len(claim.Words(name)) > 1
 }
 
+// isNear is [isClose], or in Sphinx a name that adds one word to ours. No inventory of another project has
+// such a name without its module, so the link is dead whatever was meant.
+func (s *scope) isNear(name, meant string) bool {
+	words, ours := claim.Words(name), claim.Words(meant)
+	extends := len(ours) > 0 && len(words) == len(ours)+1 && slices.Equal(words[:len(ours)], ours)
+	return isClose(name, meant) || s.language == syntax.Python && extends
+}
+
 // judgeOwnerless rules on a path of which not even the first name was found.
 func (s *scope) judgeOwnerless(ref document.Reference, names []string) (claim.Ruling, strength) {
 	name := names[0]
@@ -220,7 +228,7 @@ func (s *scope) judgeOwnerless(ref document.Reference, names []string) (claim.Ru
 	}
 	// The platforms of Java and JavaScript have thousands of names, and many are like ours.
 	needsTypo := ref.Role == comment.NamedType || s.language == syntax.Java || s.language.IsScript()
-	if likeness != claim.Typo && (needsTypo || likeness == claim.Unlike || s.language == syntax.Python && !isClose(name, meant)) {
+	if likeness != claim.Typo && (needsTypo || likeness == claim.Unlike || s.language == syntax.Python && !s.isNear(name, meant)) {
 		return claim.Abstain(claim.UnknownOwner), proved
 	}
 	return s.nowhere(name, meant, likeness), likely
