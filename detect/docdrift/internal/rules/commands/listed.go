@@ -35,7 +35,7 @@ func proseFlagRule() *claim.Rule {
 		Doc: "A flag in a sentence may be any program's, so its absence proves nothing. It is reported if it is a " +
 			"misspelling, as `--timeouts` is of `--timeout`, if it is paired with a short flag whose long name is " +
 			"another, as in \"`-I` (or `--ignore`)\", or if the change removes it. One that only resembles a flag of the program " +
-			"is low, and its name must be nowhere in the code.",
+			"is low, and its name must be nowhere in the code, unless it only adds an ending, as `--reloader` does to `--reload`.",
 		Abstains: []*detect.Reason{
 			claim.UnknownOwner, claim.OpenOwner, claim.OtherPackage, claim.StandIn, claim.StillSpelled, product.OtherEdition,
 		},
@@ -173,12 +173,18 @@ func judgeProseFlag(page *claim.Page, m mention) claim.Ruling {
 		return claim.Abstain(claim.UnknownOwner)
 	case paired || misspelt || wasFlag(page, s.program, s.name, m.Text):
 		return ruling
-	case product.WordsOf(page.Index).HasInAnyCase(bare(m.Text)):
+	case product.WordsOf(page.Index).HasInAnyCase(bare(m.Text)) && !isInflection(m.Text, ruling.Fault.New):
 		return claim.Abstain(claim.StillSpelled)
 	case s.resemblesOne(page, m, ruling.Fault.New):
 		return claim.False(product.Likely(page, *ruling.Fault))
 	}
 	return claim.Abstain(claim.UnknownOwner)
+}
+
+// isInflection reports whether a flag of one word is another with an ending. Code that has
+// a flag --reload is bound to have a reloader, so the word is no sign of a second flag.
+func isInflection(flag, of string) bool {
+	return isLong(of) && len(claim.Words(flag)) == 1 && strings.HasPrefix(flag, of)
 }
 
 // resemblesOne reports whether the mention is more like the program's nearest flag than chance would have it.
