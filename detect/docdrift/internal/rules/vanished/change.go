@@ -25,6 +25,7 @@ type change struct {
 	dropped map[string]site   // by name: declarations that their file no longer has
 	byWords map[string]string // those names by their words, which spaces separate
 	heirs   map[string][]heir // by dropped name
+	keys    map[string]site   // by dropped name: the string by which the program read it, whatever else had that name
 	// suspects are the dropped names of which no changed file keeps a trace.
 	// Asking whether any other file does means reading all, and so waits.
 	suspects map[string]site
@@ -47,6 +48,7 @@ func readChange(repo *claim.Repository) *change {
 		}
 	}
 	c := &change{dropped: map[string]site{}, byWords: map[string]string{}, suspects: map[string]site{}, heirs: matchHeirs(dropped, added)}
+	c.keys = keysAmong(dropped)
 	for _, s := range dropped {
 		if known, ok := c.dropped[s.name]; !ok || s.sort < known.sort {
 			c.dropped[s.name] = s
@@ -58,6 +60,9 @@ func readChange(repo *claim.Repository) *change {
 			continue
 		}
 		if !kept[name] && (isDistinctive(name) || s.sort == spelled && len(name) >= shortest) {
+			if key, ok := c.keys[name]; ok && s.sort == private && key.sort == spelled {
+				s = key // readers know the key, not the field that holds its value
+			}
 			c.suspects[name] = s
 		}
 	}

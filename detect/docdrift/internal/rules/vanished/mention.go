@@ -17,6 +17,7 @@ type mention struct {
 	lead, tail string // the rest of its span, or of its line and those that a backslash continues
 	inCode     bool
 	inExample  bool
+	inData     bool // the example is JSON, YAML or TOML
 	alone      bool // it is all of a heading, cell or link label
 }
 
@@ -32,7 +33,7 @@ func mentionsOf(page *claim.Page) []mention {
 	for i := range r.doc.Blocks {
 		b := &r.doc.Blocks[i]
 		if b.Kind == document.Code {
-			r.read(b.Inline, true)
+			r.readExample(b)
 		}
 		for text := range b.Inlines() {
 			r.read(text, false)
@@ -56,6 +57,14 @@ type reader struct {
 	suspects map[string]site
 	doc      *document.Document
 	found    []mention
+}
+
+func (r *reader) readExample(b *document.Block) {
+	first := len(r.found)
+	r.read(b.Inline, true)
+	for i := first; i < len(r.found); i++ {
+		r.found[i].inData = syntax.LanguageNamed(b.Lang).IsData()
+	}
 }
 
 func (r *reader) read(text document.Inline, example bool) {
@@ -125,7 +134,8 @@ func (m mention) isSpelledOut() bool {
 
 func (m mention) isKey() bool {
 	tail := strings.TrimLeft(m.tail, `"'? `)
-	return strings.HasPrefix(tail, ":") || strings.HasPrefix(tail, "=") && strings.TrimSpace(m.lead) != "" || strings.HasPrefix(m.tail, "=")
+	assignsVariable := !m.inData && strings.TrimSpace(m.lead) == "" && !strings.HasPrefix(m.tail, "=")
+	return strings.HasPrefix(tail, ":") || strings.HasPrefix(tail, "=") && !assignsVariable
 }
 
 // isInAddress reports whether the name is part of a URL, which another site may go on serving.

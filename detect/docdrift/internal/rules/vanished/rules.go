@@ -42,7 +42,7 @@ func judge(page *claim.Page, m mention) claim.Ruling {
 	switch {
 	case imported, view.ForeignReceiver(m.Line, m.Text), isPassedToAnother(page.Index, m):
 		return claim.Abstain(claim.OtherPackage)
-	case view.Declares(m.Text) && !view.Overrides(m.Text) && !isQuoted(page, was) && !m.isMember() && !isSetting(page, was):
+	case view.Declares(m.Text) && !view.Overrides(m.Text) && !isQuoted(page, was) && !m.isMember() && !isSetting(page, m):
 		return claim.Abstain(claim.ReadersOwn)
 	}
 	fault := claim.Fault{
@@ -56,14 +56,6 @@ func judge(page *claim.Page, m mention) claim.Ruling {
 		fault.Severity = detect.Medium
 	}
 	return claim.False(fault)
-}
-
-// isSetting reports whether an example that declares the name is a configuration file written as code:
-// the program read the name as text, and the page speaks of it outside its examples too.
-func isSetting(page *claim.Page, was site) bool {
-	return was.sort >= spelled && slices.ContainsFunc(claim.Once(page, mentionsOf), func(m mention) bool {
-		return m.Text == was.name && m.inCode && !m.inExample
-	})
 }
 
 // isQuoted reports whether the page's own declaration of the name copies the one that is gone.
