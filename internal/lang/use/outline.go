@@ -177,6 +177,7 @@ func (o *outliner) declaration(at int) {
 		isImported := o.text(at) == "type" && slices.Contains([]string{",", "}", "as", "from"}, o.text(at+2))
 		if !isDot(o.text(at-1)) && o.text(at-1) != "&" && !isImported {
 			o.declare(at + 1)
+			o.declareElements(at + 1)
 		}
 	case "=", ":=":
 		if at > 0 && o.list[at-1].First && o.depth[at] == 0 || o.text(at) == ":=" {
@@ -190,6 +191,16 @@ func (o *outliner) declaration(at int) {
 func (o *outliner) declare(at int) {
 	if o.isName(at) {
 		o.Declared = append(o.Declared, o.text(at))
+	}
+}
+
+// declareElements notes the names in a script's pattern such as [count, setCount], which are the writer's.
+func (o *outliner) declareElements(open int) {
+	if o.text(open) != "[" || !o.language.IsScript() {
+		return
+	}
+	for at := open + 1; at < min(o.partner[open], open+maxReach); at++ {
+		o.declare(at)
 	}
 }
 

@@ -7,6 +7,8 @@ import (
 
 	"audit/detect/docdrift/internal/claim"
 	"audit/detect/docdrift/internal/rules/examples/checked"
+	"audit/detect/index"
+	"audit/detect/internal/source"
 	"audit/internal/document"
 	"audit/internal/lang/dynamic"
 	"audit/internal/lang/java"
@@ -47,8 +49,22 @@ func (j *judge) submodule(dotted use.Word) {
 	v, at := named(j.Import(j.page.Path, parts[0])), dotted
 	for i, part := range parts[1:] {
 		at.Text, at.Column = part, at.Column+len(parts[i])+len(".")
+		if v.known() && j.awaitsPlugins(v.symbols[0]) {
+			j.rule(checked.Import, at, claim.Abstain(claim.OtherPackage), nil)
+			return
+		}
 		v = j.member(v, at, "member")
 	}
+}
+
+// awaitsPlugins reports whether an inner package has no modules. It is a folder so that others can install theirs.
+func (j *judge) awaitsPlugins(pkg *symbol) bool {
+	if pkg.Kind != decl.Module || path.Base(pkg.Path) != "__init__.py" || !strings.Contains(pkg.Import, ".") {
+		return false
+	}
+	return !slices.ContainsFunc(j.page.Index.Under(path.Dir(pkg.Path)), func(f *index.File) bool {
+		return f.Language == syntax.Python && f.Path != pkg.Path
+	})
 }
 
 // subpath judges a path that the package's manifest does not export.
@@ -202,12 +218,27 @@ func (j *judge) mayMeanAnother(module *symbol, name string) bool {
 	if j.syntax.IsScript() && len(j.membersNamed(j.Modules(), name)) > 0 {
 		return true
 	}
+	// On a page that never imports the package, its name may be a variable's or a file's.
+	top, _, _ := strings.Cut(module.Import, ".")
+	if j.syntax == syntax.Python && !ViewOf(j.page).Ours(top) && j.isOthersWord(module, name) {
+		return true
+	}
 	// It may be an object that is named like the package.
 	members, _ := j.Members(module)
 	namesakes := dynamic.Filter(members, func(s *symbol) bool {
 		return s.Kind == decl.Type && strings.EqualFold(s.Name, strings.ReplaceAll(module.Name, "_", ""))
 	})
 	return len(j.membersNamed(namesakes, name)) > 0
+}
+
+// isOthersWord reports whether the code has the name, and no change under review took it out of the module.
+func (j *judge) isOthersWord(module *symbol, name string) bool {
+	if change := j.page.Change; change != nil {
+		if before := change.Before.File(module.Path); before != nil && len(source.Offsets(string(before.Text()), name)) > 0 {
+			return false
+		}
+	}
+	return source.Of(j.page.Index).InCode(name)
 }
 
 // hasRival reports whether another entry point of the module's package exports something

@@ -160,8 +160,13 @@ func (j *judge) moduleNames() map[string]*symbol {
 	if j.byName == nil {
 		j.byName = map[string]*symbol{}
 		for _, module := range slices.Backward(j.described()) {
-			if !strings.Contains(module.Import, "/") {
-				j.byName[module.Import], j.byName[camelCase(module.Import)] = module, module
+			if strings.Contains(module.Import, "/") {
+				continue
+			}
+			j.byName[module.Import] = module
+			// A script binds the package my-kit to myKit. Python's _kit is no kit.
+			if j.syntax.IsScript() {
+				j.byName[camelCase(module.Import)] = module
 			}
 		}
 	}

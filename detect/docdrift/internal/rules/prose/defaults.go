@@ -222,6 +222,9 @@ func (r *reader) hasSupport(s statement, actual lang.Default) bool {
 }
 
 func contradicts(stated claim.Stated, o option, actual lang.Value) bool {
+	if actual.Kind == lang.String && stated.Text == actual.Text {
+		return false // the quotes are part of the value
+	}
 	// An expression such as 5 * time.Minute, or the name of a constant.
 	if strings.ContainsAny(stated.Text, "*<.") || stated.Code && isCompound(stated.Text) {
 		if value, ok := o.of.by.Fold(o.of.Symbol, stated.Text); ok {

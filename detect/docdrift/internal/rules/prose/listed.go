@@ -1,10 +1,12 @@
 package prose
 
 import (
+	"path"
 	"slices"
 	"strings"
 
 	"audit/detect/docdrift/internal/claim"
+	"audit/detect/index"
 	"audit/detect/internal/source"
 	"audit/internal/syntax"
 	"audit/internal/syntax/decl"
@@ -41,6 +43,8 @@ func judgeListed(page *claim.Page, l listed) claim.Ruling {
 	switch {
 	case !l.namesCode(), !misspelt && l.standsOut():
 		return claim.NotOne()
+	case o.hasMembers() && len(o.member("__"+l.name+"__")) > 0:
+		return claim.NotOne() // a built-in function, such as len, that the type supports
 	case claim.Placeholder(l.name):
 		return claim.Abstain(claim.StandIn)
 	case slices.ContainsFunc(g.owners, func(o owner) bool { return !o.closed || o.hasMembers() && !o.lacks(l.name) }):
@@ -125,6 +129,13 @@ func (r *reader) readsByName(o owner, name string) bool {
 		return true
 	}
 	if o.callable() && len(source.Offsets(string(f.LinesWith(name)), name)) > 0 {
+		return true
+	}
+	// A script's object has whatever the code beside its type puts in it.
+	isBeside := func(other *index.File) bool {
+		return other.Language.IsScript() && path.Dir(other.Path) == path.Dir(o.Path)
+	}
+	if o.Language.IsScript() && slices.ContainsFunc(r.filesWith(name), isBeside) {
 		return true
 	}
 	return !isExported(name) && r.spells(`"`+name+`"`, name)

@@ -218,8 +218,8 @@ func (r *reader) mayBeVariable(module symbol, name string) bool {
 	if slices.ContainsFunc(r.surface().byName[name], ownedByNamesake) {
 		return true
 	}
-	// It may be named like the factory that made it.
-	return module.Language.IsScript() && len(module.member("default")) > 0 && r.words.Has(name)
+	// It may be named like the factory that made it, or be the package's export of the same name.
+	return module.Language.IsScript() && r.words.Has(name) && !r.changeTook(module, name)
 }
 
 func nounOf(s step, owner symbol) string {

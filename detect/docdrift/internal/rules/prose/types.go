@@ -109,6 +109,9 @@ func (r *reader) typesDiffer(stated string, o option) bool {
 	if o.param == nil && o.of.Kind != decl.Field || o.param != nil && o.param.Variadic {
 		return false
 	}
+	if strings.ToUpper(stated) == stated {
+		return false // a column's type, as SQL writes it
+	}
 	// Two types of other packages. One of the repository's own might be an alias of the other.
 	if o.of.Language == syntax.Go && foreignType().MatchString(stated) && foreignType().MatchString(o.typ) {
 		_, statedName, _ := strings.Cut(stated, ".")

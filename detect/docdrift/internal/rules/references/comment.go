@@ -80,6 +80,9 @@ func judgeParam(page *claim.Page, r remark) claim.Ruling {
 	if slices.ContainsFunc(o.Params, isIt) || slices.ContainsFunc(o.Others, isIt) {
 		return claim.Holds(page.Path, o.Line)
 	}
+	if page.File.Language == syntax.Python && slices.Contains([]string{"str", "int", "bool", "float", "dict", "list"}, r.Text) {
+		return claim.NotOne() // the name and its type are swapped
+	}
 	if o.Kind != comment.Function {
 		return claim.Abstain(openParameters)
 	}
@@ -183,7 +186,8 @@ func judgeDefault(page *claim.Page, c statedDefault) claim.Ruling {
 		return claim.Abstain(claim.UnknownValue)
 	}
 	for _, d := range defaults {
-		if !c.stated.Contradicts(d.Value) {
+		// The quotes may be part of the value.
+		if c.stated.Text == d.Value.Text || !c.stated.Contradicts(d.Value) {
 			return claim.Holds(d.Path, d.Line)
 		}
 	}

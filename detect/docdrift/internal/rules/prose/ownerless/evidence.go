@@ -23,7 +23,7 @@ const (
 	decisive = 4
 
 	mistakeThreshold = 6
-	renameThreshold  = 9
+	renameThreshold  = 10
 )
 
 const (
@@ -141,6 +141,11 @@ func (e *examiner) mayBeMistake(u *unknown, n near) bool {
 		return false // a mistake is seldom made twice
 	case n.difference == letter && (len(own) != 1 || len(other) != 1 || len(own[0]) <= maxShortWord || own[0][0] != other[0][0]):
 		return false // it is another word, as set is to get
+	case slices.Contains(own, "not"), slices.Contains(other, "not"):
+		return false // it is the opposite
+	case n.difference == innerWord && len(own) > 0:
+		// A longer form of a name that we only use is its owner's too, as is HTMLFormElement.
+		return len(e.declared()[n.name]) > 0
 	}
 	return len(e.declared()[n.name]) > 0 || product.WordsOf(e.index).Has(n.name)
 }
