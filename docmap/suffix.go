@@ -130,7 +130,7 @@ func (h habits) gaps(all []tagged, found []Pair) (gaps []Pair) {
 
 func expected(t tagged, habit map[[2]string]int, peers int) (pairs []Pair) {
 	for suffixes, n := range habit {
-		// A locale in its name says that a file is one of several; a plain name needs more witnesses.
+		// A locale in its name says that a file is one of several; a plain name needs more evidence.
 		usual := 2*n >= peers && (t.suffix != "" || n >= 2 && 2*n > peers)
 		if usual && (t.suffix == suffixes[0] || t.suffix == suffixes[1]) {
 			pairs = append(pairs, Pair{t.with(suffixes[0]), t.with(suffixes[1]), true})

@@ -85,7 +85,7 @@ func (s *survey) isFunction(at match.Span) bool {
 type knobs struct{ names, literals, variables, edits int }
 
 func knobsOf(d *match.Diff) knobs {
-	k := knobs{edits: len(d.Edits) - d.Slips}
+	k := knobs{edits: len(d.Edits) - d.HalfRenamed}
 	for _, swap := range d.Swaps {
 		switch role := swap.A.Role(); {
 		case swap.Local:

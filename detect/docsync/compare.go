@@ -166,7 +166,7 @@ func (c *comparison) strayNames(have, lack *passage) (stray []term) {
 	return stray
 }
 
-// weighNames asks for two witnesses, as a translator may put a name into words.
+// weighNames asks for two pieces of evidence, as a translator may put a name into words.
 func weighNames(names []term, have, lack *passage, replaced bool) weight {
 	longer := len(have.Shape) > len(lack.Shape)
 	// A translation into the Latin alphabet, or one with words in its spans, may have reworded a name.

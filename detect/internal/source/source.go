@@ -1,5 +1,5 @@
 // Package source knows the words that a repository spells outside its documents.
-// It is the witness that needs no resolver: a name that stands nowhere in the source
+// It is the evidence that needs no resolver: a name that stands nowhere in the source
 // is not one of the repository's.
 package source
 

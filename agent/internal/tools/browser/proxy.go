@@ -16,7 +16,7 @@ import (
 )
 
 // proxy carries all of the browser's traffic, so that a page's scripts, frames and
-// redirects are held to the same rule on addresses as web_fetch.
+// redirects follow the same rule on addresses as web_fetch.
 type proxy struct {
 	network *web.Network
 	server  http.Server

@@ -129,7 +129,7 @@ func resume(x, y *track) (dx, dy int32, ok bool) {
 	if a == nil || b == nil {
 		return 0, 0, false
 	}
-	if a.Anchor == b.Anchor || a.Shape == b.Shape && !slipped(x, y) {
+	if a.Anchor == b.Anchor || a.Shape == b.Shape && !outOfStep(x, y) {
 		return 0, 0, true
 	}
 	var left, right [maxGap + 1]landing
@@ -163,8 +163,8 @@ func distance(a, b *stmt.Stmt) int32 {
 	return 4
 }
 
-// slipped reports whether a statement only looks like its counterpart, which comes next.
-func slipped(x, y *track) bool {
+// outOfStep reports whether a statement only looks like its counterpart, which comes next.
+func outOfStep(x, y *track) bool {
 	a, b := x.ahead(1), y.ahead(1)
 	if a != nil && b != nil && a.Shape == b.Shape && a.Anchor == b.Anchor {
 		return false

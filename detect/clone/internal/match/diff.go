@@ -18,9 +18,9 @@ const (
 
 // Diff is how two similar spans differ.
 type Diff struct {
-	Swaps []Swap
-	Edits []Edit
-	Slips int // of the edits, those where a renaming of locals was only left incomplete
+	Swaps       []Swap
+	Edits       []Edit
+	HalfRenamed int // of the edits, those where a renaming of locals was only left incomplete
 
 	// These count what the spans share.
 	Tokens, Lines   int
@@ -109,12 +109,12 @@ func (g *aligner) diff(a, b Span) Diff {
 		d.Edits = append(d.Edits, Edit{Span{a.Source, next.a, a.End}, Span{b.Source, next.b, b.End}})
 	}
 	if !slices.ContainsFunc(d.Swaps, func(s Swap) bool { return !s.Local }) {
-		d.Slips = g.slips(d.Edits)
+		d.HalfRenamed = g.halfRenamed(d.Edits)
 	}
 	return d
 }
 
-func (c Corpus) slips(edits []Edit) (count int) {
+func (c Corpus) halfRenamed(edits []Edit) (count int) {
 	for _, e := range edits {
 		if slices.EqualFunc(c.Stmts(e.A), c.Stmts(e.B), func(a, b stmt.Stmt) bool { return a.Anchor == b.Anchor }) {
 			count++
