@@ -197,6 +197,9 @@ func (j *judge) absent(a absence, name use.Word) {
 		fault.Proof = []claim.Proof{claim.Declares(main[0])}
 		fault.New, fault.Sure, fault.Proposal = "", false, "It is the module's default export: import it without braces."
 	}
+	if fault.Sure && use.Capitalised(name.Text) != use.Capitalised(fault.New) && source.Of(j.page.Index).InCode(name.Text) {
+		fault.Sure = false // a class and a function or module may differ by no more
+	}
 	if home := j.otherEntry(a, name.Text); home != nil {
 		fault.Proof = []claim.Proof{claim.Declares(j.Member(home, name.Text).Symbols[0])}
 		fault.New, fault.Sure, fault.Proposal = "", false, "Import it from "+home.Import+"."

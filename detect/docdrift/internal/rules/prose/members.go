@@ -71,7 +71,8 @@ func judgeMember(page *claim.Page, m mention) claim.Ruling {
 	}
 
 	fault := claim.Missing(page, m.Line, owner.Symbol, members, nounOf(t.missing, owner), name)
-	misspelt := fault.Sure && !inflects(name, fault.New) && (t.missing.called || sameStyle(name, fault.New))
+	misspelt := fault.Sure && !inflects(name, fault.New) && (sameStyle(name, fault.New) || t.missing.called && !r.words.InCode(name))
+	fault.Sure = misspelt
 	if !misspelt {
 		switch {
 		case r.view().Declares(name) && !m.defines:

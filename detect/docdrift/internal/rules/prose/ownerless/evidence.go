@@ -195,7 +195,19 @@ func (u use) isLoose() bool {
 
 // mayBeRenamed reports whether a name in which a whole word differs may have taken the word's place.
 func (e *examiner) mayBeRenamed(word string) bool {
-	return e.view.Ours(word) || !e.isComposed(word) && !e.isAboutAnother() && !e.isGivenAsString(word)
+	return e.view.Ours(word) || !e.isComposed(word) && !e.isAboutAnother() && !e.describesOthers() && !e.isGivenAsString(word)
+}
+
+// describesOthers reports whether the page has more entries for unknown names than renames would leave.
+func (e *examiner) describesOthers() bool {
+	const maxRenamed = 4
+	unknown := map[string]bool{}
+	for _, u := range e.uses {
+		if u.defines && e.isStranger(u.Text) {
+			unknown[u.Text] = true
+		}
+	}
+	return len(unknown) > maxRenamed
 }
 
 // isAboutAnother reports whether the page is named after another package that it imports, as a comparison is.
