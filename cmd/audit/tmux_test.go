@@ -19,7 +19,14 @@ type pane struct {
 	dir, socket string
 }
 
+// pane starts a chat, and waits until it takes input.
 func (d *desk) pane(dir string, args ...string) pane {
+	p := d.startPane(dir, args...)
+	p.shows("sandbox: none")
+	return p
+}
+
+func (d *desk) startPane(dir string, args ...string) pane {
 	needs.Program(d.T, "tmux", "install Debian's tmux")
 	own, err := os.MkdirTemp(d.home, "")
 	if err != nil {
@@ -28,7 +35,6 @@ func (d *desk) pane(dir string, args ...string) pane {
 	p := pane{d, dir, filepath.Join(own, "tmux")}
 	d.Cleanup(func() { _ = exec.Command("tmux", "-S", p.socket, "kill-server").Run() })
 	p.tmux(append([]string{"new-session", "-d", "-x", "60", "-y", "24", "audit", "chat"}, args...)...)
-	p.shows("sandbox: none")
 	return p
 }
 
@@ -144,7 +150,7 @@ func TestTmuxLeavesDecisionsToTheUser(t *testing.T) {
 		{"text": "I removed the link."}
 		{"calls": [{"name": "read_file", "args": {"path": "page02.md"}}, {"name": "write_file", "args": {"path": "page02.md", "content": "# Page\n"}}]}
 		{"text": "I was not allowed to."}`)
-	p := d.pane(d.workspace(faultyPages(4)), "--auto-approve", "/fix page00.md")
+	p := d.startPane(d.workspace(faultyPages(4)), "--auto-approve", "/fix page00.md")
 	p.shows("Allow /accept doc-drift:")
 	p.press("y")
 	p.shows("1 accepted")

@@ -78,8 +78,13 @@ func TestChangeModeAgreesWithTwoFullRuns(t *testing.T) {
 			before, after := older.Open(t), newer.Open(t)
 
 			want := worsened(seeds(t, before, nil), seeds(t, after, nil))
-			first := seeds(t, before, &detect.Change{Paths: []string{changed}})
-			got := worsened(first, seeds(t, after, &detect.Change{Paths: []string{changed}, Before: before, Seeds: first}))
+			change := detect.Change{Paths: []string{changed}}
+			if random.IntN(4) > 0 { // the trees are optional
+				change.Trees = [2]*index.Index{before, after}
+			}
+			first := seeds(t, before, &change)
+			change.Before, change.Seeds = before, first
+			got := worsened(first, seeds(t, after, &change))
 			if worse += len(want); !slices.Equal(got, want) {
 				t.Fatalf("%s: got %q, want %q\nbefore: %q\nafter: %q", name, got, want, older, newer)
 			}

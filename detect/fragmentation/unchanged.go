@@ -13,6 +13,9 @@ import (
 // reshaped returns the paths of a change that can alter a cluster. Most edits cannot,
 // and so need not have the imports of the whole repository resolved.
 func (g *graph) reshaped(change *detect.Change) []string {
+	if change.Trees[0] == nil {
+		return change.Paths // the caller gave no trees to compare
+	}
 	return slices.DeleteFunc(slices.Clone(change.Paths), func(name string) bool {
 		before, after := change.Trees[0].File(name), change.Trees[1].File(name)
 		if before == nil || after == nil || !languages.Summarises(after.Language) {

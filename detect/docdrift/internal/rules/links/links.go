@@ -93,7 +93,7 @@ func isIncluded(doc *document.Document, link document.Link) bool {
 // low: such a page is often a sample, a draft or the text of a message.
 func (v *visit) disprove(fault claim.Fault, guess string) claim.Ruling {
 	isFound := v.site.Generator != site.GitHub || isReadme(v.Path) || guidesContributors(v.Path) || v.Content != nil ||
-		path.Dir(v.Path) == "." || path.Dir(v.Path) == ".github"
+		v.Named || path.Dir(v.Path) == "." || path.Dir(v.Path) == ".github"
 	if !isFound && len(v.sites.Hosts(v.File)) == 0 && !v.sites.IsLinked(v.File) {
 		fault.Severity = detect.Low
 	}
