@@ -15,6 +15,7 @@ import (
 type mention struct {
 	claim.Claim
 	lead, tail string // the rest of its span, or of its line and those that a backslash continues
+	above      string // the text before that line
 	inCode     bool
 	inExample  bool
 	inData     bool // the example is JSON, YAML or TOML
@@ -91,7 +92,7 @@ func mentionAt(text document.Inline, offset int, name string, example bool) ment
 	for example && strings.HasSuffix(text.Text[:start], "\\\n") {
 		start = strings.LastIndexByte(text.Text[:start-1], '\n') + 1
 	}
-	m.lead = text.Text[start:offset]
+	m.above, m.lead = text.Text[:start], text.Text[start:offset]
 	m.tail, _, _ = strings.Cut(text.Text[end:], "\n")
 	for _, span := range text.Spans {
 		if first := span.Offset + len("`"); first <= offset && end <= first+len(span.Text) {

@@ -26,7 +26,8 @@ func Rules() []*claim.Rule {
 			"tests and examples. A symbol must have two words or more, and a private one is low. " +
 			"Any other string of two words or more counts, at medium, if the change renames it to one that shares a word.\n\n" +
 			"If the change renames `send_file` to `stream_file`, every span, example, heading, table and link label that still has " +
-			"`send_file` is a finding, and `--fix` rewrites it.",
+			"`send_file` is a finding, and `--fix` rewrites it. A name that an example declares is the reader's own, unless the example " +
+			"overrides it in a subclass or sets it as a key of a configuration file.",
 		Abstains: []*detect.Reason{claim.ReadersOwn, claim.OtherPackage},
 	}, mentionsOf, judge)}
 }
@@ -42,7 +43,8 @@ func judge(page *claim.Page, m mention) claim.Ruling {
 	switch {
 	case imported, view.ForeignReceiver(m.Line, m.Text), isPassedToAnother(page.Index, m):
 		return claim.Abstain(claim.OtherPackage)
-	case view.Declares(m.Text) && !view.Overrides(m.Text) && !isQuoted(page, was) && !m.isMember() && !isSetting(page, m):
+	case view.Overrides(m.Text), m.isMember():
+	case view.Declares(m.Text) && !isQuoted(page, was) && !isSetting(page, m) && !isInherited(page, was):
 		return claim.Abstain(claim.ReadersOwn)
 	}
 	fault := claim.Fault{

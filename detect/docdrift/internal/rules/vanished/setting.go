@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"audit/detect/docdrift/internal/claim"
+	"audit/detect/docdrift/internal/rules/examples"
+	"audit/detect/internal/source"
 	"audit/internal/document"
 	"audit/internal/pattern"
 )
@@ -13,6 +15,7 @@ var (
 	// A string that is all of a value, as in name = "max_age". One in a list may only export a symbol.
 	assignedString = pattern.Lazy(`^\s*\w+ *= *["'][\w.-]+["'][,;]?\s*$`)
 	topAssignment  = pattern.Lazy(`(?m)^(\w+) *=[^=]`)
+	derivedClass   = pattern.Lazy(`^\s*class \w+\((.+)\):`)
 )
 
 // keysAmong returns, by name, the sites at which the program spells out a key.
@@ -63,3 +66,32 @@ func configures(example string, key site) bool {
 	}
 	return siblings >= fewestSiblings && 2*siblings > len(others)
 }
+
+// isInherited reports whether a member of a class is one that the page sets in its subclass of one of the repository's.
+func isInherited(page *claim.Page, was site) bool {
+	if was.sort != public || indentOf(was.file.Lines(was.line, was.line)) == 0 {
+		return false
+	}
+	return slices.ContainsFunc(claim.Once(page, mentionsOf), func(m mention) bool {
+		return m.Text == was.name && slices.ContainsFunc(m.bases(), examples.ViewOf(page).Ours)
+	})
+}
+
+// bases returns the names of the bases of the Python class in whose body the mention opens a statement.
+func (m mention) bases() []string {
+	if !m.inExample || strings.TrimSpace(m.lead) != "" {
+		return nil
+	}
+	for _, line := range slices.Backward(strings.Split(m.above, "\n")) {
+		if strings.TrimSpace(line) == "" || indentOf(line) >= len(m.lead) {
+			continue
+		}
+		if match := derivedClass().FindStringSubmatch(line); match != nil {
+			return slices.Collect(source.Split(match[1]))
+		}
+		break
+	}
+	return nil
+}
+
+func indentOf(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }
