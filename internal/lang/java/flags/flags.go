@@ -56,7 +56,7 @@ func elements(annotation tree.Node) map[string]tree.Node {
 	return values
 }
 
-// option reads a flag. Commands inherit flags and mix them in, so none is held to one command.
+// option reads a flag. Commands inherit flags and mix them in, so none is tied to one command.
 func (r *reader) option(annotation tree.Node) {
 	given := elements(annotation)
 	flag := cli.NewFlag(annotation.Line(), annotation.Text())

@@ -26,7 +26,7 @@ func (r *reader) cleoCommand(class tree.Node) {
 	}
 }
 
-// cleoCall reads option("name", "n", ...). Commands inherit options, so none is held to one command.
+// cleoCall reads option("name", "n", ...). Commands inherit options, so none is tied to one command.
 func (r *reader) cleoCall(c call) {
 	if c.method != "option" && c.method != "Option" || c.receiver != "" {
 		return

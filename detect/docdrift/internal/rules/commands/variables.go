@@ -209,7 +209,7 @@ var byCapitals = source.NewGrouping("a name in capitals", func(word string) []st
 	return nil
 })
 
-// misspeltVariable returns the known name from which this one differs by a slip in one word. In a
+// misspeltVariable returns the known name from which this one differs by a typo in one word. In a
 // short name that word must mean nothing, since HTTPS_PROXY is no misspelling of HTTP_PROXY.
 func misspeltVariable(page *claim.Page, name string, known []string) (string, bool) {
 	const minWord = 4 // a shorter one may be any abbreviation
