@@ -78,7 +78,7 @@ func Rules() []*claim.Rule {
 		rule(checked.Misspelling, detect.Rule{
 			Name: "example-misspelling", Severity: detect.Medium, Abstains: ofNames,
 			Summary: "An example misspells a name whose owner is only guessed, or may have members that it does not list.",
-			Doc: "The name differs from one of the owner's by letter case or one slip of the pen.\n\n" +
+			Doc: "The name differs from one of the owner's by letter case or one typing error.\n\n" +
 				"    from dock import BaseRecordd    # dock has a __getattr__, and lists BaseRecord",
 		}),
 		rule(checked.Guessed, detect.Rule{

@@ -128,7 +128,7 @@ func (s *scope) judgeMember(ref document.Reference, l lookup) (claim.Ruling, str
 	if r, ok := s.resolver.(*dynamic.Resolver); ok && l.closed {
 		l.closed = !r.MayHave(owner, name) && !strings.HasPrefix(name, "__")
 	}
-	// A slip is sure if, with the one name mended, all the rest is found.
+	// A misspelling is sure if, with the one name mended, all the rest is found.
 	mends := fault.New != "" && isClose(name, fault.New) && s.follow(l.symbols, append([]string{fault.New}, l.rest[1:]...)).complete()
 	fault.Sure = fault.Sure && mends && !strings.HasPrefix(name, "_")
 	switch {
@@ -321,7 +321,7 @@ func (s *scope) nowhere(name, meant string, likeness claim.Likeness) claim.Rulin
 }
 
 // isBuiltIn reports whether the language gives the name to all code. Only those are listed
-// that could be taken for a slip: any other is like no name of a project's.
+// that could be taken for a misspelling: any other is like no name of a project's.
 func isBuiltIn(language syntax.Language, name string) bool {
 	if language == syntax.Rust {
 		return slices.Contains(strings.Fields(rustPrelude), name)
