@@ -45,7 +45,7 @@ func (v *visit) anchor(written document.Link, file *index.File, to target) (stri
 	switch {
 	case !file.Readable():
 		return anchorLink.Name, claim.Abstain(generated)
-	case there.Status == site.Generated:
+	case there.Status == site.Generated, len(v.site.Config) == 0 && embeds(file.Document(), to.fragment):
 		return siteAnchor.Name, claim.Abstain(generated)
 	case v.isCredit(written), to.path == "" && v.wrapsImage(written), v.isTemplate() && file != v.File, isStandIn(to.fragment) && len(claim.Words(to.fragment)) == 1:
 		return anchorLink.Name, claim.Abstain(claim.StandIn)
@@ -60,6 +60,13 @@ func (v *visit) anchor(written document.Link, file *index.File, to target) (stri
 		return siteAnchor.Name, v.disprove(fault, guess)
 	}
 	return anchorLink.Name, v.disprove(fault, guess)
+}
+
+// embeds reports whether a block of the page lists a file of this name, which a builder may put in its place.
+func embeds(doc *document.Document, name string) bool {
+	return path.Ext(name) != "" && slices.ContainsFunc(doc.Blocks, func(b document.Block) bool {
+		return b.Kind == document.Code && slices.Contains(strings.Split(b.Text, "\n"), name)
+	})
 }
 
 // findAnchor also looks in the other pages to which the site may take the link.

@@ -204,6 +204,9 @@ func (v *visit) missing(there site.Destination, to target) (string, claim.Ruling
 	case v.isTemplate(), v.isRustdoc() && !site.NamesFile(to.path), len(v.sites.Ending(to.path)) > 0 && v.sites.IsInput(v.File):
 		return rule, claim.Abstain(readElsewhere)
 	}
+	if rule == siteLink.Name && v.mayBeRouted(to) {
+		return rule, claim.Abstain(generated)
+	}
 	if rule == siteLink.Name && v.isHeldBack() {
 		return rule, claim.Abstain(readElsewhere)
 	}
@@ -255,6 +258,19 @@ func (v *visit) mayBeBuilt(to target, resemblesOne bool) bool {
 	folder := v.folderOf(to)
 	hasTwin := !site.IsAsset(to.path) && slices.ContainsFunc(v.sites.Namesakes(folder), v.Index.IsDir) // as in another locale
 	return !v.Index.IsDir(folder) && !hasTwin
+}
+
+// mayBeRouted reports whether a site of the project's own making may serve a folder under its bare name.
+func (v *visit) mayBeRouted(to target) bool {
+	if len(v.site.Config) > 0 || strings.ContainsAny(to.path, "/.") {
+		return false
+	}
+	for dir := range modules.Ancestors(v.Path) {
+		if v.Index.IsDir(path.Join(dir, to.path)) {
+			return true
+		}
+	}
+	return false
 }
 
 // isHeldBack reports whether the page is a draft: sites leave out a name that starts with an underscore.
