@@ -10,7 +10,7 @@ import (
 // name, and include the country codes that people use in place of a language's.
 // The others are also words or file types, as in user-id.md and api.cs.md.
 const (
-	plain = " en zh cn tw ja jp ko kr ru fr es pt de uk ua vi vn tr ar fa th nl sv cz chs cht zhcn zhtw ptbr "
+	plain = " en zh cn tw ja jp ko kr ru fr es pt de uk ua vi vn tr ar fa th nl sv cz chs cht zhcn zhtw ptbr enus "
 	other = " af am az be bg bn br bs ca cs cy da el eo et eu fi fil ga gl gu he hi hk hr hu hy id is it ka kk km kn ku ky " +
 		"lo lt lv mk ml mn mr ms my nb ne nn no pa pl ro si sk sl sq sr sw ta te tg tk tl ug ur uz yo yue zu "
 	// Languages by name, as in README.中文.md.
@@ -54,7 +54,7 @@ func IsCommon(tag string) bool {
 }
 
 // IsEnglish reports whether tag is a locale of English.
-func IsEnglish(tag string) bool { return Is(tag) && listed(" en english ", parts(tag)[0]) }
+func IsEnglish(tag string) bool { return Is(tag) && listed(" en enus english ", parts(tag)[0]) }
 
 // CutSuffix splits a name without its extension before the locale that ends it:
 // "README" and ".zh-CN". The suffix is empty if there is none.

@@ -103,9 +103,12 @@ func isOfOlderVersion(x *index.Index, doc docmap.Doc, content *document.Document
 	if strings.HasPrefix(strings.ToLower(path.Base(doc.Path)), "readme") {
 		return false // it describes its folder as it is, and a number in its title is another product's
 	}
-	title := Title(content)
+	title := sinceTag().ReplaceAllString(Title(content), "")
 	return titledVersion().MatchString(title) && VersionIn(title).Precedes(Current(x, doc))
 }
+
+// sinceTag matches the release that brought a feature, as in "Timers (v2.29.0)". No manual is kept for one patch.
+var sinceTag = pattern.Lazy(`[(（][^()（）]*\d+\.\d+\.\d+\+?[)）]`)
 
 func versionOfName(name string) Version {
 	base := path.Base(name)

@@ -13,7 +13,7 @@ var (
 	blockTag  = pattern.Lazy(`^@([a-zA-Z]+)(?:\s+|$)`)
 	paramName = pattern.Lazy(`^(?:\[\s*)?(?:\.\.\.)?(<\w+>|[A-Za-z_$][\w$]*)(\S?)`)
 	optional  = pattern.Lazy(`^\[[\w$]+\s*=\s*([^\[\]]+?)\s*\]`)
-	seeTarget = pattern.Lazy(`^[\w.]*(?:#\w+(?:\([^()]*\))?)?`)
+	seeTarget = pattern.Lazy(`^[\w.$]*(?:#[\w$]+(?:\([^()]*\))?)?`)
 	typeName  = pattern.Lazy(`(?:^|[^\w.'"/:~#-])([A-Z]\w*[a-z]\w*)`)
 	leadName  = pattern.Lazy(`^[\w$]+`)
 )

@@ -20,6 +20,8 @@ func (m *Map) supplied(page *index.File, target string) Status {
 		return Missing
 	case slices.ContainsFunc(paths, func(name string) bool { return m.isMentioned(s, name) }):
 		return Configured
+	case s.Generator == Docsify && hasAlias(s, target):
+		return Configured
 	case s.Generator != VitePress && m.hasOriginal(paths[0]), m.isMounted(page, s, target):
 		return Generated
 	}
@@ -32,6 +34,13 @@ func (m *Map) supplied(page *index.File, target string) Status {
 		return Generated
 	}
 	return Missing
+}
+
+// hasAlias reports whether one of docsify's aliases, which are patterns, ends in the target's page or takes in its folder.
+func hasAlias(s *Site, target string) bool {
+	page := "/" + strings.TrimSuffix(path.Base(target), ".md")
+	folder, _, _ := strings.Cut(strings.TrimPrefix(target, "/"), "/")
+	return s.Mentions("alias") && s.Mentions(page+"':", page+`":`, "/"+folder+"/(.*)")
 }
 
 // isAddress reports whether a link on a page of no site reads as an address all the same.

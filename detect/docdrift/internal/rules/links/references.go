@@ -156,6 +156,9 @@ func (v *visit) label(name string) claim.Ruling {
 	if source.Of(v.Index).Has("_" + strings.FieldsFunc(name+" x", func(c rune) bool { return strings.ContainsRune(" .:/", c) })[0]) {
 		return claim.Abstain(generated) // a docstring or a script defines it
 	}
+	if strings.Contains(name, "_") && v.site.Mentions("def setup(") && source.Of(v.Index).InCode(name) {
+		return claim.Abstain(generated) // the manual's own extension may give each setting a label
+	}
 	meant, likeness := "", claim.Unlike
 	if v.maySearch() {
 		meant, likeness = likely(strings.ToLower(name), v.sites.Labels())

@@ -280,7 +280,7 @@ func wordsIn(language syntax.Language, code string) iter.Seq2[use, int] {
 			case ":":
 				u.key = !u.member && language != syntax.Python // where it opens a block or a type
 			}
-			isOwnField := (u.receiver == "self" || u.receiver == "this") && tokens.text(i+1) == "="
+			isOwnField := slices.Contains([]string{"self", "this", "prototype"}, u.receiver) && tokens.text(i+1) == "="
 			isJavaMethod := language == syntax.Java && u.called && (tokens.isName(i-1) || tokens.text(i-1) == "void")
 			u.bound = isOwnField || isJavaMethod || tokens.namesImport(language, i)
 			if !yield(u, int(t.Start)) {
