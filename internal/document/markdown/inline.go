@@ -168,7 +168,7 @@ func (r *reader) isEscaped(in document.Inline, offset int) bool {
 
 // agentImports notes each @path, which is an import in the instructions of a coding agent.
 func (r *reader) agentImports(in document.Inline) {
-	if !strings.Contains(in.Text, "@") {
+	if !mayImport(in.Text) {
 		return
 	}
 	for _, at := range agentImport().FindAllStringSubmatchIndex(in.Text, -1) {
@@ -176,6 +176,16 @@ func (r *reader) agentImports(in document.Inline) {
 			r.doc.AddInclude(in.Slice(at[2], at[3]), document.Include{Syntax: "@"})
 		}
 	}
+}
+
+// mayImport reports whether a word has a dot after an @. That spares a changelog, which names many people, the slow search.
+func mayImport(text string) bool {
+	for _, rest := range strings.Split(text, "@")[1:] {
+		if word, _, _ := strings.Cut(rest, " "); strings.Contains(word, ".") {
+			return true
+		}
+	}
+	return false
 }
 
 func inSpan(in document.Inline, offset int) bool {

@@ -245,6 +245,9 @@ var folderSetting = pattern.Lazy(`(?m)(?:^|[\s{,])(srcDir|docs_dir|src)\s*[:=]\s
 // folder returns the folder that a setting names.
 func (s *Site) folder(setting, otherwise string) string {
 	for _, f := range s.Config {
+		if !bytes.Contains(f.Text(), []byte(setting)) {
+			continue // the search is slow, and an editor waits for it after each edit
+		}
 		for _, match := range folderSetting().FindAllSubmatch(f.Text(), -1) {
 			if string(match[1]) == setting {
 				return path.Join(s.home, string(match[2]))

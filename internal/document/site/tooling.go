@@ -108,7 +108,7 @@ func (named *mentions) read(text []byte, hasNav bool) {
 		if hasNav && line[0] >= 'A' {
 			inNav = bytes.HasPrefix(line, []byte("nav:"))
 		}
-		if inNav {
+		if inNav || bytes.IndexByte(line, '/') < 0 && bytes.IndexByte(line, '.') < 0 {
 			continue
 		}
 		for word := range bytes.FieldsFuncSeq(line, endsPath) {
@@ -139,4 +139,10 @@ func (named *mentions) readHeadings(f *index.File, text []byte) {
 	}
 }
 
-func endsPath(c rune) bool { return c <= ' ' || strings.ContainsRune("\"'`,;:=()[]{}<>*$#?|\\", c) }
+func endsPath(c rune) bool {
+	switch c {
+	case '"', '\'', '`', ',', ';', ':', '=', '(', ')', '[', ']', '{', '}', '<', '>', '*', '$', '#', '?', '|', '\\':
+		return true
+	}
+	return c <= ' '
+}

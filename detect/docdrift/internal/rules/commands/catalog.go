@@ -315,12 +315,18 @@ func (c *catalog) goPackage(dir string) []*index.File {
 // linkGo links a main package with all of the repository that it imports.
 func (c *catalog) linkGo(main string) *program {
 	files, seen := c.goPackage(main), map[string]bool{main: true}
+	dirs := map[string]string{} // by import path; empty for a package of others
 	mountsForeign := false
 	for i := 0; i < len(files); i++ {
 		declared := declarations.Of(files[i])
 		for _, imported := range declared.Imports {
-			switch dir, ours := modules.Of(c.index).GoDir(imported); {
-			case !ours:
+			dir, known := dirs[imported]
+			if !known {
+				dir, _ = modules.Of(c.index).GoDir(imported)
+				dirs[imported] = dir
+			}
+			switch {
+			case dir == "":
 				mountsForeign = mountsForeign || slices.Contains(declared.Mounts, imported)
 			case !seen[dir]:
 				seen[dir], files = true, append(files, c.goPackage(dir)...)

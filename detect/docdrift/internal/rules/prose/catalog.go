@@ -26,8 +26,9 @@ func (s symbol) wrap(other *lang.Symbol) symbol { return symbol{other, s.by} }
 // members returns what may follow the symbol and a dot, and whether that is all.
 func (s symbol) members() (members []symbol, closed bool) {
 	found, closed := s.by.Members(s.Symbol)
-	for _, m := range found {
-		members = append(members, s.wrap(m))
+	members = make([]symbol, len(found))
+	for i, m := range found {
+		members[i] = s.wrap(m)
 	}
 	return members, closed
 }

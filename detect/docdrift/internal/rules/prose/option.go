@@ -40,10 +40,12 @@ func ownerOf(s symbol) owner {
 	if !s.hasMembers() && len(s.Params) == 0 {
 		return o
 	}
-	o.options = map[string]option{}
+	var members []symbol
 	if s.hasMembers() {
-		o.addMembers()
+		members, o.closed = s.members()
 	}
+	o.options = make(map[string]option, count(members, func(m symbol) bool { return m.Public })+len(s.Params))
+	o.addMembers(members)
 	if function, ok := signatureOf(s); ok {
 		o.addParameters(function)
 	}
@@ -51,14 +53,15 @@ func ownerOf(s symbol) owner {
 	return o
 }
 
-func (o *owner) addMembers() {
-	var members []symbol
-	members, o.closed = o.members()
+func (o *owner) addMembers(members []symbol) {
 	for _, m := range members {
+		if !m.Public {
+			continue
+		}
 		// Of a field and its getter, the field has the type and the default.
-		known, taken := o.options[keyOf(m.Name)]
-		if m.Public && (!taken || !known.isSetting()) {
-			o.options[keyOf(m.Name)] = option{name: m.Name, typ: m.Type, of: m}
+		key := keyOf(m.Name)
+		if known, taken := o.options[key]; !taken || !known.isSetting() {
+			o.options[key] = option{name: m.Name, typ: m.Type, of: m}
 		}
 	}
 	for _, m := range members {
@@ -80,10 +83,11 @@ func propertyOf(m symbol) (option, bool) {
 func (o *owner) addParameters(function symbol) {
 	for i, p := range function.Params {
 		o.closed = o.closed && !p.Variadic
-		if member := o.options[keyOf(p.Name)]; member.typ != "" && member.typ != p.Type {
+		key := keyOf(p.Name)
+		if member := o.options[key]; member.typ != "" && member.typ != p.Type {
 			p.Type = "" // the page may mean either
 		}
-		o.options[keyOf(p.Name)] = option{name: p.Name, typ: p.Type, of: function, param: &function.Params[i]}
+		o.options[key] = option{name: p.Name, typ: p.Type, of: function, param: &function.Params[i]}
 	}
 }
 

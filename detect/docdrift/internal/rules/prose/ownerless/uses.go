@@ -232,8 +232,10 @@ func (all *uses) addExample(b *document.Block, evident syntax.Language) {
 				add(u, at)
 			}
 		}
-		for _, at := range quotedKey().FindAllStringSubmatchIndex(b.Text, -1) {
-			add(use{Claim: claim.Claim{Text: b.Text[at[2]:at[3]]}, key: true}, at[2])
+		if strings.Contains(b.Text, `":`) || strings.Contains(b.Text, "':") {
+			for _, at := range quotedKey().FindAllStringSubmatchIndex(b.Text, -1) {
+				add(use{Claim: claim.Claim{Text: b.Text[at[2]:at[3]]}, key: true}, at[2])
+			}
 		}
 		for _, comment := range lex.Comments(language, []byte(b.Text)) {
 			text := b.Text[comment.Start:comment.End]
