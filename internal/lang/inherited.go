@@ -14,7 +14,7 @@ func Inherited(owner *Symbol, names string) []*Symbol {
 	var members []*Symbol
 	for name := range strings.FieldsSeq(names) {
 		d := decl.Decl{Name: name, Kind: decl.Method, Line: owner.Line, Params: []decl.Param{{Variadic: true}}, Dynamic: true}
-		members = append(members, &Symbol{Decl: d, Path: owner.Path, Language: owner.Language, Owner: owner})
+		members = append(members, &Symbol{Decl: &d, Path: owner.Path, Language: owner.Language, Owner: owner})
 	}
 	return members
 }

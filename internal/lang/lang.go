@@ -10,7 +10,8 @@ import (
 // Symbol is a declaration in its place. A module's Path is its folder or entry
 // file, and its Name is what a reader writes before the dot.
 type Symbol struct {
-	decl.Decl
+	*decl.Decl // never nil; it may be part of a file's facts, so copy it to alter it
+
 	Path     string
 	Language syntax.Language
 	Owner    *Symbol // nil for a module

@@ -139,6 +139,7 @@ func (r *Resolver) as(alias, target *lang.Symbol) *lang.Symbol {
 	key := [2]*lang.Symbol{alias, target}
 	if r.renamed[key] == nil {
 		renamed := *target
+		renamed.Decl = new(*target.Decl)
 		renamed.Name, renamed.Public = alias.Name, alias.Public
 		r.renamed[key], r.origins[&renamed] = &renamed, target
 	}

@@ -109,7 +109,7 @@ func (t *Table) Make(key Key, read func() []decl.Decl) []*lang.Symbol {
 	symbols, ok := t.made[key]
 	if !ok {
 		for _, d := range read() {
-			symbols = append(symbols, &lang.Symbol{Decl: d, Path: key.Of.Path, Language: key.Of.Language, Owner: key.Of})
+			symbols = append(symbols, &lang.Symbol{Decl: &d, Path: key.Of.Path, Language: key.Of.Language, Owner: key.Of})
 		}
 		if t.made == nil {
 			t.made = map[Key][]*lang.Symbol{}

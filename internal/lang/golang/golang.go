@@ -128,7 +128,7 @@ func (r *Resolver) name(dir string, p *pkg) *lang.Symbol {
 		return nil
 	}
 	d := decl.Decl{Name: name, Kind: decl.Module, Public: name != "main", Signature: "package " + name}
-	return &lang.Symbol{Decl: d, Path: dir, Language: syntax.Go, Import: modules.Of(r.x).GoImportPath(dir)}
+	return &lang.Symbol{Decl: &d, Path: dir, Language: syntax.Go, Import: modules.Of(r.x).GoImportPath(dir)}
 }
 
 func (r *Resolver) listModules() []*lang.Symbol {
@@ -226,7 +226,8 @@ func (c *content) addFile(module *lang.Symbol, name string, file File) {
 	for _, d := range file.Defaults {
 		c.defaults[d.Field] = append(c.defaults[d.Field], placedDefault{d, name})
 	}
-	for _, d := range file.Decls {
+	for i := range file.Decls {
+		d := &file.Decls[i]
 		s := &lang.Symbol{Decl: d, Path: name, Language: syntax.Go, Owner: module}
 		c.members = append(c.members, s)
 		if first := c.byName[d.Name]; first == nil {
@@ -249,16 +250,16 @@ func (c *content) addFile(module *lang.Symbol, name string, file File) {
 }
 
 func (c *content) addMembers(owner *lang.Symbol, file string, members []decl.Decl) {
-	for _, d := range members {
-		c.own[owner.Name] = append(c.own[owner.Name], c.place(d, file, owner))
+	for i := range members {
+		c.own[owner.Name] = append(c.own[owner.Name], c.place(&members[i], file, owner))
 	}
 }
 
 // place makes the symbol for a member, and for the fields of its type if that is an anonymous struct.
-func (c *content) place(d decl.Decl, file string, owner *lang.Symbol) *lang.Symbol {
+func (c *content) place(d *decl.Decl, file string, owner *lang.Symbol) *lang.Symbol {
 	s := &lang.Symbol{Decl: d, Path: file, Language: syntax.Go, Owner: owner}
-	for _, field := range d.Members {
-		c.nested[s] = append(c.nested[s], c.place(field, file, s))
+	for i := range d.Members {
+		c.nested[s] = append(c.nested[s], c.place(&d.Members[i], file, s))
 	}
 	return s
 }

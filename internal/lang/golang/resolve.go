@@ -215,7 +215,7 @@ func (r *Resolver) Defaults(field *lang.Symbol) []lang.Default {
 	}
 	var found []lang.Default
 	for _, d := range r.contentOf(field).defaults[field.Name] {
-		from := &lang.Symbol{Path: d.path, Owner: PackageOf(field)}
+		from := &lang.Symbol{Decl: new(decl.Decl), Path: d.path, Owner: PackageOf(field)}
 		if r.fieldOf(from, d.Owner, d.Field) != field {
 			continue
 		}

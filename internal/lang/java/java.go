@@ -65,7 +65,7 @@ func (r *Resolver) findPackages() map[string]*pack {
 		}
 		name := names[dir]
 		if packages[name] == nil {
-			packages[name] = &pack{symbol: &lang.Symbol{Decl: decl.Decl{Name: name, Kind: decl.Module, Public: true}, Path: dir, Language: syntax.Java, Import: name}}
+			packages[name] = &pack{symbol: &lang.Symbol{Decl: &decl.Decl{Name: name, Kind: decl.Module, Public: true}, Path: dir, Language: syntax.Java, Import: name}}
 		}
 		packages[name].add(f)
 	}
@@ -161,7 +161,7 @@ func (r *Resolver) typesOf(f *index.File, owner *lang.Symbol) []*lang.Symbol {
 func (r *Resolver) place(decls []decl.Decl, file string, owner *lang.Symbol) []*lang.Symbol {
 	var symbols []*lang.Symbol
 	for _, d := range decls {
-		s := &lang.Symbol{Decl: d, Path: file, Language: syntax.Java, Owner: owner}
+		s := &lang.Symbol{Decl: &d, Path: file, Language: syntax.Java, Owner: owner}
 		if symbols = append(symbols, s); d.Kind == decl.Type {
 			r.declared[s] = r.place(d.Members, file, s)
 		}
@@ -332,7 +332,7 @@ func (r *Resolver) Defaults(field *lang.Symbol) []lang.Default {
 	if field == nil {
 		return nil
 	}
-	given := field.Decl
+	given := *field.Decl
 	for _, constructor := range r.own(field.Owner) {
 		if constructor.Kind != decl.Function || len(constructor.Params) > 0 {
 			continue

@@ -125,7 +125,7 @@ func (r *rules) unpacked(function *symbol) *symbol {
 	if !keys.Closed || len(keys.Symbols) == 0 {
 		return nil
 	}
-	signature := function.Decl
+	signature := *function.Decl
 	signature.Params = signature.Params[:last]
 	return r.withKeywords(function.Owner, signature, keys)
 }
@@ -232,7 +232,7 @@ func (r *rules) forwarded(function *symbol) *symbol {
 	if len(targets) != 1 || len(r.Calls(targets[0])) != 1 {
 		return function
 	}
-	merged := function.Decl
+	merged := *function.Decl
 	merged.Params = slices.Clone(function.Params[:last])
 	for _, p := range r.Calls(targets[0])[0].Params {
 		own := slices.ContainsFunc(merged.Params, func(q decl.Param) bool { return q.Name == p.Name && !q.Variadic })

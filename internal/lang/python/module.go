@@ -87,7 +87,7 @@ func (r *rules) module(name string) *symbol {
 		dotted := r.paths.Name(name)
 		last := dotted[strings.LastIndex(dotted, ".")+1:]
 		r.modules[name] = &symbol{
-			Decl: decl.Decl{Name: last, Kind: decl.Module, Public: !strings.HasPrefix(last, "_"), Signature: "module " + dotted},
+			Decl: &decl.Decl{Name: last, Kind: decl.Module, Public: !strings.HasPrefix(last, "_"), Signature: "module " + dotted},
 			Path: name, Language: syntax.Python, Import: dotted,
 		}
 	}

@@ -85,7 +85,7 @@ func (w *workspace) load(symbol *lang.Symbol, declared Module, at source) {
 	m := &module{symbol: symbol, path: at.file.Path, uses: declared.Uses, open: declared.Open || !at.file.Readable()}
 	w.modules[symbol] = m
 	for _, d := range declared.Items {
-		s := &lang.Symbol{Decl: d, Path: at.file.Path, Language: syntax.Rust, Owner: symbol}
+		s := &lang.Symbol{Decl: &d, Path: at.file.Path, Language: syntax.Rust, Owner: symbol}
 		m.items = append(m.items, s)
 		switch {
 		case d.Kind == decl.Module:
@@ -140,7 +140,7 @@ func (w *workspace) attach(block *impl) {
 func place(decls []decl.Decl, file string, owner *lang.Symbol) []*lang.Symbol {
 	symbols := make([]*lang.Symbol, len(decls))
 	for i, d := range decls {
-		symbols[i] = &lang.Symbol{Decl: d, Path: file, Language: syntax.Rust, Owner: owner}
+		symbols[i] = &lang.Symbol{Decl: &d, Path: file, Language: syntax.Rust, Owner: owner}
 	}
 	return symbols
 }

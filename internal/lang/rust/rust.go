@@ -35,7 +35,7 @@ func libraries(x *index.Index) []*lang.Symbol {
 	for _, c := range PathsOf(x).Crates() {
 		if c.Lib != nil && x.AuditsPath(c.Lib) {
 			d := decl.Decl{Name: c.Name, Kind: decl.Module, Public: true}
-			crates = append(crates, &lang.Symbol{Decl: d, Path: c.Lib.Path, Language: syntax.Rust, Import: c.Name})
+			crates = append(crates, &lang.Symbol{Decl: &d, Path: c.Lib.Path, Language: syntax.Rust, Import: c.Name})
 		}
 	}
 	return crates
@@ -89,7 +89,7 @@ func (w *workspace) exports(m *module, seen map[*module]bool) (members []*lang.S
 			members = append(members, target)
 		default: // another crate's, or renamed
 			d := decl.Decl{Name: use.Name, Kind: decl.Type, Line: use.Line, Public: true, Dynamic: true, Signature: "pub use " + strings.Join(use.Path, "::")}
-			members = append(members, &lang.Symbol{Decl: d, Path: m.path, Language: syntax.Rust, Owner: m.symbol})
+			members = append(members, &lang.Symbol{Decl: &d, Path: m.path, Language: syntax.Rust, Owner: m.symbol})
 		}
 	}
 	return members, closed
@@ -237,7 +237,7 @@ func (r *Resolver) Defaults(field *lang.Symbol) []lang.Default {
 	if field == nil || field.Owner == nil {
 		return nil
 	}
-	if supplier := serdeOptions(field.Decl)["default"]; len(supplier) == 1 {
+	if supplier := serdeOptions(*field.Decl)["default"]; len(supplier) == 1 {
 		return r.folded(field, decl.Decl{Line: field.Line, Value: supplier[0] + "()", Signature: `default = "` + supplier[0] + `"`})
 	}
 	for _, name := range [...]string{"default", "new"} {

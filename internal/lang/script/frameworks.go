@@ -28,7 +28,7 @@ func (r *rules) component(s *symbol) []*symbol {
 		return nil
 	}
 	return r.Make(dynamic.Key{Of: s, Text: "component"}, func() []decl.Decl {
-		signature := s.Decl
+		signature := *s.Decl
 		signature.Kind, signature.Type, signature.Value = decl.Function, "", ""
 		signature.Params = []decl.Param{{Name: "props", Type: props, Optional: true}}
 		return []decl.Decl{signature}

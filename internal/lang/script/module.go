@@ -137,7 +137,7 @@ func (r *rules) module(f *index.File) *symbol {
 		return nil
 	}
 	if r.modules[f.Path] == nil {
-		m := &symbol{Decl: decl.Decl{Kind: decl.Module, Public: true}, Path: f.Path, Language: f.Language}
+		m := &symbol{Decl: &decl.Decl{Kind: decl.Module, Public: true}, Path: f.Path, Language: f.Language}
 		m.Name, _, _ = strings.Cut(path.Base(f.Path), ".")
 		if p := r.paths.PackageOf(f.Path); p != nil && p.Name != "" && r.offer(p).names[f] != "" {
 			m.Import = r.offer(p).names[f]
@@ -161,7 +161,7 @@ func (r *rules) imported(s *symbol, specifier string) *symbol {
 // content returns the declaration of a scope. That of a module is read from its file.
 func (r *rules) content(scope *symbol) decl.Decl {
 	if scope.Owner != nil {
-		return scope.Decl
+		return *scope.Decl
 	}
 	if language := scope.Language; language != syntax.JavaScript && language != syntax.TypeScript && language != syntax.TSX {
 		return decl.Decl{}

@@ -162,7 +162,7 @@ func (r *rules) WithBody(function *symbol) *symbol {
 		return function
 	}
 	return r.Make(dynamic.Key{Of: function, Text: "body"}, func() []decl.Decl {
-		whole := function.Decl
+		whole := *function.Decl
 		if twin, ok := twinOf(withBodies.Of(r.Index.File(function.Path)), function); ok {
 			whole = twin
 		}

@@ -23,7 +23,7 @@ func (p *page) difference(quoted decl.Decl, actual *lang.Symbol) string {
 		}
 		return fmt.Sprintf("has type %s, not %s", actual.Type, quoted.Type)
 	}
-	if said, takes := paramTypes(quoted), paramTypes(actual.Decl); !slices.EqualFunc(said, takes, same) {
+	if said, takes := paramTypes(quoted), paramTypes(*actual.Decl); !slices.EqualFunc(said, takes, same) {
 		return fmt.Sprintf("takes (%s), not (%s)", strings.Join(takes, ", "), strings.Join(said, ", "))
 	}
 	if !slices.EqualFunc(quoted.Results, actual.Results, same) {
@@ -40,6 +40,7 @@ func (p *page) onlyNarrows(quoted decl.Decl, actual *lang.Symbol) bool {
 		return false
 	}
 	narrowed := *actual
+	narrowed.Decl = new(*actual.Decl)
 	narrowed.Params = slices.Clone(actual.Params)
 	narrowed.Params[last].Variadic = false
 	narrowed.Params = narrowed.Params[:min(len(quoted.Params), last+1)]

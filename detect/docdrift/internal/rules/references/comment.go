@@ -195,7 +195,7 @@ func judgeDefault(page *claim.Page, c statedDefault) claim.Ruling {
 	if name := c.Owner.Name(); c.param == "" && actual.Value.Kind == lang.String && isKeyConstant(name) {
 		return claim.Abstain(claim.UnknownValue)
 	}
-	field := &lang.Symbol{Decl: decl.Decl{Name: c.Owner.Name()}, Path: page.Path}
+	field := &lang.Symbol{Decl: &decl.Decl{Name: c.Owner.Name()}, Path: page.Path}
 	if c.param == "" && product.MayBeAnothers(page.Index, field, actual, c.stated.Text) {
 		return claim.Abstain(claim.UnknownValue)
 	}
@@ -238,7 +238,7 @@ func defaultsOf(page *claim.Page, c statedDefault) []lang.Default {
 func declaredDefaults(page *claim.Page, decls []decl.Decl, c statedDefault) []lang.Default {
 	for _, d := range decls {
 		if d.Name == c.Owner.Name() && d.Line <= c.Owner.Line && c.Owner.Line <= d.EndLine {
-			return lang.ParamDefaults(&lang.Symbol{Decl: d, Path: page.Path}, c.param, func(_ decl.Param, expr string) (lang.Value, bool) {
+			return lang.ParamDefaults(&lang.Symbol{Decl: &d, Path: page.Path}, c.param, func(_ decl.Param, expr string) (lang.Value, bool) {
 				return literal.Of(page.File.Language, expr, nil)
 			})
 		}

@@ -83,7 +83,7 @@ func (s *scope) fileModule() *lang.Symbol {
 		}
 	case syntax.Java:
 		top := strings.TrimSuffix(path.Base(name), path.Ext(name))
-		if t := s.resolver.Resolve(&lang.Symbol{Path: name}, top); t != nil && t.Path == name {
+		if t := s.resolver.Resolve(&lang.Symbol{Decl: new(decl.Decl), Path: name}, top); t != nil && t.Path == name {
 			return t.Owner
 		}
 	}
