@@ -45,6 +45,13 @@ func newFacts(limits match.Limits, tests bool) facts {
 	return k
 }
 
+// release frees the family's tables for the families that run longer.
+func (k facts) release(x *index.Index) {
+	k.source.Release(x)
+	k.prints.Release(x)
+	linesFact.Release(x)
+}
+
 // dialect is the same for languages that can share a helper.
 func dialect(lang syntax.Language) syntax.Language {
 	switch {

@@ -45,6 +45,7 @@ func find(ctx context.Context, in *detect.Input) (detect.Result, error) {
 	var result detect.Result
 	limits := leastLimits(in)
 	s := &survey{facts: newFacts(limits, in.Index.Includes(index.Test)), index: in.Index, change: in.Change}
+	defer s.release(in.Index)
 	var err error
 	if s.files, err = s.audited(ctx, in); err != nil {
 		return result, err
@@ -87,7 +88,23 @@ func find(ctx context.Context, in *detect.Input) (detect.Result, error) {
 	if in.Change != nil && in.Change.Before != nil {
 		result.Seeds = append(result.Seeds, s.diverged(in)...)
 	}
+	if in.Change == nil {
+		s.keepSourcesOf(clones)
+	}
 	return result, nil
+}
+
+// keepSourcesOf drops the rest of the corpus, which the seeds would keep in memory to the end of the run.
+func (s *survey) keepSourcesOf(clones []*clone) {
+	kept := make(match.Corpus, len(s.Corpus))
+	for _, c := range clones {
+		for _, p := range c.parts {
+			for _, at := range p.Copies {
+				kept[at.Source] = s.Corpus[at.Source]
+			}
+		}
+	}
+	s.Corpus = kept
 }
 
 func limitsAt(in *detect.Input, name string) match.Limits {

@@ -71,6 +71,18 @@ func (k Fact[T]) Of(f *File) T {
 	return value
 }
 
+// Release lets a frugal snapshot forget the fact for all its files. Whoever asks again pays again.
+func (k Fact[T]) Release(x *Index) {
+	if x.opts.shelf == nil {
+		return
+	}
+	for _, f := range x.files {
+		f.mu.Lock()
+		delete(f.facts, k.Name)
+		f.mu.Unlock()
+	}
+}
+
 func (k Fact[T]) load(f *File) stored[T] {
 	if k.Transient || f.alone || f.opts.Cache == nil {
 		return k.compute(f)

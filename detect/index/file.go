@@ -49,6 +49,7 @@ type content struct {
 	read    sync.Once
 	loaded  atomic.Bool // read is done
 	text    []byte
+	shelved *shelved               // in place of text
 	id      atomic.Pointer[string] // set once it is known
 	skipped atomic.Pointer[string]
 	// committed says that a working file was found equal to a blob, and so could be read.
@@ -72,15 +73,28 @@ func (f *File) Text() []byte {
 
 func (f *File) loadText() []byte {
 	f.read.Do(f.load)
+	text := f.loadedText()
 	f.noteTrouble("")
-	return f.text
+	return text
+}
+
+// loadedText returns what [File.load] has read, from wherever it is kept.
+func (f *File) loadedText() []byte {
+	if f.shelved == nil {
+		return f.text
+	}
+	text, err := f.shelved.get()
+	if err != nil {
+		f.skip(err.Error())
+	}
+	return text
 }
 
 // Peek is Text for a search through everything: it keeps nothing in memory, and
 // an image or other file that is not text does not count as skipped.
 func (f *File) Peek() []byte {
 	if f.note(wholeText); f.loaded.Load() {
-		return f.text
+		return f.loadedText()
 	}
 	text, err := f.decode()
 	if err == nil && f.opts.Cache != nil && f.knownID() == "" {
@@ -122,8 +136,9 @@ func (f *File) ID() string {
 	if id := f.knownID(); id != "" {
 		return id
 	}
-	if f.read.Do(f.load); f.text != nil {
-		f.id.CompareAndSwap(nil, new(git.BlobID(f.text, "")))
+	f.read.Do(f.load)
+	if text := f.loadedText(); text != nil {
+		f.id.CompareAndSwap(nil, new(git.BlobID(text, "")))
 	}
 	return f.knownID()
 }
@@ -143,8 +158,11 @@ func (f *File) load() {
 	}
 	defer f.loaded.Store(true)
 	if err == nil {
-		if f.text = text; text == nil {
-			f.text = []byte{} // empty, unlike an unreadable file
+		if text == nil {
+			text = []byte{} // empty, unlike an unreadable file
+		}
+		if f.shelved = f.opts.shelf.put(text); f.shelved == nil {
+			f.text = text
 		}
 		return
 	}
@@ -192,23 +210,23 @@ func (f *File) LineCount() int {
 // line end. Lines that the file does not have are left out.
 func (f *File) Lines(first, last int) string {
 	f.noteLines(span{first, last})
-	starts := f.lineStarts()
+	text, starts := f.loadText(), f.lineStarts()
 	first, last = max(first, 1), min(last, len(starts))
-	if first > last {
+	if first > last || text == nil {
 		return ""
 	}
-	end := len(f.text)
+	end := len(text)
 	if last < len(starts) {
 		end = int(starts[last])
 	}
 	// The text never changes, and a copy would cost megabytes for each finding on a minified line.
-	lines := bytes.TrimSuffix(f.text[starts[first-1]:end], []byte("\n"))
+	lines := bytes.TrimSuffix(text[starts[first-1]:end], []byte("\n"))
 	return unsafe.String(unsafe.SliceData(lines), len(lines))
 }
 
 func (f *File) lineStarts() []int32 {
-	text := f.loadText()
 	f.split.Do(func() {
+		text := f.loadText()
 		offset := 0
 		f.lines = make([]int32, 0, bytes.Count(text, []byte("\n"))+1)
 		for line := range bytes.Lines(text) {
@@ -216,5 +234,6 @@ func (f *File) lineStarts() []int32 {
 			offset += len(line)
 		}
 	})
+	f.noteTrouble("")
 	return f.lines
 }

@@ -24,6 +24,11 @@ type Options struct {
 	Cache   *cache.Cache
 	Objects *git.Blobs    // if set, where [Reads.Drift] looks for the earlier text of a file
 	Touched *atomic.Int64 // if set, counts files as they are read, for a progress display
+
+	// Frugal saves memory on a large tree, at the cost of some reading: most text waits in a temporary
+	// file, and [Fact.Release] takes effect. A snapshot of a [Live] tree ignores it, as the next needs both.
+	Frugal bool
+	shelf  *shelf // nil unless the snapshot is frugal
 }
 
 // Index is one snapshot. It is safe for concurrent use.
@@ -51,6 +56,10 @@ func Open(ctx context.Context, root string, src Source, opts Options) (*Index, e
 	slices.SortFunc(entries, func(a, b Entry) int { return cmp.Compare(a.Path, b.Path) })
 	entries = slices.CompactFunc(entries, func(a, b Entry) bool { return a.Path == b.Path })
 
+	live, isLive := src.(liveSource)
+	if opts.Frugal && !isLive {
+		opts.shelf = newShelf()
+	}
 	x := &Index{root: root, opts: opts, files: make([]*File, len(entries)), byPath: make(map[string]*File, len(entries))}
 	// The files get options of their own, as a later snapshot that shares them must not keep this one alive.
 	for i, entry := range entries {
@@ -62,7 +71,7 @@ func Open(ctx context.Context, root string, src Source, opts Options) (*Index, e
 	x.dirs = sync.OnceValue(x.listDirs)
 	x.attributes = sync.OnceValue(x.readAttributes)
 	x.adoptSphinxText()
-	if live, ok := src.(liveSource); ok {
+	if isLive {
 		return x, live.carryOver(ctx, x)
 	}
 	return x, nil

@@ -62,7 +62,7 @@ func (w *Workspace) Survey(ctx context.Context) (*index.Index, *docmap.Map, erro
 }
 
 // openTrees opens what the request names. The caller must call closeTrees, even after an error.
-func (a *audit) openTrees(ctx context.Context, facts *cache.Cache) error {
+func (a *audit) openTrees(ctx context.Context, facts *cache.Cache, families int) error {
 	mapping, err := a.mapping()
 	if err != nil {
 		return err
@@ -76,6 +76,7 @@ func (a *audit) openTrees(ctx context.Context, facts *cache.Cache) error {
 		opts.Objects = a.objects
 	}
 	if !a.req.comparing() {
+		opts.Frugal = families > 1 // one alone has nobody to make room for
 		if a.trees.after.index, err = index.Open(ctx, a.Root, a.files, opts); err != nil {
 			return err
 		}
