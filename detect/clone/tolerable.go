@@ -34,13 +34,6 @@ func (s *survey) tolerable(g match.Group, i int) dismissal {
 		return slight
 	case together && function && k.edits > 0 && k.names > 1:
 		return mirrored
-	case !together && k.edits > 0 && k.values() > handyParameters:
-		return tangled
-	case !together && function && k.edits > 0 && d.LogicLines < mediumLogic:
-		// One function that was copied and then edited keeps its name and its values.
-		if !namesakes || s.swapsReceiver(a, d) || k.values() > 1 {
-			return kindred
-		}
 	}
 	return ""
 }

@@ -30,7 +30,6 @@ const (
 	aside         dismissal = "A copy is in a benchmark or in tooling, which is meant to run by itself."
 	frozen        dismissal = "A copy is deprecated or written by a generator, so nobody will rework it."
 	mirrored      dismissal = "The copies are opposite actions that differ in what they call, so a helper would need a parameter for each."
-	kindred       dismissal = "The copies are short, stand apart and have their own details, so sharing would tie them for little gain."
 	slight        dismissal = "The copies share so little logic that a helper would save next to nothing."
 )
 

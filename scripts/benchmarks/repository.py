@@ -35,6 +35,11 @@ def read(file: Path) -> str:
     return file.read_text(encoding="utf-8", errors="replace")
 
 
+def first_return(text: str) -> re.Match[str] | None:
+    """Find a return statement in a body. One in a docstring's example is documentation."""
+    return next((found for found in RETURN.finditer(text) if text.count('"""', 0, found.start()) % 2 == 0), None)
+
+
 def of_median_size(files: list[Path]) -> Path:
     return sorted(files, key=lambda p: p.stat().st_size)[len(files) // 2]
 
@@ -52,7 +57,7 @@ class Repository:
         by_language = {lang: sources(self.root, *lang.suffixes) for lang in LANGUAGES.values()}
         self.lang = max(by_language, key=lambda lang: len(by_language[lang]))
         own = [p for p in by_language[self.lang] if not NOT_PRODUCT.search(p.relative_to(self.root).as_posix())]
-        self.code = [p for p in own if not p.is_symlink() and RETURN.search(read(p))]
+        self.code = [p for p in own if not p.is_symlink() and first_return(read(p))]
         if not self.code:
             sys.exit(f"{name} has no function in Go, Python or TypeScript to edit")
 
@@ -75,7 +80,9 @@ class Repository:
     def line_in_body(self, line: Callable[[int], str]) -> Edit:
         file = of_median_size(self.code)
         text = read(file)
-        return Edit(file, text, lambda n: RETURN.sub(rf"\1{line(n)}\n\g<0>", text, count=1))
+        found = first_return(text)
+        assert found  # or the file would not be among the code
+        return Edit(file, text, lambda n: f"{text[: found.start()]}{found[1]}{line(n)}\n{text[found.start() :]}")
 
     def pages(self) -> list[Path]:
         pages = [p for p in sources(self.root, ".md", ".mdx") if not p.is_symlink()]

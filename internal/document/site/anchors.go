@@ -291,7 +291,7 @@ func (m *Map) mayGenerate(file *index.File, id string, d Dialect) bool {
 	if m.inLayout(file, id) || hasTitle(file, skeleton(id)) || hasWrappedHeading(file, skeleton(id)) {
 		return true
 	}
-	if len(s.Config) > 0 && !m.resemblesHeading(file, id, d) && m.mentionsFor(s).headings[skeleton(id)] {
+	if len(s.Config) > 0 && !m.resemblesHeading(file, id, d) && m.scriptedHeadings(s)[skeleton(id)] {
 		return true
 	}
 	for _, near := range file.Document().NearHeadings {

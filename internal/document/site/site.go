@@ -65,7 +65,7 @@ type Map struct {
 	index *index.Index
 	sites map[string]*Site // by Dir
 
-	guessed, anchors, mentions, ignores, tails, layouts, added sync.Map // see once
+	guessed, anchors, mentions, scripted, ignores, tails, layouts, added sync.Map // see once
 
 	routes    func() map[string]*index.File // pages, and folders of them, by [route]
 	declared  func() map[string]*index.File // by the last part of each address that front matter gives

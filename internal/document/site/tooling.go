@@ -23,8 +23,6 @@ type mentions struct {
 	whole map[string]bool
 	pages map[string]bool // of both the above, those that are spelt as a page's file
 	ends  map[string]bool // the last two parts of each, which survive a change of root
-
-	headings map[string]bool // the skeletons of the Markdown headings that its scripts spell
 }
 
 // isMentioned reports whether the site's tooling names the path, or the missing folder
@@ -72,14 +70,13 @@ func lastTwo(name string) string { return path.Join(path.Base(path.Dir(name)), p
 
 func (m *Map) mentionsFor(s *Site) mentions {
 	return once(&m.mentions, s.home, func() mentions {
-		named := mentions{whole: map[string]bool{}, ends: map[string]bool{}, pages: map[string]bool{}, headings: map[string]bool{}}
+		named := mentions{whole: map[string]bool{}, ends: map[string]bool{}, pages: map[string]bool{}}
 		for _, f := range m.index.Files() {
 			if !isTooling(f, s.home) || f.Language.IsCode() && m.index.Traits(f)&index.Test != 0 {
 				continue
 			}
 			if text := f.Peek(); len(text) < maxToolingBytes {
 				named.read(text, strings.HasPrefix(path.Base(f.Path), "mkdocs"))
-				named.readHeadings(f, text)
 			}
 		}
 		return named
@@ -129,14 +126,21 @@ func (named *mentions) read(text []byte, hasNav bool) {
 // spelledHeading matches a heading at the start of a line or of a string.
 var spelledHeading = pattern.Lazy("(?m)(?:^|[`\"']|\\\\n)#{2,6} ([^\n\\\\`\"'$]+)")
 
-// readHeadings notes the headings that a plugin may add to any page. Where # opens a comment, there is no telling.
-func (named *mentions) readHeadings(f *index.File, text []byte) {
-	if !f.Language.IsScript() || !bytes.Contains(text, []byte("## ")) {
-		return
-	}
-	for _, match := range spelledHeading().FindAllSubmatch(text, -1) {
-		named.headings[skeleton(string(match[1]))] = true
-	}
+// scriptedHeadings returns the skeletons of the headings that the site's plugins may add to any page.
+// Only JavaScript is read: where # opens a comment, there is no telling.
+func (m *Map) scriptedHeadings(s *Site) map[string]bool {
+	return once(&m.scripted, s.home, func() map[string]bool {
+		headings := map[string]bool{}
+		for _, f := range m.index.Files() {
+			if !f.Language.IsScript() || !isTooling(f, s.home) {
+				continue
+			}
+			for _, match := range spelledHeading().FindAllSubmatch(f.LinesWith("## "), -1) {
+				headings[skeleton(string(match[1]))] = true
+			}
+		}
+		return headings
+	})
 }
 
 func endsPath(c rune) bool {

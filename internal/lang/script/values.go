@@ -120,10 +120,16 @@ var fileGivesValue = index.Probe("a default", func(f *index.File, key string) bo
 
 // givesValue reports whether source may give the key a default, which spares the parsing of most that mention it.
 func givesValue(source []byte, key string) bool {
-	merges := sync.OnceValue(func() bool {
-		return bytes.Contains(source, []byte("...")) || bytes.Contains(source, []byte("Object.assign")) ||
-			bytes.Contains(source, []byte("efault")) || bytes.Contains(source, []byte("DEFAULT"))
+	return givesValueOn(source, key, func() bool {
+		return slices.ContainsFunc(signsOfMerging(), func(sign string) bool { return bytes.Contains(source, []byte(sign)) })
 	})
+}
+
+// signsOfMerging are what code spells when it lays options over their defaults.
+func signsOfMerging() []string { return []string{"...", "Object.assign", "efault", "DEFAULT"} }
+
+func givesValueOn(source []byte, key string, mergesOptions func() bool) bool {
+	merges := sync.OnceValue(mergesOptions)
 	for line := range dynamic.LinesWith(source, key) {
 		list := tokens.Of(syntax.TypeScript, line)
 		for i := range list.Tokens {
@@ -179,7 +185,14 @@ func (r *rules) readsInBody(s *symbol, key string) bool {
 		last = s.Owner.EndLine // it may keep the options for the methods
 	}
 	f := r.Index.File(s.Path)
-	return f.Search(key, s.Line, last) > 0 && givesValue([]byte(f.Lines(s.Line, last)), key)
+	// The search notes every edit of a line that has the key, and no other edit alters the answer.
+	var relevant []byte
+	for line := f.Search(key, s.Line, last); line > 0; line = f.Search(key, line+1, last) {
+		relevant = append(relevant, f.Unwatched().Lines(line, line)+"\n"...)
+	}
+	return givesValueOn(relevant, key, func() bool {
+		return slices.ContainsFunc(signsOfMerging(), func(sign string) bool { return f.Search(sign, s.Line, last) > 0 })
+	})
 }
 
 // schemaSuppliers returns the field's key in a schema that s holds, if that gives it a default.
