@@ -14,6 +14,8 @@ func contradict(a, b string) bool {
 	switch {
 	case len(x) == 0 || len(y) == 0:
 		return false
+	case arePrimitives(x) && arePrimitives(y):
+		return len(x) != len(y) || x[0] != y[0] // a union that lacks a member is no shorter spelling
 	case listsLiterals:
 		return !slices.Equal(literalsOf(a), literalsOf(b))
 	case isNumber(a) && isNumber(b):
@@ -28,6 +30,10 @@ func contradict(a, b string) bool {
 	}
 	isAlias := isNamedType(a) && isNamedType(b) && len(x) != len(y)
 	return !isAlias
+}
+
+func arePrimitives(words []string) bool {
+	return !slices.ContainsFunc(words, func(word string) bool { return word != "number" && word != "string" && word != "boolean" })
 }
 
 // isPartOf reports whether a number is a short way to write another, or some of it: 2.1 of 2.1.0,
