@@ -56,12 +56,12 @@ func draft(ctx context.Context, in *detect.Input, r *record, drift *index.Drift)
 	hasTables := r.tables.uses.Add(1) <= maxTableUses
 	var jobs []func()
 	affected := 0
-	for i, page := range pages.repo.Pages {
+	for i, page := range pages.repo.Pages() {
 		stale := code.affectedRules(page, pages.judged[i], all)
 		isEdited := page.Content == nil && drift.Edits[page.Path] != nil
 		switch {
 		case isEdited && len(stale) == 0 && hasTables:
-			asItWas := &claim.Page{Doc: page.Doc, Repository: r.tables.repo, File: page.File}
+			asItWas := &claim.Page{Doc: page.Doc, Repository: r.tables.repo.View(), File: page.File}
 			jobs = append(jobs, func() { pages.judged[i] = judge(ctx, asItWas, all) })
 		case isEdited:
 			jobs = append(jobs, func() { pages.judged[i] = judge(ctx, page, all) })
@@ -72,6 +72,9 @@ func draft(ctx context.Context, in *detect.Input, r *record, drift *index.Drift)
 		}
 	}
 	pages.repo.Change = &claim.Change{Before: r.tables.repo.Index, Paths: slices.Sorted(maps.Keys(drift.Edits))}
+	for _, page := range pages.repo.Pages() {
+		page.Change = pages.repo.Change
+	}
 	return pages, parallel.Range(ctx, len(jobs), func(n int) { jobs[n]() })
 }
 

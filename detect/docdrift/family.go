@@ -64,12 +64,12 @@ func run(ctx context.Context, in *detect.Input) (detect.Result, error) {
 			result.Seeds = append(result.Seeds, seedOf(j))
 		}
 	}
-	for _, page := range repo.Pages {
+	for _, page := range repo.Documents() {
 		if page.Content == nil && !in.Draft {
 			result.Seeds = append(result.Seeds, sectionSeeds(page, result.Claims)...)
 		}
 	}
-	result.Warnings = repo.Warnings()
+	result.Warnings = warningsOf(repo)
 	return result, nil
 }
 
@@ -109,13 +109,23 @@ func open(ctx context.Context, in *detect.Input, x *index.Index, why passOver) (
 		if reasons[i] != nil {
 			result.PassedOver = append(result.PassedOver, detect.PassedOver{Path: page.Path, Reason: reasons[i]})
 		} else {
-			repo.Pages = append(repo.Pages, page)
+			repo.Add(page)
 		}
 	}
 	comments, err := references.CommentPages(repo, in.DocMap.Comments)
 	for _, page := range slices.Concat(links.Navigation(repo), comments) {
 		result.Examined = append(result.Examined, page.Path)
-		repo.Pages = append(repo.Pages, page)
+		repo.Add(page)
 	}
 	return &reading{Result: result, repo: repo}, err
+}
+
+func warningsOf(repo *claim.Repository) []string {
+	_, all := repo.Notes()
+	for _, page := range repo.Pages() {
+		_, warnings := page.Notes()
+		all = append(all, warnings...)
+	}
+	slices.Sort(all)
+	return slices.Compact(all)
 }

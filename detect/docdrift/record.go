@@ -48,7 +48,7 @@ func sheetOf(page *claim.Page) string {
 }
 
 func rulingsOf(repo *claim.Repository, all []*claim.Rule, judged [][]claim.Judged) rulings {
-	r := rulings{Pages: make(map[string][]ruled, len(judged)), Warnings: repo.Warnings()}
+	r := rulings{Pages: make(map[string][]ruled, len(judged)), Warnings: warningsOf(repo)}
 	for i, claims := range judged {
 		sheet := make([]ruled, len(claims))
 		for k, j := range claims {
@@ -64,7 +64,7 @@ func rulingsOf(repo *claim.Repository, all []*claim.Rule, judged [][]claim.Judge
 				sheet[k].Fault.Page = nil
 			}
 		}
-		r.Pages[sheetOf(repo.Pages[i])] = sheet
+		r.Pages[sheetOf(repo.Pages()[i])] = sheet
 	}
 	return r
 }
@@ -80,8 +80,8 @@ func (r *rulings) restore(repo *claim.Repository, all []*claim.Rule, edits map[s
 	for _, warning := range r.Warnings {
 		repo.Warn(warning)
 	}
-	judged := make([][]claim.Judged, len(repo.Pages))
-	for i, page := range repo.Pages {
+	judged := make([][]claim.Judged, len(repo.Pages()))
+	for i, page := range repo.Pages() {
 		sheet := r.Pages[sheetOf(page)]
 		judged[i] = make([]claim.Judged, len(sheet))
 		for k, c := range sheet {

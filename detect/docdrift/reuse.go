@@ -70,7 +70,7 @@ func judgeAll(ctx context.Context, in *detect.Input, x *index.Index, all []*clai
 	if err != nil {
 		return nil, err
 	}
-	pages.judged, err = parallel.Map(ctx, pages.repo.Pages, func(page *claim.Page) []claim.Judged { return judge(ctx, page, all) })
+	pages.judged, err = parallel.Map(ctx, pages.repo.Pages(), func(page *claim.Page) []claim.Judged { return judge(ctx, page, all) })
 	return pages, err
 }
 

@@ -84,6 +84,8 @@ func NewRule[C kind](about detect.Rule, read func(*Page) []C, judge func(*Page, 
 		for _, c := range read(page) {
 			if ruling := judge(page, c); ruling.Outcome != "" {
 				judged = append(judged, Judged{Claim: c.claim(), Ruling: ruling, Page: page, Rule: rule})
+			} else {
+				page.dropped = append(page.dropped, c.claim().Text)
 			}
 		}
 		return judged

@@ -106,7 +106,7 @@ type usage struct {
 func usageOf(repo *claim.Repository) *usage {
 	return claim.Shared(repo, func(repo *claim.Repository) *usage {
 		u := newUsage()
-		for _, page := range repo.Pages {
+		for _, page := range repo.Documents() {
 			if page.Content == nil {
 				u.add(page)
 			}

@@ -19,7 +19,7 @@ type ownTerms map[string]map[string]claim.Proof
 
 func listOwnTerms(repo *claim.Repository) ownTerms {
 	terms := ownTerms{}
-	for _, page := range repo.Pages {
+	for _, page := range repo.Documents() {
 		if page.Content != nil {
 			continue
 		}

@@ -63,7 +63,7 @@ type descriptions map[string]bool
 func described(page *claim.Page) descriptions {
 	return claim.Shared(page.Repository, func(repo *claim.Repository) descriptions {
 		names := descriptions{}
-		for _, p := range repo.Pages {
+		for _, p := range repo.Pages() {
 			for _, s := range p.Document().Signatures {
 				name := signatureName(s)
 				names[name[strings.LastIndexByte(name, '.')+1:]] = true

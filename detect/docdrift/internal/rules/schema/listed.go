@@ -155,7 +155,7 @@ func (s *setting) isUnadvertised() bool {
 }
 
 func isDocumented(repo *claim.Repository, s *setting) bool {
-	return slices.ContainsFunc(repo.Pages, func(page *claim.Page) bool {
+	return slices.ContainsFunc(repo.Documents(), func(page *claim.Page) bool {
 		return page.Content == nil && slices.ContainsFunc(s.names, func(name string) bool { return product.PageHas(page, name) })
 	})
 }

@@ -25,7 +25,7 @@ type manual struct {
 func manualOf(r *claim.Repository) *manual {
 	return claim.Shared(r, func(r *claim.Repository) *manual {
 		m := &manual{pages: map[string][]*claim.Page{}, words: map[string]bool{}}
-		for _, page := range r.Pages {
+		for _, page := range r.Documents() {
 			// A doc comment is renamed with its code, so it shows nothing of what readers know.
 			if page.Content == nil {
 				m.add(page)
