@@ -43,7 +43,7 @@ func Why(x *index.Index, doc docmap.Doc) *detect.Reason {
 		return nil
 	case isForm(doc.Path):
 		return Form
-	case isDatedRecord(doc.Path, content):
+	case isDatedRecord(doc.Path, content), continuesRecords(x, doc.Path):
 		return DatedRecord
 	case isOfOlderVersion(x, doc, content):
 		return OlderVersion
@@ -109,62 +109,6 @@ func releasesNamed(doc *document.Document) int {
 		}
 	}
 	return n
-}
-
-var (
-	// The folders in which site generators and decision tools keep records.
-	recordFolder = pattern.Lazy(`(?i)(?:^|/)[._]?(?:blogs?|posts|archived?|adrs?|rfcs?|decisions|proposals?|plans|drafts?|old|legacy|deprecated)/`)
-	recordName   = pattern.Lazy(`(?i)(?:^|/)(?:\d{4}-\d\d-\d\d|(?:rfc|adr)(?:$|[-_]?\d)|announcing[-_]|old$)|\d[-_]announcement$|(?:^|[/_. -])roadmap$`)
-	recordTitle  = pattern.Lazy(`(?i)^(?:rfc|adr|proposal)\b[ :-]*(?:\d|:)|(?:implementation|migration|refactor\w*) plan\b`)
-	// The line with which a proposal or decision says how far it has come.
-	statusLine = pattern.Lazy(`(?im)^\W*status\W+(?:proposed|draft|accepted|approved|rejected|superseded|implemented|planned|in progress|completed?|done)\b`)
-	// Whatever its status is, a record says who wrote it or when. A manual's page does not.
-	statusField = pattern.Lazy(`(?im)^\W*status\W{0,3}:`)
-	originField = pattern.Lazy(`(?im)^\W*(?:authors?|author\(s\)|created|creation[- ]date|deciders)\W{0,3}:`)
-)
-
-func isDatedRecord(name string, doc *document.Document) bool {
-	stem := strings.TrimSuffix(name, path.Ext(name))
-	if recordFolder().MatchString(name) || recordName().MatchString(stem) || recordTitle().MatchString(Title(doc)) {
-		return true
-	}
-	if isOfNumberedSeries(stem) || strings.EqualFold(path.Base(stem), "todo") && isConventional(stem) {
-		return true
-	}
-	header := headerOf(doc)
-	return statusLine().MatchString(header) || statusField().MatchString(header) && originField().MatchString(header)
-}
-
-var serialName = pattern.Lazy(`^([a-z]{3,4})[-_]\d{3,4}\b`)
-
-// isOfNumberedSeries reports whether a page is numbered after its folder, as the proposal peps/pep-0008 is.
-func isOfNumberedSeries(stem string) bool {
-	folder, base := path.Split(strings.ToLower(stem))
-	match := serialName().FindStringSubmatch(base)
-	return match != nil && strings.TrimSuffix(path.Base(folder), "s") == match[1]
-}
-
-// headerOf returns the page's front matter and opening text, with a line for each field or row.
-func headerOf(doc *document.Document) string {
-	const preamble = 8 // blocks
-	var header strings.Builder
-	for _, b := range doc.Blocks[:min(len(doc.Blocks), preamble)] {
-		if b.Kind == document.Paragraph {
-			header.WriteString(b.Text + "\n")
-		}
-		for _, row := range b.Rows {
-			for _, cell := range row.Cells {
-				header.WriteString(cell.Text + ": ")
-			}
-			header.WriteString("\n")
-		}
-	}
-	if doc.Meta["status"] != "" {
-		for key := range doc.Meta {
-			header.WriteString(key + ":\n")
-		}
-	}
-	return header.String()
 }
 
 // isImported reports whether the front matter credits another repository and its licence, as a gallery's pages do.
