@@ -43,7 +43,8 @@ func Is(tag string) bool {
 }
 
 func isQualifier(s string) bool {
-	return len(s) == 2 && isLetters(s) || listed(" hans hant latn cyrl arab 419 ", s)
+	const noRegions = " en zh ja ko " // so guide_en_zh.md is guide_en.md in Chinese
+	return len(s) == 2 && isLetters(s) && !listed(noRegions, s) || listed(" hans hant latn cyrl arab 419 ", s)
 }
 
 func isLetters(s string) bool { return strings.Trim(s, "abcdefghijklmnopqrstuvwxyz") == "" }
