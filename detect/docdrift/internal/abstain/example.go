@@ -42,6 +42,9 @@ func sideOf(doc *document.Document, at, line int) side {
 	if own := lines[len(lines)-1]; example.Lang == "diff" && strings.HasPrefix(own, "-") {
 		return wrongSide
 	}
+	if syntax.LanguageNamed(example.Lang).IsData() {
+		lines = lastEntry(lines)
+	}
 	labels := commentsAbove(lines)
 	_, attributes, _ := strings.Cut(strings.ReplaceAll(example.Info, ",", " "), " ")
 	labels = append(labels, attributes)
@@ -61,6 +64,17 @@ func sideOf(doc *document.Document, at, line int) side {
 		}
 	}
 	return unlabelled
+}
+
+// lastEntry returns the lines from the last run of comments on, unless a blank line follows
+// that run. In a file of settings a comment speaks of the keys right below it.
+func lastEntry(lines []string) []string {
+	isComment := func(line string) bool { return strings.IndexAny(strings.TrimSpace(line), "#/") == 0 }
+	start := len(lines) - 1
+	for start > 0 && strings.TrimSpace(lines[start-1]) != "" && (isComment(lines[start-1]) || !isComment(lines[start])) {
+		start--
+	}
+	return lines[start:]
 }
 
 // commentsAbove returns the last line's own comment, and then those that have a line to themselves, upwards.
