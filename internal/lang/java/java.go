@@ -133,6 +133,21 @@ func (r *Resolver) Named(name string) *lang.Symbol {
 	return found
 }
 
+// InFile returns the outermost type of this name that a file declares, or nil.
+func (r *Resolver) InFile(f *index.File, name string) *lang.Symbol {
+	p := r.packages()[packageName(f)]
+	if p == nil {
+		return nil
+	}
+	for todo := slices.Clone(r.typesOf(f, p.symbol)); len(todo) > 0; todo = todo[1:] {
+		if todo[0].Kind == decl.Type && todo[0].Name == name {
+			return todo[0]
+		}
+		todo = append(todo, r.own(todo[0])...)
+	}
+	return nil
+}
+
 // typeIn finds a type by the name of its file.
 func (r *Resolver) typeIn(p *pack, name string) *lang.Symbol {
 	if p == nil || p.byType[name] == nil {

@@ -195,7 +195,8 @@ func (r *rules) resolve(at place, n tree.Node) *symbol {
 	}
 	_, derived := r.utility(at, n)
 	if found := r.named(at, n); len(found) > 0 && !derived {
-		if found[0] == nil || found[0].From != "" {
+		// No one symbol stands for the type of a function that has overloads.
+		if found[0] == nil || found[0].From != "" || found[0].Overload {
 			return nil
 		}
 		if parameter := found[0]; parameter.Line == 0 && parameter.Kind == decl.Type {

@@ -40,6 +40,7 @@ type Variable struct {
 // Access is a name after a dot, with the name at which its chain starts.
 type Access struct {
 	Name, Root string
+	Receiver   string // the name before the dot, if one stands there
 	Line       int
 }
 
@@ -108,7 +109,11 @@ func (o *outliner) name(at int) {
 	name := o.text(at)
 	if isDot(o.text(at - 1)) {
 		o.roots[at] = o.roots[at-1]
-		o.Accesses = append(o.Accesses, Access{name, o.roots[at], o.line(at)})
+		access := Access{Name: name, Root: o.roots[at], Line: o.line(at)}
+		if o.isName(at - 2) {
+			access.Receiver = o.text(at - 2)
+		}
+		o.Accesses = append(o.Accesses, access)
 		return
 	}
 	o.roots[at] = name

@@ -54,6 +54,8 @@ const (
 	Open                  // starts a scope
 	Close                 // ends it
 	Quote                 // shows Decl, with no body; the text is what qualifies its name
+	Super                 // is an object of the bases of the Subclass Of
+	Path                  // is a string that may be the dotted name of a module's member
 )
 
 // Flag qualifies a [Use].

@@ -22,11 +22,12 @@ func (w *walker) classDefinition(n tree.Node) {
 		member = cmp.Or(member.Field("definition"), member)
 		class.Names = append(class.Names, cmp.Or(member.Field("name"), member.FirstNamed().Field("left")).Text())
 	}
-	outer := w.class
+	outer, within := w.class, w.within
 	w.class = w.Add(class)
+	w.within = w.class
 	w.Add(use.Use{Kind: use.Bind, Word: class.Word, Of: w.class, Flags: w.shown})
 	w.Scope(func() { w.eval(n.Field("body")) })
-	w.class = outer
+	w.class, w.within = outer, within
 }
 
 func decorators(definition tree.Node) []string {

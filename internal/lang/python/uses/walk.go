@@ -13,10 +13,14 @@ type walker struct {
 	*use.Recorder
 	shown   use.Flag  // set if the example only declares
 	class   use.Ref   // whose body is being read
+	within  use.Ref   // the class whose method is being read
 	results []use.Ref // of the function that is being read
 }
 
 var expectsFailure = pattern.Lazy(`\b(?:AttributeError|ImportError|ModuleNotFoundError|TypeError|raises|assertRaises)\b`)
+
+// With two parts, it may be an application's label and a model.
+var dottedName = pattern.Lazy(`^\w+(?:\.\w+){2,}$`)
 
 // eval records a statement or expression, and returns the value of the latter.
 func (w *walker) eval(n tree.Node) use.Ref {
@@ -27,6 +31,11 @@ func (w *walker) eval(n tree.Node) use.Ref {
 		return w.Member(w.eval(n.Field("object")), n.Field("attribute"), "attribute")
 	case "call":
 		return w.call(n)
+	case "string":
+		if content := n.Child("string_content"); isPlainString(n) && dottedName().MatchString(content.Text()) {
+			w.Add(use.Use{Kind: use.Path, Word: w.Word(content)})
+		}
+		w.block(n)
 	case "await":
 		return w.Apply(use.Await, w.eval(n.FirstNamed()))
 	case "parenthesized_expression":
@@ -184,7 +193,7 @@ func (w *walker) call(n tree.Node) use.Ref {
 	var callee use.Ref
 	switch function.Kind() {
 	case "attribute":
-		callee = w.Member(w.eval(function.Field("object")), function.Field("attribute"), "method")
+		callee = w.Member(w.receiver(function), function.Field("attribute"), "method")
 	default:
 		callee = w.eval(function)
 	}
@@ -213,6 +222,15 @@ func (w *walker) call(n tree.Node) use.Ref {
 		}
 	}
 	return result
+}
+
+// receiver returns the object on which a method is called. Python supplies the special methods of a base.
+func (w *walker) receiver(method tree.Node) use.Ref {
+	object := method.Field("object")
+	if object.Field("function").Text() == "super" && !strings.HasPrefix(method.Field("attribute").Text(), "__") {
+		return w.Apply(use.Super, w.within)
+	}
+	return w.eval(object)
 }
 
 func keywordValue(a tree.Node) tree.Node {

@@ -27,6 +27,10 @@ func (w *walker) evalIn(n tree.Node, slot use.Slot) use.Ref {
 		return w.Name(n, use.AsType)
 	case "this":
 		return w.this
+	case "super":
+		if n.Parent().Is("member_expression") {
+			return w.Apply(use.Super, w.this)
+		}
 	case "member_expression":
 		return w.property(n, "property")
 	case "nested_type_identifier":

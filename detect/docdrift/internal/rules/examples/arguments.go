@@ -132,6 +132,11 @@ func (j *judge) checkCount(c call, signatures []*symbol) {
 			return
 		}
 	}
+	// The type of a function that another returns seldom says all that it takes, and a script ignores the rest.
+	if given > len(nearest.Params) && nearest.Name == decl.CallSignature && c.callee.site != nil {
+		j.rule(checked.Arguments, c.Word, claim.Abstain(claim.OpenOwner), c.callee.guess)
+		return
+	}
 	kind, problem := miscount(c, nearest)
 	j.rule(kind, c.Word, claim.False(claim.Fault{
 		Category: claim.SignatureDrift, Subject: c.name + " arguments", Summary: problem,

@@ -6,9 +6,12 @@ import (
 
 	"audit/detect"
 	"audit/detect/docdrift/internal/claim"
+	"audit/detect/docdrift/internal/product"
 	"audit/detect/docdrift/internal/rules/examples/checked"
 	"audit/detect/internal/source"
 	"audit/internal/lang/use"
+	"audit/internal/syntax"
+	"audit/internal/syntax/decl"
 )
 
 // basis is the ground for a guess. The later, the weaker.
@@ -62,7 +65,8 @@ func (g *guess) confirm(member *symbol) {
 type pending struct {
 	checked.Use
 	guess      *guess
-	mayBeAdded bool // it is false unless an example gives the owner this member
+	usage      *usage // of a name that is absent
+	mayBeAdded bool   // it is false unless an example gives the owner this member
 }
 
 func (j *judge) conclude() []checked.Use {
@@ -73,6 +77,9 @@ func (j *judge) conclude() []checked.Use {
 		}
 		if p.guess != nil {
 			j.weigh(&p)
+		}
+		if p.usage != nil && p.Ruling.Outcome == detect.False && j.hasPrecedent(p.usage, p.Text) {
+			p.Ruling = withdrawn(p.Ruling, product.UsedInCode)
 		}
 		uses[i] = p.Use
 	}
@@ -94,13 +101,14 @@ func (j *judge) weigh(p *pending) {
 		return
 	}
 	p.Kind, p.Ruling.Guess = checked.Guessed, "uses of the repository's "+p.guess.name
-	if isFalse && !j.convinces(p.guess, p.Ruling.Fault) {
+	if isFalse && !j.convinces(p) {
 		p.Ruling = withdrawn(p.Ruling, claim.UnknownOwner)
 	}
 }
 
 // convinces reports whether a fault is more likely than that the guess is wrong.
-func (j *judge) convinces(g *guess, fault *claim.Fault) bool {
+func (j *judge) convinces(p *pending) bool {
+	g, fault := p.guess, p.Ruling.Fault
 	if !isAbsence(fault) {
 		return j.isCompiled() && g.confirmed && g.basis != resemblance
 	}
@@ -113,9 +121,20 @@ func (j *judge) convinces(g *guess, fault *claim.Fault) bool {
 		// A script's name for a class is given anew by every other example, often out of sight.
 		return hasNamesake && (j.isCompiled() || isNowhere() && !use.Capitalised(g.name))
 	case j.isCompiled():
-		return g.confirmed || hasNamesake && isDistinctive(g.symbol)
+		return g.confirmed || hasNamesake && isDistinctive(g.symbol) && j.namesakeFits(p)
 	}
 	return hasNamesake || g.confirmed && isNowhere()
+}
+
+// namesakeFits reports whether the member that is most like a false one could stand in its place.
+// In Java, what is selected from a class must be static.
+func (j *judge) namesakeFits(p *pending) bool {
+	if j.syntax != syntax.Java || p.usage == nil || p.usage.receiver != p.guess.name {
+		return true
+	}
+	return slices.ContainsFunc(j.Member(p.guess.symbol, p.Ruling.Fault.New).Symbols, func(m *symbol) bool {
+		return m.Kind != decl.Method || strings.Contains(m.Signature, "static ")
+	})
 }
 
 // isDistinctive reports whether a type's name is unlikely to be another library's: it has

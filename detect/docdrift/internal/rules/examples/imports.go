@@ -1,17 +1,20 @@
 package examples
 
 import (
+	"bytes"
 	"path"
 	"slices"
 	"strings"
 
 	"audit/detect/docdrift/internal/claim"
+	"audit/detect/docdrift/internal/product"
 	"audit/detect/docdrift/internal/rules/examples/checked"
 	"audit/detect/index"
 	"audit/detect/internal/source"
 	"audit/internal/document"
 	"audit/internal/lang/dynamic"
 	"audit/internal/lang/java"
+	"audit/internal/lang/tokens"
 	"audit/internal/lang/use"
 	"audit/internal/modules"
 	"audit/internal/pattern"
@@ -57,6 +60,44 @@ func (j *judge) submodule(dotted use.Word) {
 	}
 }
 
+// dottedPath judges a string such as "kit.stores.DiskStore", by which settings name a class.
+func (j *judge) dottedPath(dotted use.Word) {
+	cut := strings.LastIndexByte(dotted.Text, '.')
+	name := use.Word{Text: dotted.Text[cut+1:], Line: dotted.Line, Column: dotted.Column + cut + len(".")}
+	module := j.Import(j.page.Path, dotted.Text[:cut])
+	// Loggers, metrics and options have dotted names too, but not in this case.
+	isClass := use.Capitalised(name.Text) && name.Text != strings.ToUpper(name.Text)
+	if module == nil || !isClass {
+		return
+	}
+	switch found, closed := j.find(named(module), name.Text); {
+	case found.known():
+		j.holds(checked.Import, name, found.symbols[0], nil)
+	case j.codeSpells(dotted.Text):
+		j.rule(checked.Import, name, claim.Abstain(product.UsedInCode), nil)
+	default:
+		j.absentMember(checked.Import, named(module), closed, name, "member")
+	}
+}
+
+// codeSpells reports whether the product has the text as a string, other than in an import.
+func (j *judge) codeSpells(text string) bool {
+	return slices.ContainsFunc(product.Code(j.page.Index, "."), func(f *index.File) bool {
+		if !j.reads(f.Language) || !source.CodeContains(f, path.Base(text[strings.LastIndexByte(text, '.')+1:])) {
+			return false
+		}
+		for line := range bytes.Lines(f.LinesWith(text)) {
+			list := tokens.Of(f.Language, line)
+			for i := range list.Tokens {
+				if list.IsString(i) && list.Unquote(i) == text && !list.Is(i-1, "from", "import", "(") {
+					return true
+				}
+			}
+		}
+		return false
+	})
+}
+
 // awaitsPlugins reports whether an inner package has no modules. It is a folder so that others can install theirs.
 func (j *judge) awaitsPlugins(pkg *symbol) bool {
 	if pkg.Kind != decl.Module || path.Base(pkg.Path) != "__init__.py" || !strings.Contains(pkg.Import, ".") {
@@ -80,6 +121,9 @@ func (j *judge) subpath(specifier use.Word) {
 		return
 	case claim.Placeholder(subpath) || strings.ContainsAny(subpath, "<[{*$"):
 		j.rule(checked.Import, specifier, claim.Abstain(claim.StandIn), nil)
+		return
+	case j.codeSpells(specifier.Text): // as a bundler does for a module that it makes up
+		j.rule(checked.Import, specifier, claim.Abstain(product.UsedInCode), nil)
 		return
 	}
 	var offered []string

@@ -1,6 +1,7 @@
 package examples
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -30,7 +31,8 @@ type judge struct {
 	rulings []pending
 
 	example *example
-	starts  []int    // of its lines
+	starts  []int // of its lines
+	uses    []use.Use
 	values  []value  // of its uses so far, by [use.Ref]
 	current *use.Use // the one that is being judged
 }
@@ -56,7 +58,7 @@ func (j *judge) begin(e *example) {
 // follow judges each use of the current example.
 func (j *judge) follow(e use.Example) {
 	j.noteAdded(e)
-	j.starts = j.starts[:0]
+	j.uses, j.starts = e.Uses, j.starts[:0]
 	offset := 0
 	for line := range strings.SplitSeq(j.example.Text, "\n") {
 		j.starts = append(j.starts, offset)
@@ -82,6 +84,9 @@ func (j *judge) step(u *use.Use, of value) value {
 		return j.name(u)
 	case use.Import:
 		return j.module(u.Word)
+	case use.Path:
+		j.dottedPath(u.Word)
+		return value{}
 	case use.Default:
 		return j.defaultExport(u, of)
 	case use.Member:
@@ -117,6 +122,8 @@ func convert(kind use.Kind, of value) value {
 	case !of.matters():
 	case kind == use.Instance:
 		return instanceOf(of)
+	case kind == use.Super && of.own != nil && !of.own.open:
+		return instanceOf(named(of.symbols...)).resting(of.guess)
 	case kind == use.Await:
 		return of.awaited()
 	case kind == use.Unwrap && !of.pending && of.typ.Name != "Promise":
@@ -175,7 +182,15 @@ func (j *judge) rule(kind checked.Kind, at use.Word, ruling claim.Ruling, on *gu
 	case j.current.Is(use.Failing) && ruling.Outcome == detect.False:
 		ruling = withdrawn(ruling, expectedFailure)
 	}
-	j.rulings = append(j.rulings, pending{Use: checked.Use{Claim: j.claim(at), Kind: kind, Ruling: ruling}, guess: on})
+	p := pending{Use: checked.Use{Claim: j.claim(at), Kind: kind, Ruling: ruling}, guess: on}
+	if ruling.Outcome == detect.False && isAbsence(ruling.Fault) {
+		p.usage = j.usageOf(at)
+	}
+	// That a name in the example stands for this owner is our reading, too.
+	if owner := j.values[j.current.Of]; j.current.Kind == use.Member && owner.known() {
+		p.Ruling.Guess = "members of " + cmp.Or(owner.symbols[0].Import, owner.symbols[0].Name)
+	}
+	j.rulings = append(j.rulings, p)
 }
 
 // holds records that a name stands for a declaration.

@@ -206,7 +206,9 @@ func (j *judge) absent(a absence, name use.Word) {
 	}
 	words := claim.Words(name.Text)
 	switch {
-	case !a.closed && !isPlainMisspelling(fault), isMarker(a.owner, members), j.MayHave(a.owner, name.Text):
+	case !a.closed && (!isPlainMisspelling(fault) || a.noun == "method" && isPlural(fault)):
+		abstain()
+	case isMarker(a.owner, members), j.MayHave(a.owner, name.Text):
 		abstain()
 	case !a.closed:
 		j.rule(checked.Misspelling, name, claim.False(fault), a.guess)

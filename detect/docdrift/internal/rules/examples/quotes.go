@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"audit/detect"
 	"audit/detect/docdrift/internal/claim"
 	"audit/detect/docdrift/internal/rules/examples/checked"
 	"audit/internal/document"
@@ -22,16 +23,52 @@ type difference struct {
 // quoted checks a declaration without a body against the one of the same name that
 // it shows. The qualifier is what stands before the name, if anything does.
 func (j *judge) quoted(d decl.Decl, qualifier string) {
-	originals := j.originals(d.Name, qualifier)
+	originals, first := j.originals(d.Name, qualifier), len(j.rulings)
 	if d.Kind != decl.Type {
 		j.quotedFunction(d, j.signatures(named(originals...)))
-		return
 	}
 	for _, original := range originals {
-		if original.Kind == decl.Type {
+		if d.Kind == decl.Type && original.Kind == decl.Type {
 			j.quotedType(d, original)
 		}
 	}
+	rulings := j.rulings[first:]
+	isFalse := func(p pending) bool { return p.Ruling.Outcome == detect.False }
+	if qualifier != "" || !slices.ContainsFunc(rulings, isFalse) || !j.mayQuoteAnother(d, originals) {
+		return
+	}
+	for i, p := range rulings {
+		if isFalse(p) {
+			rulings[i].Ruling = withdrawn(p.Ruling, claim.UnknownOwner)
+		}
+	}
+}
+
+// mayQuoteAnother reports whether the product has a namesake of the originals that
+// shares more members or parameters with the quotation than they do.
+func (j *judge) mayQuoteAnother(d decl.Decl, originals []*symbol) bool {
+	shown := partsOf(&d)
+	likeness := func(symbols []*symbol) int {
+		most := 0
+		for _, s := range symbols {
+			lacking := slices.DeleteFunc(slices.Clone(shown), func(part string) bool { return slices.Contains(partsOf(s.Decl), part) })
+			most = max(most, len(shown)-len(lacking))
+		}
+		return most
+	}
+	return likeness(j.namesakes(d.Name)) > likeness(originals)
+}
+
+// partsOf returns the names of a declaration's own members and parameters.
+func partsOf(d *decl.Decl) []string {
+	var names []string
+	for _, m := range d.Members {
+		names = append(names, m.Name)
+	}
+	for _, p := range d.Params {
+		names = append(names, p.Name)
+	}
+	return names
 }
 
 func (j *judge) originals(name, qualifier string) []*symbol {

@@ -5,6 +5,7 @@ import (
 
 	"audit/detect"
 	"audit/detect/docdrift/internal/claim"
+	"audit/detect/docdrift/internal/product"
 	"audit/detect/docdrift/internal/rules/examples/checked"
 	"audit/detect/docdrift/internal/rules/gocode"
 )
@@ -17,14 +18,16 @@ var expectedFailure = &detect.Reason{
 // Rules lists the package's rules.
 func Rules() []*claim.Rule {
 	ofNames := []*detect.Reason{
-		claim.OpenOwner, claim.OtherPackage, claim.ReadersOwn, claim.StandIn, claim.NotCode, expectedFailure, gocode.OlderMajor,
+		claim.OpenOwner, claim.OtherPackage, claim.ReadersOwn, claim.StandIn, claim.NotCode, product.UsedInCode, expectedFailure,
+		claim.UnknownOwner, gocode.OlderMajor,
 	}
 	ofCalls := []*detect.Reason{claim.OpenOwner, claim.NotCode, expectedFailure, gocode.OlderMajor}
 	return []*claim.Rule{
 		rule(checked.Import, detect.Rule{
 			Name: "example-import", Severity: detect.High, Abstains: ofNames,
 			Summary: "An example imports a module or name that the repository's package does not have.",
-			Doc: "The import names one of the repository's packages, and all that the package exports can be listed.\n\n" +
+			Doc: "The import names one of the repository's packages, and all that the package exports can be listed. " +
+				"In Python, so does a string that is the dotted path of a class.\n\n" +
 				"    from parcel import Limit    # the package has Limits",
 		}),
 		rule(checked.Member, detect.Rule{
@@ -42,8 +45,9 @@ func Rules() []*claim.Rule {
 				"    createClient({ baseURL: url })    // the option is baseUrl",
 		}),
 		rule(checked.Arguments, detect.Rule{
-			Name: "example-arguments", Severity: detect.Medium, Abstains: ofCalls,
-			Summary: "An example calls a function with a number of arguments or results that no overload has.",
+			Name: "example-arguments", Severity: detect.Medium,
+			Abstains: append(slices.Clip(ofCalls), claim.ReadersOwn, gocode.OnlyNamed),
+			Summary:  "An example calls a function with a number of arguments or results that no overload has.",
 			Doc: "In Go, Java and Rust the number must be exact, unless a gap or a comment stands for more. " +
 				"In Python and JavaScript this rule reports only too many.\n\n" +
 				"    app.Listen(\":80\")    // Listen takes an address and a configuration",
@@ -56,8 +60,10 @@ func Rules() []*claim.Rule {
 		}),
 		rule(checked.Value, detect.Rule{
 			Name: "example-value", Severity: detect.Medium,
-			Abstains: []*detect.Reason{claim.StandIn, claim.UnknownValue, claim.NotCode, expectedFailure, gocode.OlderMajor},
-			Summary:  "An example gives or uses a value of the wrong type.",
+			Abstains: []*detect.Reason{
+				claim.StandIn, claim.UnknownValue, claim.ReadersOwn, claim.NotCode, expectedFailure, gocode.OlderMajor,
+			},
+			Summary: "An example gives or uses a value of the wrong type.",
 			Doc: "A literal is not among those that the parameter takes, a Go value is not assignable, " +
 				"or a Rust `Result` is used as what it holds.\n\n" +
 				"    connect(url).get(\"/\")    // connect returns a Result, which needs a ?",
@@ -82,7 +88,7 @@ func Rules() []*claim.Rule {
 				"    from dock import BaseRecordd    # dock has a __getattr__, and lists BaseRecord",
 		}),
 		rule(checked.Guessed, detect.Rule{
-			Name: "example-guessed-owner", Severity: detect.Low, Abstains: append(slices.Clip(ofNames), claim.UnknownOwner),
+			Name: "example-guessed-owner", Severity: detect.Low, Abstains: ofNames,
 			Summary: "An example does not fit the type or function that a name most likely stands for.",
 			Doc: "The page neither imports nor declares the name, so it is taken for the repository's one export of " +
 				"that name, or `reply` for a `Reply`. Other uses on the page must bear the guess out, " +

@@ -7,6 +7,7 @@ import (
 
 	"audit/detect/docdrift/internal/claim"
 	"audit/internal/lang/dynamic"
+	"audit/internal/lang/java"
 	"audit/internal/lang/python"
 	"audit/internal/lang/use"
 	"audit/internal/syntax"
@@ -130,6 +131,11 @@ func (j *judge) nearby(name string) value {
 		// The modules that a file imports are for its own use: its examples have variables by those names.
 		v, _ := j.find(home, name)
 		return named(dynamic.Filter(v.symbols, func(s *symbol) bool { return s.Kind == decl.Type || isCallable(s) })...)
+	}
+	if j.syntax == syntax.Java && j.page.File.Language == syntax.Java {
+		if own := java.Of(j.page.Index).InFile(j.page.File, name); own != nil {
+			return named(own)
+		}
 	}
 	return named(dynamic.Filter(j.exportsNamed(name), func(s *symbol) bool {
 		return s.Path == j.page.Path || j.syntax == syntax.Java && path.Dir(s.Path) == path.Dir(j.page.Path)

@@ -43,6 +43,8 @@ func (e *example) call(call *ast.CallExpr) {
 		e.report(call.Lparen, t, observation{
 			Kind: checked.Arguments, Category: claim.SignatureDrift, Subject: " arguments",
 			Summary: fmt.Sprintf("%s takes %s%s, not %d", t.label, bound, plural(required, "argument"), given),
+			// A context is often added to many functions at once.
+			Bare: given == 0 && e.isStatement(call) && (required > 1 || params.At(0).Name() != "ctx"), Needs: required,
 		})
 		return
 	}
@@ -73,6 +75,16 @@ func (e *example) isMention(call *ast.CallExpr) bool {
 		return isFile
 	})
 	return isAll
+}
+
+// isStatement reports whether nothing is done with a call's results.
+func (e *example) isStatement(call *ast.CallExpr) bool {
+	for n := range ast.Preorder(e.tree) {
+		if statement, ok := n.(*ast.ExprStmt); ok && statement.X == call {
+			return true
+		}
+	}
+	return false
 }
 
 // abridged reports whether a call may stand for more arguments than it shows.

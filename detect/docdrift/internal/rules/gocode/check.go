@@ -37,8 +37,9 @@ func Check(doc *claim.Page) []checked.Use {
 	p.homes = sync.OnceValue(p.findHomes)
 	p.checkImports()
 	p.checkQuotes()
-	for _, o := range p.observe() {
-		p.prove(o)
+	observed := p.observe()
+	for _, o := range observed {
+		p.prove(o, observed)
 	}
 	p.checkNamesakes()
 	return p.uses
@@ -126,13 +127,16 @@ type observation struct {
 	Absent   bool           `cbor:",omitempty"` // the declaration has no member Text
 	Open     bool           `cbor:",omitempty"` // but it embeds a type that is unknown
 	Noun     string         `cbor:",omitempty"` // what the example takes that member for
+	Bare     bool           `cbor:",omitempty"` // the call is a statement, and lacks all its arguments
+	Needs    int            `cbor:",omitempty"` // how many
 	Category claim.Category `cbor:",omitempty"`
 	Subject  string         `cbor:",omitempty"`
 	Summary  string         `cbor:",omitempty"`
 	Proposal string         `cbor:",omitempty"`
 }
 
-func (p *page) prove(o observation) {
+// prove rules on one of all the page's observations.
+func (p *page) prove(o observation, all []observation) {
 	s := p.resolver.Package(o.Dir)
 	for _, name := range o.Names {
 		if member := p.resolver.Member(s, name); member != nil || o.Summary != "" || o.Absent {
@@ -153,6 +157,14 @@ func (p *page) prove(o observation) {
 			Category: o.Category, Subject: o.Subject, Summary: o.Summary,
 			Proof: []claim.Proof{claim.Declares(s)}, Proposal: o.Proposal,
 		})
+	}
+	if pkg := golang.PackageOf(s); p.isAssumed(pkg, &p.fences[o.Fence]) {
+		ruling.Guess = "uses of the package " + pkg.Import
+	}
+	if ruling.Outcome == detect.False {
+		if reason := p.doubt(o, ruling.Fault, all); reason != nil {
+			ruling.Outcome, ruling.Reason = detect.Abstained, reason
+		}
 	}
 	p.rule(&p.fences[o.Fence], o.Kind, claim.Claim{Line: o.Line, Text: o.Text}, ruling)
 }

@@ -16,6 +16,8 @@ import (
 type qualifier struct {
 	own      *lang.Symbol // the workspace's package, if the page means one
 	paths    []string     // every package that it can mean
+	imports  []string     // those of them that the page imports
+	weak     bool         // all that speaks for own is that it has one of the names which the page selects
 	variable bool         // the page also has a variable of this name
 }
 
@@ -68,7 +70,7 @@ func (p *page) importedAs(i golang.Import) string {
 
 // qualify goes by the page's imports, and else by which package has the members that the page uses.
 func (p *page) qualify(name string, imports, members []string) qualifier {
-	q := qualifier{paths: imports}
+	q := qualifier{paths: slices.Clip(imports), imports: imports}
 	var candidates []*lang.Symbol
 	for _, importPath := range imports {
 		if own := p.resolver.Imported(importPath); own != nil {
@@ -87,7 +89,7 @@ func (p *page) qualify(name string, imports, members []string) qualifier {
 			score++
 		}
 		if (certain || 2*known >= len(members)) && (q.own == nil || score > best) {
-			q.own, best = candidate, score
+			q.own, q.weak, best = candidate, !certain && known < 2, score
 		}
 	}
 	return q

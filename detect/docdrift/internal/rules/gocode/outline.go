@@ -15,6 +15,7 @@ import (
 	"audit/detect/index"
 	"audit/internal/document"
 	"audit/internal/lang/golang"
+	"audit/internal/pattern"
 	"audit/internal/syntax"
 	"audit/internal/syntax/decl"
 )
@@ -29,6 +30,7 @@ const (
 type fence struct {
 	Source     string // a whole file
 	Lines      []int  // the page's line for each of the source's
+	Package    string // if the example has a package clause
 	Imports    []imported
 	Uses       map[string][]string // the names that follow each name and a dot
 	Declared   []string            // at any depth
@@ -91,6 +93,8 @@ func (p *page) readFences(blocks []*document.Block) {
 	p.fences = read.Fences
 }
 
+var packageClause = pattern.Lazy(`(?m)^package (\w+)`)
+
 func outlineAll(blocks []*document.Block) outlines {
 	var all outlines
 	for _, b := range blocks {
@@ -100,6 +104,9 @@ func outlineAll(blocks []*document.Block) outlines {
 		}
 		file := fragment.Complete(b.Text)
 		f, ok := outline(file, b.TextLine(0))
+		if clause := packageClause().FindStringSubmatch(b.Text); clause != nil {
+			f.Package = clause[1]
+		}
 		f.Sketch = 2*file.LostLines > strings.Count(strings.TrimSpace(b.Text), "\n")+1
 		switch {
 		case !ok:

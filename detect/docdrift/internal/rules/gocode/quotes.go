@@ -89,6 +89,9 @@ func (p *page) checkQuote(q quote, f *fence) (home *lang.Symbol, first []differe
 }
 
 func (p *page) compare(q quote, f *fence, home *lang.Symbol) (faults []difference, meant bool) {
+	if f.Package != "" && f.Package != home.Name {
+		return nil, false
+	}
 	if q.Kind == decl.Method {
 		qualifier, name, qualified := strings.Cut(q.Receiver, ".")
 		if !qualified {

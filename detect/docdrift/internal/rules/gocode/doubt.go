@@ -1,0 +1,131 @@
+package gocode
+
+import (
+	"path"
+	"slices"
+
+	"audit/detect"
+	"audit/detect/docdrift/internal/claim"
+	"audit/detect/docdrift/internal/product"
+	"audit/detect/index"
+	"audit/internal/lang"
+	"audit/internal/lang/golang"
+	"audit/internal/syntax"
+)
+
+// doubt returns the reason not to believe a fault in the use of a declaration, or nil.
+func (p *page) doubt(o observation, fault *claim.Fault, all []observation) *detect.Reason {
+	pkg := p.resolver.Package(o.Dir)
+	switch {
+	case p.heldBefore(o):
+		return nil
+	case o.Bare && (o.Needs > 1 || slices.ContainsFunc(all, func(other observation) bool { return other.Bare && other.Text != o.Text })):
+		return OnlyNamed
+	case o.Absent && len(o.Names) == 0 && p.codeUses(pkg, o.Text):
+		return product.UsedInCode
+	case p.isAssumed(pkg, &p.fences[o.Fence]) && !fault.Sure:
+		return p.doubtPackage(o, pkg, fault)
+	}
+	return nil
+}
+
+// OnlyNamed is the reason for f() where a page shows what there is, and not how to call it.
+var OnlyNamed = &detect.Reason{
+	Name: "only-named",
+	Doc:  "The Go call is a statement with no arguments at all. It needs several, or the page names other functions in that way.",
+}
+
+// heldBefore reports whether the change under review took away the member, or gave the function its parameters.
+func (p *page) heldBefore(o observation) bool {
+	if p.Change == nil || !o.Absent && !o.Bare {
+		return false
+	}
+	before := golang.Of(p.Change.Before)
+	s := follow(before, before.Package(o.Dir), o.Names)
+	if o.Bare {
+		return s != nil && len(s.Params) == 0
+	}
+	return s != nil && before.Member(s, o.Text) != nil
+}
+
+// follow returns the declaration to which the names lead from a package, or nil.
+func follow(r *golang.Resolver, s *lang.Symbol, names []string) *lang.Symbol {
+	for _, name := range names {
+		if s != nil {
+			s = r.Member(s, name)
+		}
+	}
+	return s
+}
+
+// codeUses reports whether other packages select the name from this one. A build then supplies it.
+func (p *page) codeUses(pkg *lang.Symbol, name string) bool {
+	return pkg.Import != "" && slices.ContainsFunc(p.Index.Files(), func(f *index.File) bool {
+		return f.Language == syntax.Go && product.IsRun(p.Index, f) && f.HasWord(name) &&
+			product.Imports(f, pkg.Import, pkg.Name) && product.Selects(f, pkg.Name, name)
+	})
+}
+
+// isAssumed reports whether only its name ties a fence to the package.
+func (p *page) isAssumed(pkg *lang.Symbol, f *fence) bool {
+	isImported := slices.ContainsFunc(f.Imports, func(i imported) bool { return p.resolver.Imported(i.Path) == pkg })
+	isOwnComment := p.Content != nil && path.Dir(p.Path) == pkg.Path
+	return p.qualifiers[pkg.Name].own == pkg && !isImported && !isOwnComment
+}
+
+// doubtPackage asks whether the example means another package of the same name.
+func (p *page) doubtPackage(o observation, pkg *lang.Symbol, fault *claim.Fault) *detect.Reason {
+	q, namesakes := p.qualifiers[pkg.Name], p.namesakes(pkg)
+	isTopLevel := o.Absent && len(o.Names) == 0
+	hasIt := func(other *lang.Symbol) bool {
+		return follow(p.resolver, other, append(slices.Clip(o.Names), o.Text)) != nil
+	}
+	isForeign := func(importPath string) bool {
+		return importPath != pkg.Import && p.resolver.Imported(importPath) == nil
+	}
+	switch {
+	case o.Absent && slices.ContainsFunc(namesakes, hasIt):
+		return claim.UnknownOwner
+	case isTopLevel && slices.ContainsFunc(q.imports, isForeign):
+		return claim.OtherPackage
+	case isTopLevel && q.weak && fault.New == "":
+		return claim.UnknownOwner
+	case (isTopLevel || p.isGenerated(pkg)) && p.readersGenerate(append(namesakes, pkg)):
+		return claim.ReadersOwn
+	}
+	return nil
+}
+
+// namesakes returns the other packages in folders of the package's name, samples among them.
+func (p *page) namesakes(pkg *lang.Symbol) []*lang.Symbol {
+	var found []*lang.Symbol
+	for _, f := range p.Index.Files() {
+		if dir := path.Dir(f.Path); f.Language == syntax.Go && path.Base(dir) == pkg.Name {
+			if other := p.resolver.Package(dir); other != nil && other != pkg && !slices.Contains(found, other) {
+				found = append(found, other)
+			}
+		}
+	}
+	return found
+}
+
+// readersGenerate reports whether a tool has written several of the packages, as it will the reader's.
+func (p *page) readersGenerate(namesakes []*lang.Symbol) bool {
+	first := slices.IndexFunc(namesakes, p.isGenerated)
+	return first >= 0 && slices.ContainsFunc(namesakes[first+1:], p.isGenerated)
+}
+
+// isGenerated reports whether a tool wrote most of the package's files.
+func (p *page) isGenerated(pkg *lang.Symbol) bool {
+	generated, all := 0, 0
+	for _, f := range p.Index.Under(pkg.Path) {
+		if f.Language != syntax.Go || path.Dir(f.Path) != pkg.Path {
+			continue
+		}
+		all++
+		if p.Index.Traits(f)&index.Generated != 0 {
+			generated++
+		}
+	}
+	return 2*generated > all
+}
