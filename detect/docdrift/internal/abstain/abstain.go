@@ -26,7 +26,7 @@ var (
 
 // Reasons lists the reasons of this package.
 func Reasons() []*detect.Reason {
-	return []*detect.Reason{SaidGone, OtherTime, Migration, WrongOnPurpose, CopiedPage, WrittenByTool, Borrowed, Misread}
+	return []*detect.Reason{SaidGone, OtherTime, Migration, WrongOnPurpose, CopiedPage, WrittenByTool, Gathered, Borrowed, Misread}
 }
 
 // InPassage withdraws the false claims of one page that their own passage excuses.
@@ -78,6 +78,8 @@ func doubtAuthor(j *claim.Judged) *detect.Reason {
 		return Borrowed
 	case !isComment && !j.Page.Named && !x.Includes(x.Traits(j.Page.File)&index.Generated):
 		return WrittenByTool
+	case !isComment && !j.Page.Named && isGathered(j.Page):
+		return Gathered
 	}
 	return nil
 }
