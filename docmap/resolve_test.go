@@ -87,7 +87,7 @@ func TestPairs(t *testing.T) {
 		{"none wanted", ``, "README.md README.zh.md", ""},
 
 		{"readmes", "-", "README.MD Readme_zh-CN.md README-ja.md README.pt_BR.md", "README-ja.md=README.MD README.pt_BR.md=README.MD Readme_zh-CN.md=README.MD"},
-		{"a stem that ends like a locale", "-", "sdk.md sdk_zh.md model.md model_en.md model_en_zh.md", "model.md=model_en.md model_en_zh.md=model_en.md sdk_zh.md=sdk.md"},
+		{"a stem that ends like a locale", "-", "asr.md asr_zh.md asr_en.md asr_en_zh.md", "asr_en_zh.md=asr_en.md asr_zh.md=asr.md"},
 		{"both tagged", "-", "a.en-US.md a.zh-CN.md b.zh-CN.md c.en-US.md", "a.zh-CN.md=a.en-US.md b.zh-CN.md=b.en-US.md c.zh-CN.md=c.en-US.md"},
 		{"English is the translation", "-", "README.md README_EN.md", "README.md=README_EN.md"},
 		{"tidied away", "-", "README.md docs/i18n/README.ko.md", "docs/i18n/README.ko.md=README.md"},

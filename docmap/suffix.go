@@ -42,8 +42,17 @@ func splitSuffix(name string) tagged {
 func (s shelf) pairBySuffix() (pairs []Pair) {
 	originals := map[string]tagged{} // by stem in lower case: Readme_zh.md translates README.md
 	var all []tagged
+	translated := map[string]bool{} // the stems that some name adds a locale to
+	for _, name := range s.names {
+		if t := splitSuffix(name); t.suffix != "" {
+			translated[t.stem] = true
+		}
+	}
 	for _, name := range s.names {
 		t := splitSuffix(name)
+		if whole := t.stem + t.suffix; translated[whole] {
+			t = tagged{stem: whole, ext: t.ext} // beside model_en_zh.md, model_en.md is a page of its own
+		}
 		if all = append(all, t); t.original() {
 			originals[strings.ToLower(t.stem)] = t
 		}
