@@ -70,6 +70,9 @@ func readSections(f *index.File) ([]section, error) {
 		for j := range part.Blocks {
 			s.read(&part.Blocks[j])
 		}
+		if isContents(part.Blocks, doc.Links) {
+			s.Names = nil // they belong to other sections, with which this one would be aligned
+		}
 	}
 	for _, link := range doc.Links {
 		i := sort.Search(len(sections), func(i int) bool { return sections[i].Line > link.Line }) - 1
@@ -78,6 +81,20 @@ func readSections(f *index.File) ([]section, error) {
 		}
 	}
 	return sections, nil
+}
+
+// isContents reports whether each block is an item that links to a place on its own page.
+func isContents(blocks []document.Block, links []document.Link) bool {
+	for _, b := range blocks {
+		if b.Kind == document.Heading {
+			continue
+		}
+		leadsInward := func(link document.Link) bool { return link.Line == b.Line && strings.HasPrefix(link.Target, "#") }
+		if !b.Item || !slices.ContainsFunc(links, leadsInward) {
+			return false
+		}
+	}
+	return len(blocks) > 1
 }
 
 var (
