@@ -46,18 +46,27 @@ func writeComment(w io.Writer, r *Report) error {
 
 func (p page) linkedFindings(r *Report) {
 	site, pending := forgeAt(r.Remote), r.pending()
-	room, shown := commentListBytes, 0
-	for _, f := range pending[:min(len(pending), commentFindings)] {
+	link := func(f *ledger.Finding) string {
 		at := f.Locations[0]
-		item := fmt.Sprintf("- **%s** [%s](%s): %s<br>%s · %s\n", f.Severity,
-			inert.Markdown(at.String()), site.file(r.Tip, r.fromTop(at.Path), at.StartLine),
+		return fmt.Sprintf("[%s](%s)", inert.Markdown(at.String()), site.file(r.Tip, r.fromTop(at.Path), at.StartLine))
+	}
+	room, shown, all := commentListBytes, 0, entries(pending)
+	for _, entry := range all[:min(len(all), commentFindings)] {
+		f, repeats := entry[0], entry[1:]
+		item := fmt.Sprintf("- **%s** %s: %s<br>%s · %s\n", f.Severity, link(f),
 			inert.Markdown(clip(f.Summary, summaryLength)), inert.Markdown(clip(f.Proposal, summaryLength)), inert.Markdown(f.ID))
+		for _, again := range repeats[:min(len(repeats), briefRepeats)] {
+			item += fmt.Sprintf("  - also %s · %s\n", link(again), inert.Markdown(again.ID))
+		}
+		if more := len(repeats) - briefRepeats; more > 0 {
+			item += fmt.Sprintf("  - and %d more\n", more)
+		}
 		if len(item) > room {
 			break
 		}
 		fmt.Fprint(p, item)
 		room -= len(item)
-		shown++
+		shown += len(entry)
 	}
 	if shown < len(pending) {
 		fmt.Fprintf(p, "- and %d more\n", len(pending)-shown)

@@ -72,8 +72,9 @@ func writeMarkdown(w io.Writer, r *Report) error {
 	if len(pending) > 0 {
 		p.heading(2, "Findings")
 	}
-	for i := range pending {
-		p.finding(r, &pending[i])
+	for _, entry := range entries(pending) {
+		p.finding(r, entry[0])
+		p.repeats(entry)
 	}
 
 	others := detect.Table{Title: "Needing no action", Header: []string{"Status", "Where", "Finding", "Id"}}
@@ -148,6 +149,25 @@ func (p page) finding(r *Report, f *ledger.Finding) {
 	p.paragraph("", f.Rationale)
 	p.list(slices.Concat(f.Evidence, r.notes(f)))
 	p.paragraph("**Proposal:** ", f.Proposal)
+}
+
+// repeats lists the further lines of an entry, with what they do not share with its first.
+func (p page) repeats(entry []*ledger.Finding) {
+	var items []string
+	for _, f := range entry[1:] {
+		parts := []string{"Also " + span(f.Locations[0])}
+		if f.Severity != entry[0].Severity {
+			parts = append(parts, string(f.Severity))
+		}
+		if f.Summary != entry[0].Summary {
+			parts = append(parts, f.Summary)
+		}
+		if f.Proposal != entry[0].Proposal {
+			parts = append(parts, f.Proposal)
+		}
+		items = append(items, strings.Join(append(parts, f.ID), " · "))
+	}
+	p.list(items)
 }
 
 func mermaid(edges []detect.Edge) string {

@@ -71,7 +71,7 @@ func oneIf(holds bool) int {
 	return 0
 }
 
-// entries gathers the findings about one name, wherever it stands. Each entry is
+// entries gathers the findings about one name or signature, wherever they stand. Each entry is
 // in the place of its first finding.
 func entries(findings []ledger.Finding) [][]*ledger.Finding {
 	var all [][]*ledger.Finding
@@ -112,6 +112,10 @@ func topicsOf(f *ledger.Finding) []topic {
 	topics := []topic{{"summary", f.Summary, f.Proposal}}
 	if len(f.Fix) > 0 {
 		topics = append(topics, topic{"fix", f.Fix[0].Old, f.Fix[0].New})
+	}
+	if f.Category == "signature-drift" && strings.HasPrefix(f.Rule, "example-") && len(f.Related) > 0 {
+		// Calls miss one signature in different ways.
+		topics = append(topics, topic{"declaration", f.Related[0].String(), f.Proposal})
 	}
 	if f.Category == "missing-symbol" && f.Seed != nil && f.Seed.Quote != "" {
 		topics = append(topics, topic{kind: "name", fault: f.Seed.Quote})

@@ -160,8 +160,19 @@ func (t terminal) finding(r *Report, f *ledger.Finding, lines, places int) {
 	t.detail("id:", faint, f.ID)
 }
 
-// repeats lists the further lines of an entry, each with its own id.
+// briefRepeats is how many further lines of an entry a brief report quotes.
+const briefRepeats = 10
+
+// repeats lists the further lines of an entry, each with its own id. A brief report gives
+// only the numbers of the lines of a long entry.
 func (t terminal) repeats(r *Report, entry []*ledger.Finding) {
+	if r.Brief && len(entry[1:]) > briefRepeats {
+		for _, place := range linesByPage(entry[1:]) {
+			t.detail("also", bold, place)
+		}
+		t.line(faint, fmt.Sprintf("  Add --all to see each of these %d lines with its id.", len(entry[1:])))
+		return
+	}
 	for _, f := range entry[1:] {
 		at, label := f.Locations[0], f.ID
 		if f.Severity != entry[0].Severity {
@@ -169,10 +180,29 @@ func (t terminal) repeats(r *Report, entry []*ledger.Finding) {
 		}
 		text := r.surroundings(f)
 		fmt.Fprintln(t, " ", t.paint(faint, "also"), t.paint(bold, at.String()+":"), t.paint("", text), t.paint(faint, "["+label+"]"))
+		if f.Category == "signature-drift" && f.Summary != entry[0].Summary {
+			t.detail("  -", "", f.Summary)
+		}
 		if f.Proposal != entry[0].Proposal {
 			t.detail("  fix:", green, f.Proposal)
 		}
 	}
+}
+
+// linesByPage returns the places of findings, as in "docs/usage.md:12, 40".
+func linesByPage(findings []*ledger.Finding) []string {
+	var places []string
+	byPath := map[string]int{}
+	for _, f := range findings {
+		at := f.Locations[0]
+		if i, ok := byPath[at.Path]; ok {
+			places[i] += fmt.Sprintf(", %d", at.StartLine)
+			continue
+		}
+		byPath[at.Path] = len(places)
+		places = append(places, fmt.Sprintf("%s:%d", at.Path, at.StartLine))
+	}
+	return places
 }
 
 // surroundings returns enough of a finding's first line to know it by, including what it quotes.

@@ -51,3 +51,18 @@ func TestTerminalListsWhatNeedsAction(t *testing.T) {
 		t.Errorf("--only-actionable offers what it was told to leave out:\n%s", out)
 	}
 }
+
+func TestTerminalListsALongEntryByPage(t *testing.T) {
+	t.Parallel()
+	const link = "[a](lost.md)\n\n"
+	w := newWorkspace(t, map[string]string{"README.md": strings.Repeat(link, 10), "guide.md": strings.Repeat(link, 2)})
+	out := w.onTerminal("--no-write")
+	for _, want := range []string{"README.md:3, 5, 7, 9, 11, 13, 15, 17, 19", "guide.md:1, 3", "each of these 11 lines"} {
+		if !strings.Contains(out, want) {
+			t.Errorf("no %q in\n%s", want, out)
+		}
+	}
+	if out := w.onTerminal("--no-write", "--all"); strings.Count(out, "[doc-drift:") != 11 {
+		t.Errorf("--all does not give each line its id:\n%s", out)
+	}
+}
