@@ -1,6 +1,7 @@
 package examples
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -154,15 +155,10 @@ func (j *judge) absentMember(kind checked.Kind, owner value, closed bool, name u
 	case isModule && noun != "export":
 		noun = "member"
 	}
-	missing := absence{kind: kind, owner: holder, closed: closed, noun: noun, guess: owner.guess}
+	missing := absence{kind: kind, owner: cmp.Or(j.typeHeldBy(holder), holder), closed: closed, noun: noun, guess: owner.guess}
 	missing.members = func() []*symbol {
 		members, _ := j.Members(holder)
 		return members
-	}
-	if !isContainer(holder) && !isCallable(holder) && len(holder.Members) == 0 {
-		if typ := j.TypeOf(holder); typ != nil {
-			missing.owner = typ
-		}
 	}
 	j.absent(missing, name)
 }

@@ -1,6 +1,7 @@
 package examples
 
 import (
+	"cmp"
 	"slices"
 
 	"audit/detect/docdrift/internal/product"
@@ -38,9 +39,17 @@ func (j *judge) usageOf(at use.Word) *usage {
 	}
 	u.owner = u.receiver
 	if owner := j.values[j.current.Of]; owner.known() && owner.symbols[0].Kind != decl.Module {
-		u.owner = owner.symbols[0].Name
+		u.owner = cmp.Or(j.typeHeldBy(owner.symbols[0]), owner.symbols[0]).Name
 	}
 	return u
+}
+
+// typeHeldBy returns the type of a variable or field, or nil.
+func (j *judge) typeHeldBy(s *symbol) *symbol {
+	if isContainer(s) || isCallable(s) || len(s.Members) > 0 {
+		return nil
+	}
+	return j.TypeOf(s)
 }
 
 // hasPrecedent reports whether code that is run does what the example does. Were the name

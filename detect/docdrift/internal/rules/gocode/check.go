@@ -158,7 +158,7 @@ func (p *page) prove(o observation, all []observation) {
 			Proof: []claim.Proof{claim.Declares(s)}, Proposal: o.Proposal,
 		})
 	}
-	if pkg := golang.PackageOf(s); p.isAssumed(pkg, &p.fences[o.Fence]) {
+	if pkg := golang.PackageOf(s); !p.isNamed(pkg, &p.fences[o.Fence]) {
 		ruling.Guess = "uses of the package " + pkg.Import
 	}
 	if ruling.Outcome == detect.False {

@@ -21,13 +21,23 @@ func (p *page) doubt(o observation, fault *claim.Fault, all []observation) *dete
 		return nil
 	case o.Bare && (o.Needs > 1 || slices.ContainsFunc(all, func(other observation) bool { return other.Bare && other.Text != o.Text })):
 		return OnlyNamed
-	case o.Absent && len(o.Names) == 0 && p.codeUses(pkg, o.Text):
+	case o.isTopLevel() && p.codeUses(pkg, o.Text):
 		return product.UsedInCode
-	case p.isAssumed(pkg, &p.fences[o.Fence]) && !fault.Sure:
-		return p.doubtPackage(o, pkg, fault)
+	case fault.Sure || p.isNamed(pkg, &p.fences[o.Fence]):
+		return nil
+	case p.qualifiers[pkg.Name].own == pkg:
+		if reason := p.doubtPackage(o, pkg, fault); reason != nil {
+			return reason
+		}
+	}
+	if (o.isTopLevel() || p.isGenerated(pkg)) && p.readersGenerate(append(p.namesakes(pkg), pkg)) {
+		return claim.ReadersOwn
 	}
 	return nil
 }
+
+// isTopLevel reports whether it is the package itself that lacks a name.
+func (o observation) isTopLevel() bool { return o.Absent && len(o.Names) == 0 }
 
 // OnlyNamed is the reason for f() where a page shows what there is, and not how to call it.
 var OnlyNamed = &detect.Reason{
@@ -66,17 +76,17 @@ func (p *page) codeUses(pkg *lang.Symbol, name string) bool {
 	})
 }
 
-// isAssumed reports whether only its name ties a fence to the package.
-func (p *page) isAssumed(pkg *lang.Symbol, f *fence) bool {
+// isNamed reports whether a fence imports the package, or stands in one of its comments.
+func (p *page) isNamed(pkg *lang.Symbol, f *fence) bool {
 	isImported := slices.ContainsFunc(f.Imports, func(i imported) bool { return p.resolver.Imported(i.Path) == pkg })
 	isOwnComment := p.Content != nil && path.Dir(p.Path) == pkg.Path
-	return p.qualifiers[pkg.Name].own == pkg && !isImported && !isOwnComment
+	return isImported || isOwnComment
 }
 
 // doubtPackage asks whether the example means another package of the same name.
 func (p *page) doubtPackage(o observation, pkg *lang.Symbol, fault *claim.Fault) *detect.Reason {
-	q, namesakes := p.qualifiers[pkg.Name], p.namesakes(pkg)
-	isTopLevel := o.Absent && len(o.Names) == 0
+	holds := func(name string) bool { return p.resolver.Member(pkg, name) != nil }
+	isBorneOut := p.isRoot(pkg) || p.isAbout(pkg) || slices.ContainsFunc(p.fences[o.Fence].Uses[pkg.Name], holds)
 	hasIt := func(other *lang.Symbol) bool {
 		return follow(p.resolver, other, append(slices.Clip(o.Names), o.Text)) != nil
 	}
@@ -84,14 +94,12 @@ func (p *page) doubtPackage(o observation, pkg *lang.Symbol, fault *claim.Fault)
 		return importPath != pkg.Import && p.resolver.Imported(importPath) == nil
 	}
 	switch {
-	case o.Absent && slices.ContainsFunc(namesakes, hasIt):
+	case o.Absent && slices.ContainsFunc(p.namesakes(pkg), hasIt):
 		return claim.UnknownOwner
-	case isTopLevel && slices.ContainsFunc(q.imports, isForeign):
+	case o.isTopLevel() && slices.ContainsFunc(p.qualifiers[pkg.Name].imports, isForeign):
 		return claim.OtherPackage
-	case isTopLevel && q.weak && fault.New == "":
+	case o.isTopLevel() && !isBorneOut && fault.New == "":
 		return claim.UnknownOwner
-	case (isTopLevel || p.isGenerated(pkg)) && p.readersGenerate(append(namesakes, pkg)):
-		return claim.ReadersOwn
 	}
 	return nil
 }

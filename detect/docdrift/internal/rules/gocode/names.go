@@ -17,7 +17,6 @@ type qualifier struct {
 	own      *lang.Symbol // the workspace's package, if the page means one
 	paths    []string     // every package that it can mean
 	imports  []string     // those of them that the page imports
-	weak     bool         // all that speaks for own is that it has one of the names which the page selects
 	variable bool         // the page also has a variable of this name
 }
 
@@ -89,7 +88,7 @@ func (p *page) qualify(name string, imports, members []string) qualifier {
 			score++
 		}
 		if (certain || 2*known >= len(members)) && (q.own == nil || score > best) {
-			q.own, q.weak, best = candidate, !certain && known < 2, score
+			q.own, best = candidate, score
 		}
 	}
 	return q
