@@ -24,6 +24,8 @@ type declaration struct {
 	Name string
 	Line int
 	Kind kind
+	// Member says that it is reached through an object, as a method is.
+	Member bool
 }
 
 // declarationsFact goes by tokens, so that it is cheap and serves every language. A
@@ -60,7 +62,7 @@ func declarationsIn(language syntax.Language, code []byte) []declaration {
 		}
 		if k := t.declares(language, start, i); k != 0 && !t.hasAny(start, i, "private") {
 			seen[name] = true
-			all = append(all, declaration{Name: name, Line: int(token.Line), Kind: k})
+			all = append(all, declaration{Name: name, Line: int(token.Line), Kind: k, Member: t.isMember(language, start, i)})
 		}
 	}
 	for i := range all {
@@ -140,6 +142,17 @@ func (t tokens) declares(language syntax.Language, start, i int) kind {
 		return t.declaresAfterType(start, i)
 	}
 	return 0
+}
+
+// isMember goes by indentation. Java imports what is static, and other languages call methods with no receiver.
+func (t tokens) isMember(language syntax.Language, start, i int) bool {
+	switch {
+	case language == syntax.Go:
+		return t.text(i-1) == ")"
+	case language == syntax.Java, language == syntax.Python, language.IsScript():
+		return t.indentOf(start) > 0 && !t.hasAny(start, i, "static", "export", "function", "class")
+	}
+	return false
 }
 
 // indentOf returns the number of blanks before a token.

@@ -16,8 +16,23 @@ const (
 	wordForm                    // an ending or an abbreviation: validateSchema for validationSchema
 	wordOrder                   // VisitorStamping for StampingVisitor
 	innerWord                   // one is added or dropped between the first and the last
+	lastWord                    // or at the end
 	otherWord                   // an unrelated word is in the place of one, as after a rename
 )
+
+// isSlight reports whether no whole word differs.
+func (d difference) isSlight() bool { return d < innerWord }
+
+func (d difference) String() string {
+	return [...]string{
+		letter: "they differ by a letter", plural: "they differ by a plural", wordForm: "they differ in the form of a word",
+		wordOrder: "they have the same words", innerWord: "one has a word more", lastWord: "one has a word more",
+		otherWord: "they differ in one word",
+	}[d]
+}
+
+// minStem is how many letters two forms of one word share, as do max and maximum.
+const minStem = 3
 
 // near is a name of the source that is like an unknown word.
 type near struct {
@@ -43,21 +58,33 @@ func (e *examiner) nearNames(word string) []near {
 	for _, pattern := range replacements(words) {
 		add(pattern, otherWord)
 	}
-	// A word before or after a name makes another thing of it, such as a subclass.
+	// A word before a name makes another thing of it, such as a subclass.
+	add(strings.Join(words, " ")+" *", lastWord)
 	for i := 1; i < len(words); i++ {
 		add(strings.Join(slices.Insert(slices.Clone(words), i, "*"), " "), innerWord)
-	}
-	for i := 1; i < len(words)-1; i++ {
+		kind := innerWord
+		if i == len(words)-1 {
+			kind = lastWord
+		}
 		shorter := strings.Join(slices.Delete(slices.Clone(words), i, i+1), "")
 		for _, name := range e.plausible(word, e.spellings.Under(shorter)) {
-			all = append(all, near{name: name, difference: innerWord})
+			all = append(all, near{name: name, difference: kind})
 		}
 	}
 	return slices.DeleteFunc(all, func(n near) bool {
 		hasSameWords := lettersOf(word) == lettersOf(n.name) || slices.Equal(words, claim.Words(n.name))
-		return !sameStyle(word, n.name) || isVariant(word, n.name) || hasSameWords
+		return !sameStyle(word, n.name) || isVariant(word, n.name) || hasSameWords || sharesOnlyLetter(word, n.name)
 	})
 }
+
+// sharesOnlyLetter reports whether two names have no more in common than a prefix, as IReader and IWriter have.
+func sharesOnlyLetter(word, name string) bool {
+	own, _ := differingWords(word, name)
+	return len(lettersOf(word))-len(strings.Join(own, "")) == 1
+}
+
+// endsWithWord reports whether the last word of a name is the one given.
+func endsWithWord(name, word string) bool { return strings.HasSuffix(lettersOf(name), word) }
 
 // differenceInWord tells a plural or another form of one word from the plainer difference that is given.
 func differenceInWord(word, name string, otherwise difference) difference {
@@ -70,21 +97,27 @@ func differenceInWord(word, name string, otherwise difference) difference {
 		short, long = long, short
 	}
 	switch {
-	case long == short+"s":
+	case long == short+"s", long == short+"es", long == strings.TrimSuffix(short, "y")+"ies":
 		return plural
-	case otherwise != letter && (sharesStem(short, long) || abbreviates(short, long)):
+	case otherwise == letter:
+	case extends(short, long), abbreviates(short, long), sharesStem(short, long):
 		return wordForm
 	}
 	return otherwise
 }
 
-// sharesStem reports whether two words begin alike, as do lock and locked, or validate and validation.
+// extends reports whether one word is the other with an ending, as with lock and locked. User is no form of use.
+func extends(short, long string) bool {
+	return strings.HasPrefix(long, short) && (len(short) > minStem || len(short) == minStem && len(long) > minStem+1)
+}
+
+// sharesStem reports whether two words begin alike, as do validate and validation.
 func sharesStem(short, long string) bool {
 	common := 0
 	for common < len(short) && short[common] == long[common] {
 		common++
 	}
-	return common == len(short) && common >= minStem || common > minStem && 2*common >= len(short)
+	return common > minStem && 2*common >= len(short)
 }
 
 // abbreviates reports whether a word is another with letters left out, as is opts of options.

@@ -22,8 +22,9 @@ type names struct {
 	index     *index.Index
 	spellings *source.Groups // of the source's words, by their letters
 	declared  func() map[string][]declared
-	patterns  func() patterns // of the declared names
-	parts     *source.Groups  // the words of which the source's names are made
+	patterns  func() patterns    // of the declared names
+	parts     *source.Groups     // the words of which the source's names are made
+	inUse     *source.Vocabulary // of the tests and examples
 }
 
 // declared is a declaration in its file.
@@ -39,6 +40,9 @@ func namesOf(x *index.Index) *names {
 		n.declared = sync.OnceValue(n.readDeclared)
 		n.patterns = sync.OnceValue(func() patterns { return patternsOf(maps.Keys(n.declared())) })
 		n.parts = byPart.Of(n.Vocabulary)
+		n.inUse = source.Over(x, slices.DeleteFunc(slices.Clone(x.Files()), func(f *index.File) bool {
+			return !source.Counts(f) || !f.Language.IsCode() || isOffered(x, f)
+		}))
 		return n
 	})
 }
@@ -90,7 +94,7 @@ var (
 
 func (n *names) readDeclared() map[string][]declared {
 	files := slices.DeleteFunc(slices.Clone(n.index.Files()), func(f *index.File) bool {
-		return !f.Language.IsCode() || !n.index.AuditsPath(f) || isSample(f.Path)
+		return !f.Language.IsCode() || !isOffered(n.index, f)
 	})
 	// The work is bounded, and its result is shared by runs with different contexts.
 	found, _ := parallel.Map(context.Background(), files, declarationsFact.Of)
@@ -105,8 +109,10 @@ func (n *names) readDeclared() map[string][]declared {
 
 var sampleFolder = pattern.Lazy(`(?i)(?:^|[/_-])(?:examples?|samples?|bench\w*|demos?|snippets|playground|docs?|website)/`)
 
-// isSample reports whether a file shows the library in use, so that what it declares is not on offer.
-func isSample(name string) bool { return sampleFolder().MatchString(name) }
+// isOffered reports whether what a file declares is on offer, as it is not in one that tests or shows the library.
+func isOffered(x *index.Index, f *index.File) bool {
+	return x.AuditsPath(f) && !sampleFolder().MatchString(f.Path)
+}
 
 // patterns holds names by each way of leaving one of their words open, and by their words in any order.
 type patterns map[string][]string

@@ -10,8 +10,11 @@ import (
 
 // misspelt returns the one name of which the word is plainly a misspelling, or nil.
 func (e *examiner) misspelt(u *unknown) *candidate {
-	isUsed := slices.ContainsFunc(u.places, func(at int) bool { return e.uses[at].called || e.uses[at].member || e.uses[at].example })
-	isMarked := slices.ContainsFunc(u.places, func(at int) bool { return !e.uses[at].unmarked || e.uses[at].defines })
+	isUsed := e.anyUse(u, func(at use) bool { return at.called || at.member || at.example })
+	isMarked := e.anyUse(u, func(at use) bool {
+		// A title or a table's label may be a product's name, which is capitalised as its makers like.
+		return !at.unmarked || at.defines && !isCapitalised(u.word)
+	})
 	meant := slices.DeleteFunc(e.spellings.Under(lettersOf(u.word)), func(name string) bool {
 		f, _ := e.Find(name)
 		// A type that we only use is another library's, and the reader's own may be named like it.
@@ -19,6 +22,8 @@ func (e *examiner) misspelt(u *unknown) *candidate {
 		// Plain text capitalises as it likes.
 		return !isCodeLike(name) || !sameStyle(u.word, name) || !isOurs || !isUsed && !isMarked
 	})
+	// A line that has both spellings tells them apart.
+	meant = slices.DeleteFunc(meant, func(name string) bool { return e.anyUse(u, func(at use) bool { return e.isBeside(at, name) }) })
 	if len(meant) > 1 {
 		meant = e.plausible(u.word, meant)
 	}
@@ -54,7 +59,7 @@ func (e *examiner) isLongInProduct(name string) bool {
 const longName = 12
 
 func (e *examiner) isKnown(name string) bool {
-	return len(e.declared()[name]) > 0 || len(e.manual.pages[name]) > 0
+	return len(e.declared()[name]) > 0 || e.manual.has(name)
 }
 
 // isVariant reports whether the word is made from the name on purpose: by a number, by
@@ -107,5 +112,5 @@ func (e *examiner) breaksWord(word, name string) bool {
 	case len(part) == len(meant) && len(part) <= maxShortWord && anyOrder(strings.Split(part, "")) != anyOrder(strings.Split(meant, "")):
 		return false
 	}
-	return !e.parts.Has(part) && !e.manual.words[part]
+	return !e.parts.Has(part) && !e.manual.has(part)
 }

@@ -29,6 +29,7 @@ type unknown struct {
 type candidate struct {
 	name  string
 	proof claim.Proof
+	why   string // what shows that, unless the spelling does
 }
 
 func readSuspects(page *claim.Page) []suspect { return claim.Once(page, findSuspects) }
@@ -90,7 +91,7 @@ func (u use) isDistinctive() bool {
 	switch {
 	case strings.HasSuffix(u.Text, "_"), strings.Contains(u.Text, "__"): // the start of several names, or two joined
 		return false
-	case !isWord(u.Text): // a pattern, such as is_«state»
+	case !isWord(u.Text), u.pattern: // a pattern, such as is_«state»
 		return false
 	case u.defines && u.called:
 		return len(u.Text) >= minLength && isLetter(u.Text[0])
@@ -101,59 +102,70 @@ func (u use) isDistinctive() bool {
 // examiner searches for what one page meant by its unknown words.
 type examiner struct {
 	*names
-	page    *claim.Page
-	view    *examples.View
-	manual  *manual
-	uses    uses
-	members map[string]uses // by receiver
-	// mostlyOurs says that the source has most of the names that the page does not declare or import.
+	page      *claim.Page
+	view      *examples.View
+	manual    manual
+	uses      uses
+	members   map[string]uses // by receiver
+	entries   []int           // the places of the uses that define a name
+	strangers map[string]bool
+	// mostlyOurs says that the source has nearly all of the names that the page does not declare or import.
 	mostlyOurs bool
 }
+
+// knownPerStranger is how many names a page about our code has from the source, for each that nothing accounts for.
+const knownPerStranger = 7
 
 func newExaminer(page *claim.Page, all uses) *examiner {
 	e := &examiner{
 		names: namesOf(page.Index), page: page, view: examples.ViewOf(page),
-		manual: manualOf(page.Repository), uses: all, members: map[string]uses{},
+		manual: manual{page.Repository}, uses: all, members: map[string]uses{}, strangers: map[string]bool{},
 	}
-	known, strange := map[string]bool{}, map[string]bool{}
-	for _, u := range e.uses {
+	seen, known := map[string]bool{}, 0
+	for i, u := range e.uses {
+		if u.defines {
+			e.entries = append(e.entries, i)
+		}
 		if u.receiver != "" {
 			e.members[u.receiver] = append(e.members[u.receiver], u)
 		}
-		if e.isStranger(u.Text) {
-			strange[u.Text] = true
-		} else if isCodeLike(u.Text) && e.Has(u.Text) {
-			known[u.Text] = true
+		if seen[u.Text] || !isCodeLike(u.Text) {
+			continue
+		}
+		seen[u.Text] = true
+		switch {
+		case e.Has(u.Text):
+			known++
+		case !e.manual.declares(u.Text) && !e.manual.importsElsewhere(u.Text) && !e.view.Local(u.Text) && !u.bound:
+			e.strangers[u.Text] = true
 		}
 	}
 	// The word that is being judged does not count against itself.
-	e.mostlyOurs = 3*len(known) > 7*max(len(strange)-1, 0)
+	e.mostlyOurs = known >= knownPerStranger*(len(e.strangers)-1)
 	return e
 }
 
-// isStranger reports whether neither the source nor the page accounts for a code-like word.
-func (e *examiner) isStranger(word string) bool {
-	if !isCodeLike(word) || e.Has(word) || e.view.Declares(word) {
-		return false
-	}
-	_, foreign := e.view.Foreign(word)
-	return !foreign
+// isStranger reports whether neither the source nor the manual accounts for a code-like word of the page.
+func (e *examiner) isStranger(word string) bool { return e.strangers[word] }
+
+// anyUse reports whether one of the word's uses on the page passes the test.
+func (e *examiner) anyUse(u *unknown, test func(use) bool) bool {
+	return slices.ContainsFunc(u.places, func(at int) bool { return test(e.uses[at]) })
 }
 
 func (e *examiner) examine(u *unknown) {
-	isForeign := func(i int) bool {
-		here := e.uses[i]
+	isForeign := func(here use) bool {
 		isOthersType := here.receiver != "" && isCapitalised(here.receiver) && len(e.declared()[here.receiver]) == 0
 		return isOthersType || e.view.ForeignReceiver(here.Line, u.word)
 	}
 	switch {
 	case claim.Placeholder(u.word), e.endsSeries(u.word):
 		u.excuse = claim.StandIn
-	case e.manual.importsElsewhere(u.word), slices.ContainsFunc(u.places, isForeign):
+	case e.manual.importsElsewhere(u.word), e.anyUse(u, isForeign):
 		u.excuse = claim.OtherPackage
-	case e.hasAccessor(u.word):
+	case e.hasAccessor(u):
 		u.excuse = otherForm
-	case slices.ContainsFunc(u.places, func(i int) bool { return e.uses[i].bound }):
+	case e.anyUse(u, func(at use) bool { return at.bound }):
 		u.excuse = claim.ReadersOwn
 	case e.manual.declares(u.word):
 		u.excuse = claim.ReadersOwn
@@ -171,16 +183,18 @@ func (e *examiner) examine(u *unknown) {
 
 // endsSeries reports whether the word stands for the last of several, as argN does after arg1.
 func (e *examiner) endsSeries(word string) bool {
-	return len(e.manual.pages[word[:len(word)-1]+"1"]) > 0
+	return e.manual.has(word[:len(word)-1] + "1")
 }
 
 // hasAccessor reports whether the word is a property for which the source has a getter or setter.
-func (e *examiner) hasAccessor(word string) bool {
-	if isCapitalised(word) {
+func (e *examiner) hasAccessor(u *unknown) bool {
+	if isCapitalised(u.word) {
 		return false
 	}
-	title := strings.ToUpper(word[:1]) + word[1:]
-	return e.InCode("set"+title) && (e.InCode("get"+title) || e.InCode("is"+title))
+	title := strings.ToUpper(u.word[:1]) + u.word[1:]
+	hasSetter, hasGetter := e.InCode("set"+title), e.InCode("get"+title) || e.InCode("is"+title)
+	isProperty := e.anyUse(u, func(at use) bool { return at.example && at.member && !at.called })
+	return hasSetter && hasGetter || isProperty && (hasSetter || hasGetter)
 }
 
 // hasOtherForm reports whether the source has the word's parts in another convention.
@@ -210,11 +224,15 @@ func judgeSimilarity(_ *claim.Page, s suspect) claim.Ruling {
 }
 
 func (u *unknown) fault(c *candidate) claim.Fault {
+	proof := []claim.Proof{c.proof, {Says: u.word + " occurs nowhere in the source"}}
+	if c.why != "" {
+		proof = append(proof, claim.Proof{Says: c.name + " fits its place: " + c.why})
+	}
 	return claim.Fault{
 		Category: claim.MissingSymbol,
 		Subject:  u.word,
 		Summary:  "Nothing is named " + u.word,
-		Proof:    []claim.Proof{c.proof, {Says: u.word + " occurs nowhere in the source"}},
+		Proof:    proof,
 		New:      c.name,
 	}
 }
@@ -224,5 +242,5 @@ func (d declared) cite() *candidate {
 	if d.Kind == 0 {
 		says = "has "
 	}
-	return &candidate{d.Name, claim.Proof{Path: d.file.Path, Line: d.Line, Says: says + d.Name}}
+	return &candidate{name: d.Name, proof: claim.Proof{Path: d.file.Path, Line: d.Line, Says: says + d.Name}}
 }

@@ -3,6 +3,8 @@ package ownerless
 import (
 	"iter"
 	"slices"
+	"sort"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -20,9 +22,8 @@ import (
 // use is a word that a page writes as code.
 type use struct {
 	claim.Claim
-	receiver string // the name before its dot, if there is one
+	receiver string // the name before its dot, if there is one, or [leftOut]
 	member   bool   // it follows a dot
-	chained  bool   // its receiver follows one too
 	called   bool
 	key      bool // a value follows it: it is a keyword, or the key of an object
 	bound    bool // the code gives it a meaning, as in "as name" or "self.name ="
@@ -31,11 +32,39 @@ type use struct {
 	unmarked bool // no markup sets it as code
 	// passing says that it is in an example's comment, or capitalised in plain text. It may be any product's name.
 	passing bool
+	pattern bool // it is part of a name, as in *Related, or stands for one, as in <ModelName>
 	defines bool // it is in a heading, or opens a row or a list item
 }
 
 // uses are those of one page, in order.
 type uses []use
+
+// count returns how many distinct names pass the test.
+func (all uses) count(test func(name string) bool) int {
+	passes := map[string]bool{}
+	count := 0
+	for _, u := range all {
+		if _, seen := passes[u.Text]; seen {
+			continue
+		}
+		passes[u.Text] = test(u.Text)
+		if passes[u.Text] {
+			count++
+		}
+	}
+	return count
+}
+
+func (all uses) has(name string) bool {
+	return slices.ContainsFunc(all, func(u use) bool { return u.Text == name })
+}
+
+// between returns the uses from one line to another.
+func (all uses) between(first, last int) uses {
+	start := sort.Search(len(all), func(i int) bool { return all[i].Line >= first })
+	end := sort.Search(len(all), func(i int) bool { return all[i].Line > last })
+	return all[start:max(start, end)]
+}
 
 func usesOf(page *claim.Page) uses {
 	return claim.Once(page, func(page *claim.Page) uses {
@@ -80,19 +109,24 @@ func isOfAnotherModule(page *claim.Page, target string) bool {
 	return qualified && module != "" && isLower(module[0]) && python.PathsOf(page.Index).File("", module) == nil
 }
 
-// addText reads the spans, and the names that headings and first cells give without markup.
+// addText reads the spans, and the names that headings, first cells and the terms of definition lists give without markup.
 func (all *uses) addText(b *document.Block) {
-	if b.Kind == document.Heading || b.Kind == document.Paragraph {
-		all.addInline(b.Inline, b.Kind == document.Heading, b.Item)
+	switch b.Kind {
+	case document.Heading:
+		all.addInline(b.Inline, true, nil)
+	case document.Paragraph:
+		isBareTerm := isWord(b.Text) && strings.Contains(b.Text, "_")
+		all.addInline(b.Inline, isBareTerm, func(span document.Span) bool { return b.Item && span.Offset == 0 || isTerm(b.Inline, span) })
 	}
 	for _, row := range b.Rows {
 		for i, cell := range row.Cells {
-			all.addInline(cell, i == 0, false)
+			all.addInline(cell, i == 0, nil)
 		}
 	}
 }
 
-func (all *uses) addInline(in document.Inline, title, item bool) {
+// addInline reads some text. All names of a title are entries, and otherwise those in a span that opens one.
+func (all *uses) addInline(in document.Inline, title bool, opensEntry func(document.Span) bool) {
 	if title && len(in.Spans) == 0 && isNameAlone(in.Text) {
 		line, column := in.Place(0)
 		all.addBare(document.Span{Text: in.Text, Line: line, Column: column}, true)
@@ -102,9 +136,22 @@ func (all *uses) addInline(in document.Inline, title, item bool) {
 	for _, span := range in.Spans {
 		// A role is among the references, or else names something that is no symbol.
 		if !span.Linked && !span.Referenced && span.Role == "" {
-			all.addSpan(span, title || item && span.Offset == 0)
+			all.addSpan(span, title || opensEntry != nil && opensEntry(span))
 		}
 	}
+}
+
+// ornament is what may precede a term: signs, and emoji by name.
+var ornament = pattern.Lazy(`^(?:\W|:\w+:)*$`)
+
+// isTerm reports whether a span has the first line of its text to itself.
+func isTerm(in document.Inline, span document.Span) bool {
+	const maxOrnament = 24 // bytes
+	if span.Offset > maxOrnament {
+		return false
+	}
+	rest, _, _ := strings.Cut(in.Text[min(len(in.Text), span.Offset+len(span.Text)+len("``")):], "\n")
+	return strings.Trim(rest, " :") == "" && ornament().MatchString(in.Text[:span.Offset])
 }
 
 // addUnmarked reads the names that running text gives without markup. A capitalised
@@ -192,6 +239,9 @@ func (all *uses) addNames(span document.Span, defines bool) {
 			continue
 		}
 		u.Line, u.defines = span.Line, defines && depth == 0
+		before, after := span.Text[:at], span.Text[at+len(u.Text):]
+		isInBrackets := strings.HasPrefix(after, ">") && strings.HasSuffix(before, "<") && !endsInType(strings.TrimSuffix(before, "<"))
+		u.pattern = strings.HasSuffix(before, ".*") || isInBrackets && (!isCapitalised(u.Text) || len(before)+len(after) > len("<>"))
 		if at == len(".") && u.member {
 			u.receiver = leftOut
 		}
@@ -200,6 +250,11 @@ func (all *uses) addNames(span document.Span, defines bool) {
 		}
 		*all = append(*all, u)
 	}
+}
+
+// endsInType reports whether some code ends in a name that can take type arguments.
+func endsInType(code string) bool {
+	return code != "" && source.IsWordByte(code[len(code)-1]) && !strings.HasSuffix(code, "_")
 }
 
 var (
@@ -219,6 +274,9 @@ func (all *uses) addExample(b *document.Block, evident syntax.Language) {
 	add := func(u use, at int) {
 		u.Line, u.Column = b.Place(at)
 		u.example = true
+		if u.member && u.receiver == "" {
+			u.receiver = leftOut + strconv.Itoa(b.Line) // the calls of one example's chains tend to share theirs
+		}
 		*all = append(*all, u)
 	}
 	switch {
@@ -253,6 +311,35 @@ func (all *uses) addExample(b *document.Block, evident syntax.Language) {
 	}
 }
 
+// variables are the names that a page's examples have for their own values.
+type variables map[string]bool
+
+func variablesOf(page *claim.Page) variables {
+	return claim.Once(page, func(page *claim.Page) variables {
+		found := variables{}
+		blocks := page.Document().Blocks
+		for i := range blocks {
+			if language := examples.LanguageOf(page, &blocks[i]); language.IsCode() {
+				found.add(tokensOf(language, []byte(blocks[i].Text)))
+			}
+		}
+		return found
+	})
+}
+
+func (v variables) add(t tokens) {
+	for i := range t.list {
+		if !t.isName(i) || isCapitalised(t.text(i)) || t.text(i-1) == "." {
+			continue
+		}
+		isOperand := slices.Contains([]string{",", ")", ";", ".", "["}, t.text(i+1))
+		followsType := t.text(i+1) == "=" && !t.list[i].First && (t.isName(i-1) && isCapitalised(t.text(i-1)) || t.text(i-1) == ">")
+		if isOperand || followsType {
+			v[t.text(i)] = true
+		}
+	}
+}
+
 func isImport(code string, at int) bool {
 	line := code[strings.LastIndexByte(code[:at], '\n')+1 : at]
 	return strings.Contains(line, "import ") || strings.HasPrefix(line, "use ")
@@ -271,7 +358,7 @@ func wordsIn(language syntax.Language, code string) iter.Seq2[use, int] {
 			case ".", "?.", "::", "->", "#":
 				u.member = true
 				if tokens.isName(i - 2) {
-					u.receiver, u.chained = tokens.text(i-2), tokens.text(i-3) == "."
+					u.receiver = tokens.text(i - 2)
 				}
 			}
 			switch tokens.text(i + 1) {

@@ -1,0 +1,143 @@
+package ownerless
+
+import (
+	"slices"
+
+	"audit/detect/docdrift/internal/product"
+)
+
+const (
+	// maxStrangers is how many neighbours may be unknown too, before the passage is about other code.
+	maxStrangers = 2
+	// manyMembers is the number of a receiver's members from one file that all but resolves it.
+	manyMembers = 4
+	// manyWords is the number of words that two names do not share by chance.
+	manyWords = 3
+	// fewMentions is how often a writer may repeat a mistake before the word is rather a term of the page's.
+	fewMentions = 2
+)
+
+// mayBeMistake reports whether a writer may have put the word for the name, wherever they stand.
+func (e *examiner) mayBeMistake(u *unknown, n near) bool {
+	own, other := differingWords(u.word, n.name)
+	switch {
+	case u.excuse != nil:
+		return false
+	case n.difference == letter && (len(own) != 1 || len(other) != 1 || len(own[0]) <= maxShortWord || own[0][0] != other[0][0]):
+		return false // it is another word, as set is to get
+	case slices.Contains(own, "not"), slices.Contains(other, "not"):
+		return false // it is the opposite
+	case !n.difference.isSlight():
+		// The like of a name that we only use is its owner's too, as is HTMLFormElement.
+		return len(e.declared()[n.name]) > 0
+	}
+	return len(e.declared()[n.name]) > 0 || product.WordsOf(e.index).Has(n.name)
+}
+
+// showMistake returns what shows that the writer meant the name, or nil. The greater the
+// difference, the more is asked of the place.
+func (e *examiner) showMistake(u *unknown, n near, f fit) signs {
+	if f.isLoose() || f.lacksReceiver() {
+		return nil
+	}
+	var shown signs
+	if n.difference.isSlight() {
+		shown = e.showSlightMistake(u, n, f)
+	} else {
+		shown = e.showWrongWord(u, n, f)
+	}
+	if shown.weight() == 0 {
+		return nil
+	}
+	// A mistake is preferred to a rename, and a slight one to a whole word.
+	closeness := 2*renameThreshold + int(otherWord-n.difference)
+	return append(signs{{true, closeness, n.difference.String()}}, shown...)
+}
+
+// showSlightMistake asks only that the page be about the name, or about its file.
+func (e *examiner) showSlightMistake(u *unknown, n near, f fit) signs {
+	isOnPage := e.isOnPage(n.name)
+	// Nobody names a type of their own with the very words of one that they use.
+	isSwappedType := n.difference == wordOrder && isOnPage && f.declared.Kind == typeName
+	switch {
+	case f.strangers > maxStrangers && !isSwappedType && !f.isOurs:
+		return nil
+	case e.manual.topics(u.word) > 1 && (!isOnPage || e.manual.topics(u.word) > fewMentions):
+		return nil // a mistake is seldom made on many pages
+	case f.mayBeData() && (n.difference == plural || !isOnPage && f.siblings <= several || e.isGivenAsString(u.word)):
+		return nil
+	case n.difference == plural && e.isInflected(u, n, f):
+		return nil
+	}
+	return append(f.ties(), signs{
+		{isOnPage, 1, "the page has both"},
+		{f.siblings >= several, 1, "its file declares the names around"},
+		{n.difference == wordForm && f.member && f.called && f.declared.Kind == function && f.strangers == 0, 1, "both are methods"},
+	}...)
+}
+
+// isInflected reports whether text uses a name as a noun: for several of the thing, or for one item of a field.
+func (e *examiner) isInflected(u *unknown, n near, f fit) bool {
+	if e.anyUse(u, func(at use) bool { return at.example || at.called || at.member || at.key }) {
+		return false
+	}
+	if len(u.word) > len(n.name) {
+		own, _ := differingWords(u.word, n.name)
+		return endsWithWord(u.word, own[0]) && !f.defines
+	}
+	return f.declared.Kind <= value && len(u.places) > fewMentions
+}
+
+// showWrongWord asks that the place be the name's, or that the section use the name and err once.
+func (e *examiner) showWrongWord(u *unknown, n near, f fit) signs {
+	if f.strangers > maxStrangers && !f.isOurs || f.mayBeData() || e.isBeside(f.use, n.name) {
+		return nil
+	}
+	shown := signs{{e.isLoneMention(u, n, f), 1, "the section has the one, and the other stands nowhere else"}}
+	switch n.difference {
+	case innerWord:
+		isNear := f.siblings >= several || e.isOnPage(n.name)
+		isLong := sharedWords(u.word, n.name) >= manyWords
+		return slices.Concat(shown, f.ties(), signs{{isNear && isLong && !f.isSketch(), 1, "the page is about its file"}})
+	case lastWord: // which may make another thing of a name, such as its options
+		isLonger := len(u.word) > len(n.name)
+		return append(shown, sign{isLonger && f.entries >= several && !e.manual.has(n.name), 1, amongEntries})
+	}
+	return append(shown, sign{f.members >= manyMembers && sharedWords(u.word, n.name) >= manyWords, 1, amongMembers})
+}
+
+const (
+	takenFromUs  = "the page takes it from the repository"
+	amongEntries = "its file declares the entries around"
+	amongMembers = "its file declares the receiver's other members"
+)
+
+// ties are the signs that the place is one for the file's names, and no others.
+func (f fit) ties() signs {
+	return signs{
+		{f.isOurs, 1, takenFromUs},
+		{f.entries >= several, 1, amongEntries},
+		// The fields that an example reads are often those of the reader's model.
+		{f.members >= several && (f.called || !f.example), 1, amongMembers},
+	}
+}
+
+// isSketch reports whether the word is a bare type in an example, whose writer may have made it up.
+func (f fit) isSketch() bool { return f.example && !f.called && !f.member && !f.isOurs }
+
+// isLoneMention reports whether text has the word in passing, in a section that otherwise has the name.
+func (e *examiner) isLoneMention(u *unknown, n near, f fit) bool {
+	allowed := fewMentions
+	if n.difference == otherWord {
+		allowed = 1
+	}
+	switch {
+	case len(u.places) > allowed, e.manual.topics(u.word) > 1, f.strangers > 1, n.rivals > 0:
+		return false
+	case e.anyUse(u, func(at use) bool { return at.example || at.unmarked || at.key }):
+		return false
+	case n.difference == lastWord && len(u.word) > len(n.name):
+		return false
+	}
+	return e.section(f.at).has(n.name) && !e.isGivenAsString(u.word)
+}
