@@ -53,7 +53,8 @@ type content struct {
 	id      atomic.Pointer[string] // set once it is known
 	skipped atomic.Pointer[string]
 	// committed says that a working file was found equal to a blob, and so could be read.
-	committed atomic.Bool
+	committed  atomic.Bool
+	pathTraits atomic.Uint32 // see [content.traitsOfPath]
 
 	split sync.Once
 	lines []int32 // the offset at which each line starts

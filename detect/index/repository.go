@@ -130,6 +130,18 @@ func OpenPair(ctx context.Context, root string, before, after Source, opts Optio
 	return p, err
 }
 
+// HasSameListing reports whether nothing that goes by the names of files can tell the two sides apart.
+func (p Pair) HasSameListing() bool {
+	bearsOnNames := func(name string) bool {
+		f := p.After.File(name)
+		return f == nil || f.Opaque() || path.Base(name) == ".gitattributes"
+	}
+	isAlike := func(a, b *File) bool {
+		return a == b || a.Path == b.Path && a.Language == b.Language && a.entry.Opaque == b.entry.Opaque
+	}
+	return !slices.ContainsFunc(p.Changed, bearsOnNames) && slices.EqualFunc(p.Before.files, p.After.files, isAlike)
+}
+
 // matches reports whether f has the content of a blob. Git cannot be asked about
 // a working file, as it would run the repository's filters.
 func (f *File) matches(blob Entry) bool {

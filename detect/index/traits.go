@@ -25,7 +25,7 @@ var generatedFact = Tracked(Fact[bool]{
 
 // Traits returns what f's path, its text, the files around it and .gitattributes say of it.
 func (x *Index) Traits(f *File) Traits {
-	traits := traitsOfPath(f.Path) | x.traitsOfPlace(f)
+	traits := f.traitsOfPath() | x.traitsOfPlace(f)
 	if isServedLibrary(f) {
 		traits |= Vendored
 	}
@@ -36,7 +36,16 @@ func (x *Index) Traits(f *File) Traits {
 }
 
 // pathTraits returns those of f's traits that are known without reading it.
-func (x *Index) pathTraits(f *File) Traits { return x.applyAttributes(f.Path, traitsOfPath(f.Path)) }
+func (x *Index) pathTraits(f *File) Traits { return x.applyAttributes(f.Path, f.traitsOfPath()) }
+
+// traitsOfPath remembers its answer, as each family and each tree asks it of every file.
+func (c *content) traitsOfPath() Traits {
+	const known = 1 << 8
+	if c.pathTraits.Load() == 0 {
+		c.pathTraits.Store(known | uint32(traitsOfPath(c.entry.Path)))
+	}
+	return Traits(c.pathTraits.Load() &^ known)
+}
 
 func traitsOfPath(name string) Traits {
 	dir, base := path.Split(name)

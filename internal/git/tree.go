@@ -1,6 +1,7 @@
 package git
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"iter"
@@ -62,6 +63,14 @@ func (r *Repo) onDisk(name string) bool {
 
 // Staged lists what the next commit will hold.
 func (r *Repo) Staged(ctx context.Context) ([]File, error) {
+	files, err := r.indexed(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return r.withoutIntents(ctx, files)
+}
+
+func (r *Repo) indexed(ctx context.Context) ([]File, error) {
 	out, err := r.output(ctx, "ls-files", "-z", "-t", "--stage")
 	if err != nil {
 		return nil, err
@@ -70,18 +79,20 @@ func (r *Repo) Staged(ctx context.Context) ([]File, error) {
 		promisors, _ := r.line(ctx, "config", "--get-regexp", `^(remote\..*\.promisor|extensions\.partialclone)$`)
 		return promisors != ""
 	})
-	var files []File
+	files := make([]File, 0, bytes.Count(out, []byte{0}))
 	for record := range records(out) {
 		head, name, _ := strings.Cut(record, "\t")
-		fields := strings.Fields(head)
-		if len(fields) != 4 || fields[3] != "0" {
+		tag, head, _ := strings.Cut(head, " ")
+		mode, head, _ := strings.Cut(head, " ")
+		id, stage, _ := strings.Cut(head, " ")
+		if stage != "0" {
 			return nil, fmt.Errorf("%s has a merge conflict; resolve it and stage the result", name)
 		}
-		f := newFile(name, fields[1], fields[2])
-		f.Absent = fields[0] == "S" && partial() && !r.onDisk(name)
+		f := newFile(name, mode, id)
+		f.Absent = tag == "S" && partial() && !r.onDisk(name)
 		files = append(files, f)
 	}
-	return r.withoutIntents(ctx, files)
+	return files, nil
 }
 
 // withoutIntents drops the entries of `git add -N`, which the index lists as empty
@@ -119,7 +130,10 @@ func (r *Repo) Committed(ctx context.Context, commit string) ([]File, error) {
 }
 
 func records(out []byte) iter.Seq[string] {
-	return strings.FieldsFuncSeq(string(out), func(r rune) bool { return r == 0 })
+	if len(out) == 0 {
+		return slices.Values([]string{})
+	}
+	return strings.SplitSeq(strings.TrimSuffix(string(out), "\x00"), "\x00")
 }
 
 // Commit returns the commit that ref names, or the empty string if there is none.

@@ -33,16 +33,26 @@ func (a *audit) openChange(ctx context.Context, base string, opts index.Options)
 	commit := func(ref string) index.Source {
 		return index.Stored(t.blobs, func(ctx context.Context) ([]git.File, error) { return a.Repo.Committed(ctx, ref) })
 	}
-	after := a.files
+	before, after := commit(base), a.files
 	switch {
 	case a.req.Staged:
-		after = index.Stored(t.blobs, a.Repo.Staged)
+		before, after = a.staged(ctx, base, t.blobs)
 	case a.req.Until != "":
 		after = commit(a.req.Until)
 	}
-	pair, err := index.OpenPair(ctx, a.Root, commit(base), after, opts)
+	pair, err := index.OpenPair(ctx, a.Root, before, after, opts)
 	t.before.index, t.after.index, t.changed = pair.Before, pair.After, pair.Changed
+	t.sameListing = err == nil && pair.HasSameListing()
 	return t, err
+}
+
+// staged returns the two sides of the staged change, which are listed together.
+func (a *audit) staged(ctx context.Context, base string, blobs *git.Blobs) (before, after index.Source) {
+	committed, staged, err := a.Repo.StagedChange(ctx, base)
+	listed := func(files []git.File) index.Source {
+		return index.Stored(blobs, func(context.Context) ([]git.File, error) { return files, err })
+	}
+	return listed(committed), listed(staged)
 }
 
 // examineChange keeps what is new or worse against every base: debt that one side

@@ -27,6 +27,7 @@ type trees struct {
 	before, after tree
 	base          string // the commit before
 	changed       []string
+	sameListing   bool // so that one doc-map serves both
 	blobs         *git.Blobs
 }
 
@@ -109,6 +110,10 @@ func (a *audit) closeTrees() {
 func (t *trees) resolve(mapping docmap.Request) (err error) {
 	if t.after.docs, err = docmap.Resolve(t.after.index, mapping); err != nil || t.before.index == nil {
 		return err
+	}
+	if t.sameListing {
+		t.before.docs = t.after.docs
+		return nil
 	}
 	if t.before.docs, err = docmap.Resolve(t.before.index, mapping); err != nil {
 		t.before.docs = &docmap.Map{} // --doc names a document that the change adds
