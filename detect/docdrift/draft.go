@@ -8,11 +8,9 @@ import (
 
 	"audit/detect"
 	"audit/detect/docdrift/internal/claim"
-	"audit/detect/docdrift/internal/rules"
 	"audit/detect/docdrift/internal/rules/vanished"
 	"audit/detect/index"
 	"audit/detect/internal/source"
-	"audit/docmap"
 	"audit/internal/parallel"
 )
 
@@ -25,57 +23,53 @@ const (
 
 // tables is the repository of a recorded run, on which rules have built all that they share.
 type tables struct {
-	repo       *claim.Repository
-	passedOver map[string]*detect.Reason
-	uses       atomic.Int64
+	repo *claim.Repository
+	uses atomic.Int64
 }
-
-func newTables(pages *reading) *tables {
-	t := &tables{repo: pages.repo, passedOver: map[string]*detect.Reason{}}
-	for _, page := range pages.PassedOver {
-		t.passedOver[page.Path] = page.Reason
-	}
-	return t
-}
-
-// why passes over the same pages as the recorded run did.
-func (t *tables) why(_ *index.Index, doc docmap.Doc) *detect.Reason { return t.passedOver[doc.Path] }
 
 // holdsTables reports whether the snapshot is a session's working tree, whose tables outlive their run.
 func holdsTables(x *index.Index) bool { return x.Keeps() && !x.Caches() && !x.IsStored() }
 
 // draft guesses at what the edits since the record have changed. It judges an edited document against
 // the code as it was, which is quick, and runs again the rules that the edits of code are likely to affect.
-func draft(ctx context.Context, in *detect.Input, r *record, drift *index.Drift) (*reading, error) {
-	all := rules.All()
-	pages, err := restore(ctx, in, r, drift, all)
-	if err != nil || r.tables == nil {
-		return pages, err
+func draft(ctx context.Context, in *detect.Input, c *comparison) (*manual, error) {
+	kept := c.record.tables
+	if kept == nil || slices.Contains(c.drifts, nil) {
+		return judgeAll(ctx, in, in.Index)
 	}
-	code := codeEditsOf(drift)
-	hasTables := r.tables.uses.Add(1) <= maxTableUses
+	m, edited := newManual(ctx, in, in.Index), map[string]*index.Edit{}
+	for _, drift := range c.drifts {
+		maps.Copy(edited, drift.Edits)
+	}
+	m.repo.Change = &claim.Change{Before: kept.repo.Index, Paths: slices.Sorted(maps.Keys(edited))}
+	if err := c.restore(m); err != nil {
+		return judgeAll(ctx, in, in.Index)
+	}
+	hasTables := kept.uses.Add(1) <= maxTableUses
 	var jobs []func()
 	affected := 0
-	for i, page := range pages.repo.Pages() {
-		stale := code.affectedRules(page, pages.judged[i], all)
-		isEdited := page.Content == nil && drift.Edits[page.Path] != nil
-		switch {
-		case isEdited && len(stale) == 0 && hasTables:
-			asItWas := &claim.Page{Doc: page.Doc, Repository: r.tables.repo.View(), File: page.File}
-			jobs = append(jobs, func() { pages.judged[i] = judge(ctx, asItWas, all) })
-		case isEdited:
-			jobs = append(jobs, func() { pages.judged[i] = judge(ctx, page, all) })
-		case len(stale) > 0 && affected < maxDraftPages:
-			affected++
-			others := slices.DeleteFunc(pages.judged[i], func(j claim.Judged) bool { return slices.Contains(stale, j.Rule) })
-			jobs = append(jobs, func() { pages.judged[i] = distinct(append(others, judge(ctx, page, stale)...)) })
+	for n, l := range c.record.Layers {
+		edits := l.newEdits(c.drifts[n])
+		code := codeEditsOf(edits)
+		for _, i := range l.Sheets {
+			page := m.pages[i]
+			stale := code.affectedRules(page, m.claims[i], m.rules)
+			isEdited := page.Content == nil && slices.Contains(edits, c.drifts[n].Edits[page.Path])
+			switch {
+			case isEdited && len(stale) == 0 && hasTables:
+				asItWas := &claim.Page{Doc: page.Doc, Repository: kept.repo.View(), File: page.File}
+				jobs = append(jobs, func() { m.claims[i] = judge(ctx, asItWas, m.rules) })
+			case isEdited:
+				jobs = append(jobs, func() { m.claims[i] = judge(ctx, page, m.rules) })
+			case len(stale) > 0 && affected < maxDraftPages:
+				affected++
+				page.Open()
+				others := slices.DeleteFunc(m.claims[i], func(j claim.Judged) bool { return slices.Contains(stale, j.Rule) })
+				jobs = append(jobs, func() { m.claims[i] = distinct(append(others, judge(ctx, page, stale)...)) })
+			}
 		}
 	}
-	pages.repo.Change = &claim.Change{Before: r.tables.repo.Index, Paths: slices.Sorted(maps.Keys(drift.Edits))}
-	for _, page := range pages.repo.Pages() {
-		page.Change = pages.repo.Change
-	}
-	return pages, parallel.Range(ctx, len(jobs), func(n int) { jobs[n]() })
+	return m, parallel.Range(ctx, len(jobs), func(n int) { jobs[n]() })
 }
 
 // codeEdits is what has been edited in other files than documents.
@@ -85,13 +79,13 @@ type codeEdits struct {
 	typed  map[string]bool // the words of the new lines
 }
 
-func codeEditsOf(drift *index.Drift) codeEdits {
+func codeEditsOf(edits []*index.Edit) codeEdits {
 	c := codeEdits{byPath: map[string]*index.Edit{}, typed: map[string]bool{}}
-	for name, e := range drift.Edits {
+	for _, e := range edits {
 		if e.After.Language.IsDocument() {
 			continue
 		}
-		c.byPath[name] = e
+		c.byPath[e.After.Path] = e
 		removed, added := e.Lines()
 		for word := range source.Split(added) {
 			c.typed[word] = true

@@ -13,13 +13,7 @@ import (
 
 	"audit/detect"
 	"audit/detect/docdrift/internal/abstain"
-	"audit/detect/docdrift/internal/claim"
 	"audit/detect/docdrift/internal/rules"
-	"audit/detect/docdrift/internal/rules/links"
-	"audit/detect/docdrift/internal/rules/references"
-	"audit/detect/index"
-	"audit/docmap"
-	"audit/internal/parallel"
 )
 
 var slugs = detect.Option{
@@ -47,12 +41,11 @@ func describeRules() []detect.Rule {
 }
 
 func run(ctx context.Context, in *detect.Input) (detect.Result, error) {
-	pages, err := read(ctx, in)
-	if pages == nil || err != nil {
+	m, err := read(ctx, in)
+	if m == nil || err != nil {
 		return detect.Result{}, err
 	}
-	repo, result := pages.repo, pages.Result
-	claims := slices.Concat(pages.judged...)
+	result, claims := m.result(), slices.Concat(m.claims...)
 	abstain.InCopies(claims)
 	result.Seeds = withdrawFloods(in, claims)
 
@@ -64,68 +57,10 @@ func run(ctx context.Context, in *detect.Input) (detect.Result, error) {
 			result.Seeds = append(result.Seeds, seedOf(j))
 		}
 	}
-	for _, page := range repo.Documents() {
-		if page.Content == nil && !in.Draft {
+	for _, i := range sectionsOf(in, m) {
+		if page := m.pages[i]; page.Content == nil {
 			result.Seeds = append(result.Seeds, sectionSeeds(page, result.Claims)...)
 		}
 	}
-	result.Warnings = warningsOf(repo)
 	return result, nil
-}
-
-// passOver returns the reason to judge no claim of a page, or nil.
-type passOver func(*index.Index, docmap.Doc) *detect.Reason
-
-// open reads the pages that the doc-map lists, and the doc comments. x is the input's index, or watches it.
-func open(ctx context.Context, in *detect.Input, x *index.Index, why passOver) (*reading, error) {
-	repo := &claim.Repository{Context: ctx, Index: x, Slugs: in.Choice(slugs)}
-	if holdsTables(in.Index) {
-		repo.Context = context.WithoutCancel(ctx)
-	}
-	if in.Change != nil && in.Change.Before != nil {
-		repo.Change = &claim.Change{Before: in.Change.Before, Paths: in.Change.Paths}
-	}
-	docs := in.DocMap.Docs
-	pages, reasons := make([]*claim.Page, len(docs)), make([]*detect.Reason, len(docs))
-	err := parallel.Range(ctx, len(docs), func(i int) {
-		f := x.File(docs[i].Path)
-		if f == nil || x.Excluded(f.Path) {
-			return
-		}
-		reasons[i] = why(x, docs[i])
-		if f.Readable() {
-			pages[i] = &claim.Page{Doc: docs[i], Repository: repo, File: f}
-		}
-	})
-	var result detect.Result
-	if err != nil {
-		return nil, err
-	}
-	for i, page := range pages {
-		if page == nil {
-			continue
-		}
-		result.Examined = append(result.Examined, page.Path)
-		if reasons[i] != nil {
-			result.PassedOver = append(result.PassedOver, detect.PassedOver{Path: page.Path, Reason: reasons[i]})
-		} else {
-			repo.Add(page)
-		}
-	}
-	comments, err := references.CommentPages(repo, in.DocMap.Comments)
-	for _, page := range slices.Concat(links.Navigation(repo), comments) {
-		result.Examined = append(result.Examined, page.Path)
-		repo.Add(page)
-	}
-	return &reading{Result: result, repo: repo}, err
-}
-
-func warningsOf(repo *claim.Repository) []string {
-	_, all := repo.Notes()
-	for _, page := range repo.Pages() {
-		_, warnings := page.Notes()
-		all = append(all, warnings...)
-	}
-	slices.Sort(all)
-	return slices.Compact(all)
 }

@@ -27,19 +27,6 @@ func statementOf(j *claim.Judged) statement { return statement{j.Page.Path, j.Ru
 type baseline struct {
 	mu            sync.Mutex
 	held, misread map[statement]bool
-	unaffected    bool // the change can alter no claim, so that neither run has any
-}
-
-func (b *baseline) setUnaffected() {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.unaffected = true
-}
-
-func (b *baseline) isUnaffected() bool {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	return b.unaffected
 }
 
 func baselineOf(x *index.Index) *baseline {

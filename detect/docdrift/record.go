@@ -1,30 +1,51 @@
 package docdrift
 
 import (
+	"maps"
 	"slices"
+	"strings"
 
 	"audit/detect"
+	"audit/detect/docdrift/internal/abstain"
 	"audit/detect/docdrift/internal/claim"
 	"audit/detect/index"
+	"audit/detect/internal/passover"
+	"audit/detect/internal/source"
 )
 
-// record is what the rules made of each page of one tree, with all that they read for it. It is immutable once kept.
-//
-// Rules share lazy tables, so a read cannot be charged to the page that happened to make it. Each counts for all pages.
+// record is what the rules made of each page of a tree, with what they read for it. It is immutable once kept.
 type record struct {
-	Reads    *index.Reads
 	Settings string // a digest
-	Rulings  index.Lazy[rulings]
+	Sheets   index.Lazy[[]sheet]
+	// Layers are the runs that judged some of the pages, the oldest first. That one judged all, and listed the sheets.
+	Layers []layer
 
-	// A session also has the pages as they were read, with the tables that rules have built.
+	// A session also has the tables that the rules built in the last of them.
 	tables *tables
 }
 
-// rulings are the claims of all pages, before any doubt that compares pages with each other.
-type rulings struct {
-	Pages    map[string][]ruled // see [sheetOf]
-	Reasons  []*detect.Reason
-	Warnings []string
+// layer is one run of the rules.
+type layer struct {
+	Reads   *index.Reads
+	Results index.Lazy[results]
+	Sheets  []int // those that no later run has judged
+	// Cleared holds, by path, a later version of a file that was found to affect none of those.
+	Cleared map[string]string
+}
+
+// results are the pages' claims, before any doubt that compares pages with each other.
+type results struct {
+	Pages   map[int]result // by sheet
+	Reasons []*detect.Reason
+}
+
+// result is what came of one page.
+type result struct {
+	Claims   []ruled
+	Warnings []string      `cbor:",omitempty"`
+	Asked    []claim.Query `cbor:",omitempty"`
+	// Doubtful holds the words of the claims that did not hold, for which rules may have sought a near name.
+	Doubtful string `cbor:",omitempty"`
 }
 
 // ruled is a [claim.Judged] without its pointers into a run.
@@ -39,55 +60,74 @@ type ruled struct {
 	Guess   string
 }
 
-// sheetOf tells a page that is all of its file from one that is a part of it.
-func sheetOf(page *claim.Page) string {
-	if page.Content != nil {
-		return page.Path + "\x00"
-	}
-	return page.Path
+// cites reports whether a place that the ruling names passes the test.
+func (c *ruled) cites(test func(claim.Proof) bool) bool {
+	return test(c.About) || c.Fault != nil && slices.ContainsFunc(c.Fault.Proof, test)
 }
 
-func rulingsOf(repo *claim.Repository, all []*claim.Rule, judged [][]claim.Judged) rulings {
-	r := rulings{Pages: make(map[string][]ruled, len(judged)), Warnings: warningsOf(repo)}
-	for i, claims := range judged {
-		sheet := make([]ruled, len(claims))
-		for k, j := range claims {
+// resultsOf records some pages that have just been judged.
+func (m *manual) resultsOf(judged []int) results {
+	r := results{Pages: make(map[int]result, len(judged))}
+	for _, i := range judged {
+		page := result{Claims: make([]ruled, len(m.claims[i])), Doubtful: doubtfulWords(m.pages[i], m.claims[i])}
+		page.Asked, page.Warnings = m.pages[i].Notes()
+		for k, j := range m.claims[i] {
 			if !slices.Contains(r.Reasons, j.Reason) {
 				r.Reasons = append(r.Reasons, j.Reason)
 			}
-			sheet[k] = ruled{
-				Claim: j.Claim, Outcome: j.Outcome, Rule: slices.Index(all, j.Rule), Reason: slices.Index(r.Reasons, j.Reason),
+			page.Claims[k] = ruled{
+				Claim: j.Claim, Outcome: j.Outcome, Rule: slices.Index(m.rules, j.Rule), Reason: slices.Index(r.Reasons, j.Reason),
 				About: j.About, Guess: j.Guess,
 			}
 			if j.Fault != nil {
-				sheet[k].Fault = new(*j.Fault)
-				sheet[k].Fault.Page = nil
+				page.Claims[k].Fault = new(*j.Fault)
+				page.Claims[k].Fault.Page = nil
 			}
 		}
-		r.Pages[sheetOf(repo.Pages()[i])] = sheet
+		r.Pages[i] = page
 	}
 	return r
 }
 
-// restore returns the claims of each of the repository's pages, with lines that have followed the edits.
-func (r *rulings) restore(repo *claim.Repository, all []*claim.Rule, edits map[string]*index.Edit) [][]claim.Judged {
+func doubtfulWords(page *claim.Page, claims []claim.Judged) string {
+	words := map[string]bool{}
+	add := func(text string) {
+		for word := range source.Split(text) {
+			words[word] = true
+		}
+	}
+	for i := range claims {
+		if j := &claims[i]; j.Outcome != detect.Holds {
+			add(j.Text)
+			add(j.FalseText())
+		}
+	}
+	for _, text := range page.Dropped() {
+		add(text)
+	}
+	return strings.Join(slices.Sorted(maps.Keys(words)), " ")
+}
+
+// restore gives some pages their recorded claims, with lines that have followed the edits.
+func (m *manual) restore(r *results, sheets []int, edits map[string]*index.Edit) {
 	move := func(name string, line int) int {
 		if e := edits[name]; e != nil && line > 0 {
 			return e.Nearest(line)
 		}
 		return line
 	}
-	for _, warning := range r.Warnings {
-		repo.Warn(warning)
+	reasons := make([]*detect.Reason, len(r.Reasons))
+	for n, reason := range r.Reasons {
+		reasons[n] = m.original(reason)
 	}
-	judged := make([][]claim.Judged, len(repo.Pages()))
-	for i, page := range repo.Pages() {
-		sheet := r.Pages[sheetOf(page)]
-		judged[i] = make([]claim.Judged, len(sheet))
-		for k, c := range sheet {
-			j := &judged[i][k]
-			j.Claim, j.Page, j.Rule = c.Claim, page, all[c.Rule]
-			j.Ruling = claim.Ruling{Outcome: c.Outcome, Reason: r.Reasons[c.Reason], About: c.About, Guess: c.Guess}
+	for _, i := range sheets {
+		page, kept := m.pages[i], r.Pages[i]
+		m.warnings = append(m.warnings, kept.Warnings...)
+		m.claims[i] = make([]claim.Judged, len(kept.Claims))
+		for k, c := range kept.Claims {
+			j := &m.claims[i][k]
+			j.Claim, j.Page, j.Rule = c.Claim, page, m.rules[c.Rule]
+			j.Ruling = claim.Ruling{Outcome: c.Outcome, Reason: reasons[c.Reason], About: c.About, Guess: c.Guess}
 			j.Line, j.About.Line = move(page.Path, j.Line), move(j.About.Path, j.About.Line)
 			if c.Fault == nil {
 				continue
@@ -100,5 +140,25 @@ func (r *rulings) restore(repo *claim.Repository, all []*claim.Rule, edits map[s
 			j.Fault = &f
 		}
 	}
-	return judged
+}
+
+// original returns the reason of which one from the cache is a copy, as reasons are compared by address.
+func (m *manual) original(reason *detect.Reason) *detect.Reason {
+	if reason == nil {
+		return nil
+	}
+	if m.reasons == nil {
+		m.reasons = map[detect.Reason]*detect.Reason{}
+		known := slices.Concat(abstain.Reasons(), passover.Reasons())
+		for _, rule := range m.rules {
+			known = append(known, rule.Abstains...)
+		}
+		for _, original := range known {
+			m.reasons[*original] = original
+		}
+	}
+	if m.reasons[*reason] == nil {
+		m.reasons[*reason] = reason
+	}
+	return m.reasons[*reason]
 }

@@ -1,156 +1,212 @@
 package docdrift
 
 import (
+	"cmp"
 	"context"
+	"slices"
 	"strconv"
 
 	"audit/detect"
-	"audit/detect/docdrift/internal/claim"
-	"audit/detect/docdrift/internal/rules"
 	"audit/detect/index"
-	"audit/detect/internal/passover"
-	"audit/detect/internal/source"
 	"audit/docmap"
-	"audit/internal/parallel"
+	"audit/internal/document/site"
 	"audit/internal/trace"
 )
 
 const (
 	recordName = "doc-drift"
-	// maxEdits is by how many files a record may lag behind. Each costs every later run a comparison.
-	maxEdits = 16
+	// maxLayers is of how many runs a record may be made. Each costs every later run a look at all files.
+	maxLayers = 8
 )
 
-// reading is the pages of one tree, with the claims of each.
-type reading struct {
-	detect.Result // names what was read
-	repo          *claim.Repository
-	judged        [][]claim.Judged
+// outlook is what the run on the tree before a change has found out about the tree after it.
+type outlook struct {
+	*comparison // nil if all pages must be judged
+	isEmpty     bool
 }
 
-// read judges the pages of the input's tree, unless a record shows what would come of it.
-// It returns nil if the tree is one side of a change that cannot affect any page.
-func read(ctx context.Context, in *detect.Input) (*reading, error) {
+func outlookOf(before *index.Index) *outlook {
+	return index.Shared(before, func(*index.Index) *outlook { return new(outlook) })
+}
+
+// read returns the pages of the input's tree with their claims, and judges only those of which no
+// record holds. It returns nil if the tree is one side of a change that cannot affect any page.
+func read(ctx context.Context, in *detect.Input) (*manual, error) {
 	switch {
 	case !in.Index.Keeps():
-		return judgeAll(ctx, in, in.Index, rules.All())
+		return judgeAll(ctx, in, in.Index)
 	case in.Change != nil && in.Change.Before != nil:
-		if baselineOf(in.Change.Before).isUnaffected() {
-			return nil, nil
-		}
-		// These rules see the change, so that their work is of no use to another run.
-		return judgeAll(ctx, in, in.Index, rules.All())
+		return readAfter(ctx, in, outlookOf(in.Change.Before))
 	}
-	r, drift, err := recall(ctx, in)
+	c, err := recall(ctx, in)
 	if err != nil {
 		return nil, err
 	}
-	var fresh *reading
-	if r == nil {
-		if r, fresh, err = judgeWatched(ctx, in); err != nil {
+	if c != nil && in.Draft {
+		return draft(ctx, in, c)
+	}
+	r, m, err := update(ctx, in, c)
+	if err != nil {
+		return nil, err
+	}
+	if in.Change != nil {
+		after := outlookOf(in.Index)
+		if after.comparison, err = foresee(ctx, in, r); err != nil {
 			return nil, err
 		}
+		if after.isEmpty = after.comparison != nil && len(after.stale) == 0 && !in.ForModel; after.isEmpty {
+			return nil, nil
+		}
 	}
-	if in.Change != nil && !in.ForModel && outlasts(ctx, r, in.Change) {
-		baselineOf(in.Index).setUnaffected()
-		return nil, nil
+	if m != nil {
+		return m, nil
 	}
-	switch {
-	case fresh != nil:
-		return fresh, nil
-	case in.Draft:
-		return draft(ctx, in, r, drift)
-	}
-	drift.Adopt()
-	return restore(ctx, in, r, drift, rules.All())
+	return c.complete(ctx, in, in.Index)
 }
 
-func judgeAll(ctx context.Context, in *detect.Input, x *index.Index, all []*claim.Rule) (*reading, error) {
-	pages, err := open(ctx, in, x, passover.Why)
-	if err != nil {
+// readAfter keeps no record, as its rules see the change.
+func readAfter(ctx context.Context, in *detect.Input, after *outlook) (*manual, error) {
+	switch {
+	case after.isEmpty:
+		return nil, nil
+	case after.comparison == nil:
+		return judgeAll(ctx, in, in.Index)
+	}
+	return after.complete(ctx, in, in.Index)
+}
+
+// sectionsOf returns the sheets whose sections the run must offer. A change leaves the others as they were.
+func sectionsOf(in *detect.Input, m *manual) []int {
+	switch {
+	case in.Draft:
+		return nil
+	case in.Change == nil || in.ForModel || !in.Index.Keeps():
+		return m.all()
+	}
+	if after := outlookOf(in.Change.Trees[0]); after.comparison != nil {
+		return after.stale
+	}
+	return m.all()
+}
+
+func judgeAll(ctx context.Context, in *detect.Input, x *index.Index) (*manual, error) {
+	m := newManual(ctx, in, x)
+	if err := m.open(ctx, in.DocMap); err != nil {
 		return nil, err
 	}
-	pages.judged, err = parallel.Map(ctx, pages.repo.Pages(), func(page *claim.Page) []claim.Judged { return judge(ctx, page, all) })
-	return pages, err
+	return m, m.judge(ctx, m.all())
 }
 
-// judgeWatched judges all pages, and keeps a record of that.
-func judgeWatched(ctx context.Context, in *detect.Input) (*record, *reading, error) {
-	watched, all := in.Index.Watch(), rules.All()
-	pages, err := judgeAll(ctx, in, watched, all)
+// update keeps a record that holds for the input's tree. It returns the pages too if it had to judge any.
+func update(ctx context.Context, in *detect.Input, c *comparison) (r *record, m *manual, err error) {
+	switch {
+	case c == nil || c.isMostlyStale() || len(c.stale) > 0 && len(c.record.Layers) == maxLayers:
+		if m, err = judgeAll(ctx, in, in.Index.Watch()); err != nil {
+			return nil, nil, err
+		}
+		m.noteIncludes()
+		r = &record{Settings: settingsOf(in), Sheets: index.LazyOf(m.sheets)}
+		err = r.add(ctx, in, m, m.all())
+	case len(c.stale) > 0:
+		if m, err = c.complete(ctx, in, in.Index.Watch()); err != nil {
+			return nil, nil, err
+		}
+		r = c.remainder()
+		err = r.add(ctx, in, m, c.stale)
+	case c.clears():
+		r = c.remainder()
+	default:
+		return c.record, nil, nil
+	}
 	if err != nil {
 		return nil, nil, err
 	}
-	r := &record{Settings: settingsOf(in), Rulings: index.LazyOf(rulingsOf(pages.repo, all, pages.judged))}
-	if r.Reads, err = watched.Reads(ctx); err != nil {
-		return nil, nil, err
-	}
-	if holdsTables(in.Index) {
-		r.tables = newTables(pages)
+	if !holdsTables(in.Index) {
+		r.tables = nil
 	}
 	index.Keep(in.Index, recordName, keyFor(in.Index.IsStored()), r)
-	return r, pages, nil
+	return r, m, nil
+}
+
+// noteIncludes fills in which documents are read together.
+func (m *manual) noteIncludes() {
+	x := m.repo.Index
+	for i, s := range m.sheets {
+		if s.Kind != wholeFile {
+			continue
+		}
+		for _, part := range site.Of(x).Whole(x.File(s.Path))[1:] {
+			m.sheets[i].Whole = append(m.sheets[i].Whole, part.Path)
+		}
+	}
+}
+
+// add puts on top the run that has judged some pages of a watched snapshot.
+func (r *record) add(ctx context.Context, in *detect.Input, m *manual, judged []int) error {
+	reads, err := m.repo.Index.Reads(ctx)
+	r.Layers = append(r.Layers, layer{Reads: reads, Results: index.LazyOf(m.resultsOf(judged)), Sheets: judged})
+	if holdsTables(in.Index) {
+		r.tables = &tables{repo: m.repo}
+	}
+	return err
 }
 
 // keyFor keeps a record of the working tree beside one of git's, as the two often differ by untracked files.
 func keyFor(stored bool) string { return "stored=" + strconv.FormatBool(stored) }
 
-// recall returns a record that holds for the input's tree, or nil, and how the tree has drifted from it.
+// recall compares the input's tree with the record of which most still holds. It returns nil if there is none.
 // For a draft, any record of the same files will do.
-func recall(ctx context.Context, in *detect.Input) (r *record, drift *index.Drift, err error) {
+func recall(ctx context.Context, in *detect.Input) (best *comparison, err error) {
 	altered := "no earlier run had these files and settings"
 	_, span := trace.Start(ctx, "recall pages")
 	defer func() { span.End(err, trace.String("audit.altered", altered)) }()
 
 	x, settings := in.Index, settingsOf(in)
 	for _, key := range []string{keyFor(x.IsStored()), keyFor(!x.IsStored())} {
-		r = index.Kept[record](x, recordName, key)
+		r := index.Kept[record](x, recordName, key)
 		// A session's first run judges for itself, as its drafts need the tables.
 		if r == nil || r.Settings != settings || r.tables == nil && holdsTables(x) {
 			continue
 		}
-		if drift, err = r.Reads.Drift(ctx, x); err != nil {
-			return nil, nil, err
-		}
-		if drift == nil || len(drift.Edits) > maxEdits {
+		c, err := compare(ctx, in, r, x)
+		switch {
+		case err != nil || c != nil && in.Draft:
+			return c, err
+		case c == nil:
 			continue
 		}
-		if in.Draft {
-			return r, drift, nil
+		c.doubtOutside(ctx)
+		if c.findStale(nil) && (best == nil || len(c.stale) < len(best.stale)) {
+			best = c
 		}
-		if altered = drift.Altered(); altered == "" && r.Reads.OutsideStands(ctx, x) {
-			return r, drift, nil
+		if altered = cmp.Or(best, c).altered; best != nil && len(best.stale) == 0 {
+			break
 		}
 	}
-	return nil, nil, nil
+	return best, nil
 }
 
-// outlasts reports whether the record of the tree before a change also holds for the tree after it.
-func outlasts(ctx context.Context, r *record, change *detect.Change) bool {
-	before, after := change.Trees[0], change.Trees[1]
+// foresee compares the record of the tree before a change with the tree after it. It returns nil if none of it holds.
+func foresee(ctx context.Context, in *detect.Input, r *record) (c *comparison, err error) {
 	altered := "the files"
 	_, span := trace.Start(ctx, "compare pages")
-	defer func() { span.End(nil, trace.String("audit.altered", altered)) }()
+	defer func() { span.End(err, trace.String("audit.altered", altered)) }()
 
-	drift, _ := r.Reads.Drift(ctx, after, before) // the run ends anyway if it was cancelled
-	if drift == nil {
-		return false
+	if c, err = compare(ctx, in, r, in.Change.Trees[1], in.Change.Trees[0]); c == nil {
+		return nil, err
 	}
-	// The rules that see the change ask what it has taken away, which no read of one tree shows.
-	for _, name := range change.Paths {
-		if source.Counts(after.File(name)) && len(source.Lost(before.File(name).Alone(), after.File(name).Alone())) > 0 {
-			altered = "the words of " + name
-			return false
-		}
+	holds := c.findStale(lostWords(in.Change))
+	if altered = c.altered; !holds {
+		return nil, nil
 	}
-	altered = drift.Altered()
-	return altered == ""
+	return c, nil
 }
 
 // settingsOf names all of the input but the tree.
 func settingsOf(in *detect.Input) string {
 	parts := []string{in.Choice(slugs)}
 	for _, docs := range [][]docmap.Doc{in.DocMap.Docs, in.DocMap.Comments} {
+		parts = slices.Grow(parts, len(docs))
 		for _, doc := range docs {
 			parts = append(parts, doc.Path, doc.Note, strconv.FormatBool(doc.Inferred), strconv.FormatBool(doc.Named))
 			parts = append(append(parts, doc.Code...), "")
@@ -159,22 +215,4 @@ func settingsOf(in *detect.Input) string {
 		parts = append(parts, "")
 	}
 	return detect.Digest(parts...)
-}
-
-// restore opens the pages, and gives them the record's claims.
-func restore(ctx context.Context, in *detect.Input, r *record, drift *index.Drift, all []*claim.Rule) (*reading, error) {
-	kept, err := r.Rulings.Get()
-	if err != nil {
-		return judgeAll(ctx, in, in.Index, all)
-	}
-	why := passover.Why
-	if in.Draft && r.tables != nil {
-		why = r.tables.why
-	}
-	pages, err := open(ctx, in, in.Index, why)
-	if err != nil {
-		return nil, err
-	}
-	pages.judged = kept.restore(pages.repo, all, drift.Edits)
-	return pages, nil
 }

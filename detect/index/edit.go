@@ -16,6 +16,17 @@ type Edit struct {
 	position int // among the snapshot's files
 	diffed   bool
 	hunks    []hunk
+	lists    *[]Declaration // if set, where [Edit.Keeps] puts the declarations that differ
+}
+
+// Version names the content after the edit.
+func (e *Edit) Version() string { return e.After.version() }
+
+// IsSound reports whether all that has been read of the file after the edit was read without trouble.
+func (e *Edit) IsSound() bool {
+	e.After.mu.Lock()
+	defer e.After.mu.Unlock()
+	return e.After.problem == "" && e.After.skipped.Load() == nil
 }
 
 // hunk is a run of lines, from start up to end in the text before, and how many replaced it.
@@ -142,7 +153,7 @@ func (e *Edit) keeps(a, b reflect.Value, m meaning) bool {
 		}
 		return true
 	case reflect.Slice, reflect.Array:
-		return a.Len() == b.Len() && e.keepsElements(a, b, m)
+		return e.setsAside(a, b) || a.Len() == b.Len() && e.keepsElements(a, b, m)
 	case reflect.Map:
 		return a.Len() == b.Len() && a.IsNil() == b.IsNil() && e.keepsEntries(a, b, m)
 	}

@@ -1,7 +1,6 @@
 package index
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -26,7 +25,7 @@ type Fact[T any] struct {
 	// Peeks says that Compute uses [File.Peek], so that a file without text is not named as skipped.
 	Peeks bool
 
-	tracked aspects // see [Tracked]
+	tracked *Question // see [Tracked]
 }
 
 // ErrSkip is wrapped in the error of a [Fact] to say that the file is past a limit.
@@ -65,7 +64,11 @@ func (k Fact[T]) Of(f *File) T {
 		s.value, s.problem = result.Value, result.Problem
 		f.warn(result.Problem)
 	})
-	f.note(cmp.Or(k.tracked, wholeText))
+	if k.tracked != nil {
+		f.note(k.tracked.bit)
+	} else {
+		f.note(wholeText)
+	}
 	f.noteTrouble(s.problem)
 	value, _ := s.value.(T)
 	return value

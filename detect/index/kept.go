@@ -31,29 +31,42 @@ func (x *Index) Keeps() bool { return x.opts.Cache != nil }
 // IsStored reports whether the snapshot is of git's index or a commit, rather than of the working tree.
 func (x *Index) IsStored() bool { return x.stored }
 
-// Lazy is a part of a kept value that is decoded only if it is needed.
-type Lazy[T any] struct{ get func() (T, error) }
+// Lazy is a part of a kept value that is decoded only if it is needed. The zero Lazy holds the zero value.
+type Lazy[T any] struct{ state *lazy[T] }
+
+type lazy[T any] struct {
+	encoded []byte // nil unless it came from the cache
+	decode  sync.Once
+	value   T
+	err     error
+}
 
 // LazyOf wraps a value.
-func LazyOf[T any](value T) Lazy[T] { return Lazy[T]{func() (T, error) { return value, nil }} }
+func LazyOf[T any](value T) Lazy[T] { return Lazy[T]{&lazy[T]{value: value}} }
 
 // Get returns the value, which the caller must not modify.
-func (l Lazy[T]) Get() (T, error) { return l.get() }
+func (l Lazy[T]) Get() (value T, err error) {
+	s := l.state
+	if s == nil {
+		return value, nil
+	}
+	if s.encoded != nil {
+		s.decode.Do(func() { s.err = decoder().Unmarshal(s.encoded, &s.value) })
+	}
+	return s.value, s.err
+}
 
 // MarshalBinary implements [encoding.BinaryMarshaler].
 func (l Lazy[T]) MarshalBinary() ([]byte, error) {
-	value, err := l.get()
-	if err != nil {
-		return nil, err
+	if l.state != nil && l.state.encoded != nil {
+		return l.state.encoded, nil
 	}
+	value, _ := l.Get()
 	return cbor.Marshal(value)
 }
 
 // UnmarshalBinary implements [encoding.BinaryUnmarshaler]. It keeps data, which the cache never modifies.
 func (l *Lazy[T]) UnmarshalBinary(data []byte) error {
-	l.get = sync.OnceValues(func() (value T, err error) {
-		err = decoder().Unmarshal(data, &value)
-		return value, err
-	})
+	l.state = &lazy[T]{encoded: data}
 	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"sync"
 
 	"audit/internal/git"
 	"audit/internal/parallel"
@@ -16,10 +17,11 @@ import (
 // same result, but for moved lines, on any snapshot in which no edit alters one of them.
 // It is immutable, and can be stored in the cache.
 type Reads struct {
-	Listing  [sha256.Size]byte
+	Listing  listingDigest
 	Aspects  []aspects // these two have an element for each file
 	Versions []string
-	Details  map[int]details  // by the file's position
+	Details  map[int]Lazy[details] // these two are by the file's position
+	Troubles map[int]trouble
 	Asked    map[aspects]Args // of many files
 	Outside  map[int]string   // the stamps, by position among all that there are
 
@@ -28,14 +30,19 @@ type Reads struct {
 
 // details is what few files have.
 type details struct {
-	Spans   []span           `cbor:"1,keyasint,omitempty"`
-	Asked   map[aspects]Args `cbor:"2,keyasint,omitempty"`
-	Problem string           `cbor:"3,keyasint,omitempty"`
-	Skipped string           `cbor:"4,keyasint,omitempty"`
+	Spans []span           `cbor:"1,keyasint,omitempty"`
+	Asked map[aspects]Args `cbor:"2,keyasint,omitempty"`
 }
 
-// listing names all that can be learnt of a snapshot without reading a file.
-func (x *Index) listing() [sha256.Size]byte {
+// trouble is why a file could not be read, wholly or in part.
+type trouble struct{ Problem, Skipped string }
+
+// listingDigest is a digest of all that can be learnt of a snapshot without reading a file.
+type listingDigest [sha256.Size]byte
+
+func (x *Index) listing() listingDigest { return Shared(x, (*Index).digestListing) }
+
+func (x *Index) digestListing() listingDigest {
 	const usualEntry = 64 // bytes
 	text := fmt.Appendln(make([]byte, 0, usualEntry*len(x.files)), x.root, x.opts.Exclude, x.opts.Include)
 	for _, f := range x.files {
@@ -68,8 +75,9 @@ func (f *File) version() string {
 // Reads returns what has been read of x, which must be watched.
 func (x *Index) Reads(ctx context.Context) (*Reads, error) {
 	r := &Reads{
-		Listing: x.listing(), Aspects: make([]aspects, len(x.files)), Versions: make([]string, len(x.files)),
-		Details: map[int]details{}, Asked: x.watch.asked.lists(), Outside: map[int]string{}, files: x.watch.plain.files,
+		Listing: x.watch.plain.listing(), Aspects: make([]aspects, len(x.files)), Versions: make([]string, len(x.files)),
+		Details: map[int]Lazy[details]{}, Troubles: map[int]trouble{},
+		Asked: x.watch.asked.lists(), Outside: map[int]string{}, files: x.watch.plain.files,
 	}
 	for i, f := range x.files {
 		r.Aspects[i] = aspects(f.watch.read.Load())
@@ -78,13 +86,17 @@ func (x *Index) Reads(ctx context.Context) (*Reads, error) {
 				r.Aspects[i] |= q.bit
 			}
 		}
-		if d := f.watch.details(); len(d.Spans)+len(d.Asked)+len(d.Problem)+len(d.Skipped) > 0 {
-			r.Details[i] = d
+		d, t := f.watch.notes()
+		if len(d.Spans)+len(d.Asked) > 0 {
+			r.Details[i] = LazyOf(d)
+		}
+		if t != (trouble{}) {
+			r.Troubles[i] = t
 		}
 	}
 	for i, o := range outsides {
 		if x.watch.outsides.Load()&o.bit != 0 {
-			r.Outside[i] = o.stamp(ctx, x.watch.plain)
+			r.Outside[i] = stampsOf(ctx, x.watch.plain)[i]()
 		}
 	}
 	return r, parallel.Range(ctx, len(r.files), func(i int) {
@@ -94,16 +106,28 @@ func (x *Index) Reads(ctx context.Context) (*Reads, error) {
 	})
 }
 
-func (w *fileWatch) details() details {
+func (w *fileWatch) notes() (details, trouble) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	return details{Spans: slices.Collect(maps.Keys(w.spans)), Asked: w.asked.lists(), Problem: w.problem, Skipped: w.skipped}
+	return details{Spans: slices.Collect(maps.Keys(w.spans)), Asked: w.asked.lists()}, trouble{w.problem, w.skipped}
+}
+
+// stamps has a function for each [Outside], which looks at it only once for a snapshot.
+type stamps []func() string
+
+func stampsOf(ctx context.Context, x *Index) stamps {
+	return Shared(x, func(x *Index) (all stamps) {
+		for _, o := range outsides {
+			all = append(all, sync.OnceValue(func() string { return o.stamp(ctx, x) }))
+		}
+		return all
+	})
 }
 
 // OutsideStands reports whether each [Outside] that was read is as it was.
 func (r *Reads) OutsideStands(ctx context.Context, x *Index) bool {
 	for i, stamp := range r.Outside {
-		if outsides[i].stamp(ctx, x) != stamp {
+		if stampsOf(ctx, x)[i]() != stamp {
 			return false
 		}
 	}
@@ -173,45 +197,10 @@ func (r *Reads) earlier(i int, x *Index, others []*Index) *File {
 	return before
 }
 
-// Altered names a read to which some edit gives another answer. It is empty if the work still stands.
-func (d *Drift) Altered() string {
-	for _, name := range slices.Sorted(maps.Keys(d.Edits)) {
-		if what := d.reads.alteredBy(d.Edits[name]); what != "" {
-			return what + " of " + name
-		}
-	}
-	return ""
-}
-
-func (r *Reads) alteredBy(e *Edit) string {
-	read, d := r.Aspects[e.position], r.Details[e.position]
-	switch {
-	case read&wholeText != 0:
-		return "the text"
-	case d.Skipped != "" || e.Before.Peek() == nil || e.After.Peek() == nil:
-		return "the readability"
-	case read&lineCount != 0 && e.Before.LineCount() != e.After.LineCount():
-		return "the length"
-	case slices.ContainsFunc(d.Spans, e.touches):
-		return "some lines"
-	case e.touches(span{0, 0}):
-		return "the first line" // which often stands for the whole file, and then must not move
-	}
-	for _, q := range questions {
-		if read&q.bit != 0 && q.alters(e, r.Asked[q.bit]) || d.Asked[q.bit] != nil && q.alters(e, d.Asked[q.bit]) {
-			return q.name
-		}
-	}
-	if !e.After.Readable() {
-		return "the readability" // a fact has found it past a limit
-	}
-	return ""
-}
-
 // Adopt has the snapshot name the files that the work found broken or unreadable, as if it had been done again.
-// [Drift.Altered] has done so for those that were edited.
+// [Edit.Alteration] has done so for those that were edited.
 func (d *Drift) Adopt() {
-	for i, detail := range d.reads.Details {
+	for i, detail := range d.reads.Troubles {
 		f := d.now.files[i]
 		if d.Edits[f.Path] != nil {
 			continue

@@ -61,11 +61,11 @@ func isWordByte(c byte) bool {
 	return c == '_' || 'a' <= c|0x20 && c|0x20 <= 'z' || '0' <= c && c <= '9'
 }
 
-var wordQuestion = NewQuestion("a word", nil, func(e *Edit, names Args) bool {
+var wordQuestion = NewWordQuestion("a word", nil, func(e *Edit, names Args) []string {
 	removed, added := e.Lines()
 	edited := []byte(removed + added)
-	return slices.ContainsFunc(names, func(name string) bool {
-		return hasWord(edited, name) && hasWord(e.Before.Text(), name) != hasWord(e.After.Text(), name)
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+		return !hasWord(edited, name) || hasWord(e.Before.Text(), name) == hasWord(e.After.Text(), name)
 	})
 })
 

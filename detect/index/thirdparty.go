@@ -37,9 +37,12 @@ type foreignFolders []string
 // holder matches the first name in a copyright line that has a year.
 var holder = pattern.Lazy(`(?im)^\W*copyright\W+(?:c\W+)?\d{4}(?:\W+(?:\d{4}|present))*\W+(?:by |the )?(\pL{3,})`)
 
+var namesHolder = Probe("the holder of a licence", func(f *File, name string) bool {
+	return bytes.Contains(bytes.ToLower(f.Peek()), []byte(strings.ToLower(name)))
+})
+
 func findForeignFolders(x *Index) foreignFolders {
-	var own []byte
-	var licences []*File
+	var own, licences []*File
 	for _, f := range x.files {
 		dir, base := path.Split(f.Path)
 		name := strings.TrimSuffix(base, path.Ext(base))
@@ -48,7 +51,7 @@ func findForeignFolders(x *Index) foreignFolders {
 		})
 		switch {
 		case dir == "" && (isLicence || strings.EqualFold(name, "readme")):
-			own = append(own, bytes.ToLower(f.Peek())...)
+			own = append(own, f)
 		case isLicence && strings.Count(dir, "/") > 1 && !x.isPackage(dir):
 			licences = append(licences, f)
 		}
@@ -56,7 +59,7 @@ func findForeignFolders(x *Index) foreignFolders {
 	var folders foreignFolders
 	for _, f := range licences {
 		name := holder().FindSubmatch(f.Peek())
-		if name != nil && len(own) > 0 && !bytes.Contains(own, bytes.ToLower(name[1])) {
+		if name != nil && len(own) > 0 && !slices.ContainsFunc(own, func(f *File) bool { return namesHolder(f, string(name[1])) }) {
 			folders = append(folders, path.Dir(f.Path)+"/")
 		}
 	}

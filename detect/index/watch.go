@@ -28,11 +28,17 @@ type Question struct {
 	name   string
 	bit    aspects
 	covers func(*File) bool
-	alters func(*Edit, Args) bool
+	// examine asks again, and adds to the alteration what it can.
+	examine func(*Edit, Args, *Alteration) reach
 }
 
 // Args are the arguments with which a question was asked, sorted.
 type Args []string
+
+// Among returns those of the words with which the question was asked.
+func (a Args) Among(words []string) []string {
+	return slices.DeleteFunc(slices.Clone(words), func(word string) bool { return !a.Has(word) })
+}
 
 // Has reports whether the question was asked with the argument.
 func (a Args) Has(arg string) bool {
@@ -50,7 +56,21 @@ var (
 // NewQuestion is for a package's variables. Alters reports whether an edit changes the answer for any of
 // the arguments. Covers says which files [Question.NoteAll] is about, by path and language; it may be nil.
 func NewQuestion(name string, covers func(*File) bool, alters func(*Edit, Args) bool) *Question {
-	q := &Question{name: name, bit: firstQuestion << len(questions), covers: covers, alters: alters}
+	return register(name, covers, func(e *Edit, args Args, _ *Alteration) reach { return reachIf(alters(e, args), unbounded) })
+}
+
+// NewWordQuestion is [NewQuestion] for one that matters only to a page that has a word, or one like it.
+// Altered returns the words for which an edit changes the answer.
+func NewWordQuestion(name string, covers func(*File) bool, altered func(*Edit, Args) []string) *Question {
+	return register(name, covers, func(e *Edit, args Args, a *Alteration) reach {
+		words := altered(e, args)
+		a.Words = append(a.Words, words...)
+		return reachIf(len(words) > 0, bounded)
+	})
+}
+
+func register(name string, covers func(*File) bool, examine func(*Edit, Args, *Alteration) reach) *Question {
+	q := &Question{name: name, bit: firstQuestion << len(questions), covers: covers, examine: examine}
 	if q.bit == 0 {
 		panic("index: more questions than a set of aspects has bits")
 	}
@@ -79,14 +99,6 @@ func (q *Question) NoteAll(x *Index, arg string) {
 	if x.watch != nil {
 		x.watch.asked.add(q.bit, arg)
 	}
-}
-
-// Tracked is for a package's variables. It returns the fact, whose reader is affected
-// only by an edit that changes its value by more than moving lines: see [Edit.Keeps].
-func Tracked[T any](k Fact[T]) Fact[T] {
-	plain := k
-	k.tracked = NewQuestion(k.Name, nil, func(e *Edit, _ Args) bool { return !e.Keeps(plain.Of(e.Before), plain.Of(e.After)) }).bit
-	return k
 }
 
 // Probe is for a package's variables. It returns the function, whose caller is affected only by

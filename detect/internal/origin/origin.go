@@ -79,13 +79,13 @@ type credit struct {
 	holder      []byte
 }
 
-var creditFact = index.Fact[credit]{
+var creditFact = index.Tracked(index.Fact[credit]{
 	Name: "credit", Transient: true,
 	Compute: func(f *index.File) (credit, error) {
 		opening := headOf(f)
 		return credit{namesSource(string(opening)) || admitsCopy(fileComments(f)), holderOf(opening)}, nil
 	},
-}
+})
 
 func namesSource(text string) bool {
 	return hasAny(text, "://", "github.com/", "golang.org/") && provenance().MatchString(text)

@@ -18,10 +18,10 @@ type Grouping struct {
 // NewGrouping is for a package's variables.
 func NewGrouping(name string, keysOf func(word string) []string) *Grouping {
 	// The arguments are the keys that were looked up, and each word that was found under one.
-	alters := func(wasAsked func(key string, asked index.Args) bool) func(*index.Edit, index.Args) bool {
-		return func(e *index.Edit, asked index.Args) bool {
-			return slices.ContainsFunc(gained(e), func(word string) bool {
-				return !asked.Has(wordMark+word) && slices.ContainsFunc(keysOf(word), func(key string) bool { return wasAsked(key, asked) })
+	alters := func(wasAsked func(key string, asked index.Args) bool) func(*index.Edit, index.Args) []string {
+		return func(e *index.Edit, asked index.Args) []string {
+			return slices.DeleteFunc(gained(e), func(word string) bool {
+				return asked.Has(wordMark+word) || !slices.ContainsFunc(keysOf(word), func(key string) bool { return wasAsked(key, asked) })
 			})
 		}
 	}
@@ -35,8 +35,8 @@ func NewGrouping(name string, keysOf func(word string) []string) *Grouping {
 	}
 	return &Grouping{
 		keysOf: keysOf,
-		asked:  index.NewQuestion(name, Counts, alters(func(key string, asked index.Args) bool { return asked.Has(key) })),
-		nearby: index.NewQuestion("near "+name, Counts, alters(isNear)),
+		asked:  index.NewWordQuestion(name, Counts, alters(func(key string, asked index.Args) bool { return asked.Has(key) })),
+		nearby: index.NewWordQuestion("near "+name, Counts, alters(isNear)),
 	}
 }
 
@@ -46,13 +46,13 @@ const wordMark = "\x00"
 // Groups is the words of a vocabulary under their keys.
 type Groups struct {
 	*Grouping
-	index *index.Index
+	words *Vocabulary
 	all   func() map[string][]string
 }
 
 // Of groups the words in the vocabulary's code, when they are first asked about. A grouping serves one vocabulary of a snapshot.
 func (g *Grouping) Of(v *Vocabulary) *Groups {
-	return &Groups{Grouping: g, index: v.index, all: sync.OnceValue(func() map[string][]string {
+	return &Groups{Grouping: g, words: v, all: sync.OnceValue(func() map[string][]string {
 		all := map[string][]string{}
 		for word := range v.codeWords() {
 			for _, key := range g.keysOf(word) {
@@ -65,10 +65,10 @@ func (g *Grouping) Of(v *Vocabulary) *Groups {
 
 // Has reports whether any word has the key.
 func (g *Groups) Has(key string) bool {
-	if len(g.all()[key]) > 0 {
-		return true
+	if words := g.all()[key]; len(words) > 0 {
+		return g.words.InCode(slices.Min(words))
 	}
-	g.asked.NoteAll(g.index, key)
+	g.asked.NoteAll(g.words.index, key)
 	return false
 }
 
@@ -87,9 +87,10 @@ func (g *Groups) OneEditFrom(key string) []string {
 }
 
 func (g *Groups) noted(q *index.Question, key string, words []string) []string {
-	q.NoteAll(g.index, key)
+	q.NoteAll(g.words.index, key)
 	for _, word := range words {
-		q.NoteAll(g.index, wordMark+word)
+		q.NoteAll(g.words.index, wordMark+word)
+		g.words.InCode(word) // so that its loss is noticed
 	}
 	slices.Sort(words)
 	return slices.Compact(words)

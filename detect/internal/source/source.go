@@ -61,7 +61,6 @@ func Counts(f *index.File) bool {
 var notSource = pattern.Lazy(`(?i)[.-]lock(?:$|b|\.)|^(?:llms|change|history|news)[\w-]*(?:\.txt)?$|\.(?:sum|map|patch|diff|pot?|svg|png|jpe?g|gif|webp|ico|pdf|woff2?|ttf|mp4|[1-8])$`)
 
 func (v *Vocabulary) read() map[string]trace {
-	lostWord.NoteAll(v.index, "") // so that each look-up need only note what it did not find
 	// The work is bounded, and its result is shared by runs with different contexts.
 	words, _ := parallel.Map(context.Background(), v.files, wordsIn)
 	all := map[string]trace{}
@@ -82,21 +81,23 @@ func (v *Vocabulary) read() map[string]trace {
 
 // Has reports whether the word stands anywhere in the source, comments included.
 func (v *Vocabulary) Has(word string) bool {
-	t, ok := v.all()[word]
-	if !t.inCode {
-		wordInComment.NoteAll(v.index, word)
-		gainedWord.NoteAll(v.index, word)
+	if v.InCode(word) {
+		return true
 	}
+	wordInComment.NoteAll(v.index, word)
+	_, ok := v.all()[word]
 	return ok
 }
 
 // InCode reports whether the word stands in the source outside comments and docstrings.
 func (v *Vocabulary) InCode(word string) bool {
-	found := v.all()[word].inCode
-	if !found {
+	t := v.all()[word]
+	if t.inCode {
+		lostWord.Note(v.files[t.file], word)
+	} else {
 		gainedWord.NoteAll(v.index, word)
 	}
-	return found
+	return t.inCode
 }
 
 // Among returns those of the words that stand in the code of a file that passes the test.

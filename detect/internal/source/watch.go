@@ -13,11 +13,15 @@ var (
 	codeWords = index.NewQuestion("the words", nil, func(e *index.Edit, _ index.Args) bool {
 		return len(changed(e, Words.Code)) > 0
 	})
-	lostWord = index.NewQuestion("a lost word", Counts, func(e *index.Edit, _ index.Args) bool {
-		return len(Lost(e.Before, e.After)) > 0
+	// A word that was found is noted for one file that has it, so that no other's loss of it counts.
+	lostWord = index.NewWordQuestion("a lost word", nil, func(e *index.Edit, found index.Args) []string {
+		return found.Among(Lost(e.Before, e.After))
 	})
-	gainedWord = index.NewQuestion("a new word", Counts, func(e *index.Edit, absent index.Args) bool {
-		return slices.ContainsFunc(gained(e), absent.Has)
+	gainedWord = index.NewWordQuestion("a new word", Counts, func(e *index.Edit, absent index.Args) []string {
+		return absent.Among(gained(e))
+	})
+	wordInFile = index.NewWordQuestion("a word in a file", nil, func(e *index.Edit, asked index.Args) []string {
+		return asked.Among(changed(e, Words.Code))
 	})
 	partOfWord = index.NewQuestion("a part of a word", nil, func(e *index.Edit, parts index.Args) bool {
 		words := " " + strings.Join(changed(e, Words.Code), " ") + " "
@@ -26,12 +30,13 @@ var (
 	commentWords = index.NewQuestion("the words in comments", nil, func(e *index.Edit, _ index.Args) bool {
 		return len(changed(e, Words.Comments)) > 0
 	})
-	wordInComment = index.NewQuestion("a word in a comment", Counts, func(e *index.Edit, asked index.Args) bool {
-		return slices.ContainsFunc(changed(e, Words.Comments), asked.Has)
+	wordInComment = index.NewWordQuestion("a word in a comment", Counts, func(e *index.Edit, asked index.Args) []string {
+		return asked.Among(changed(e, Words.Comments))
 	})
-	placeOfWord = index.NewQuestion("the place of a word", Counts, func(e *index.Edit, asked index.Args) bool {
+	placeOfWord = index.NewWordQuestion("the place of a word", Counts, func(e *index.Edit, asked index.Args) []string {
 		removed, added := e.Lines()
-		return slices.ContainsFunc(asked, func(word string) bool { return len(Offsets(removed+added, word)) > 0 })
+		edited := removed + added + strings.Join(changed(e, Words.Code), " ") // a quote can make a comment of other lines
+		return slices.DeleteFunc(slices.Clone(asked), func(word string) bool { return len(Offsets(edited, word)) == 0 })
 	})
 )
 
@@ -48,7 +53,11 @@ func gained(e *index.Edit) []string { return Lost(e.After, e.Before) }
 
 // CodeContains reports whether some text is part of a word in the file's code. A space at either end stands for the word's end.
 func CodeContains(f *index.File, text string) bool {
-	partOfWord.NoteShared(f, text)
+	if word := strings.Trim(text, " "); len(word)+2 == len(text) {
+		wordInFile.NoteShared(f, word)
+	} else {
+		partOfWord.NoteShared(f, text)
+	}
 	words := wordsIn(f).InCode
 	return strings.Contains(words, text) || strings.HasPrefix(words, strings.TrimPrefix(text, " "))
 }

@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"context"
 	"encoding/json"
 	"flag"
 	"fmt"
@@ -19,7 +20,10 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"audit/detect"
+	"audit/detect/index"
+	"audit/internal/lang/languages"
 	"audit/internal/syntax"
+	"audit/internal/syntax/decl"
 	"audit/report"
 )
 
@@ -27,31 +31,52 @@ var (
 	seed   = flag.Uint64("seed", 1, "of the random edits")
 	rounds = flag.Int("rounds", 6, "how many random edits each fixture gets")
 	stride = flag.Int("stride", 8, "take one in so many of doc-drift's fixtures")
+	folder = flag.String("project", "", "a checkout to copy and edit, in place of the fixtures")
 )
+
+// bystander is a page that depends on no other file, and comes first among the pages.
+const bystander = ".0.md"
 
 // TestWarmEqualsCold edits the fixtures of doc-drift at random. After each edit a session, a run
 // with the cache and a run without it must agree, on the whole tree and on the change.
+// A run that judges only some pages must leave out one that depends on nothing.
 func TestWarmEqualsCold(t *testing.T) {
 	t.Setenv("AUDIT_CACHE_DIR", t.TempDir())
 	fixtures, _ := filepath.Glob("../../../testdata/script/docdrift/*.txtar")
-	var spared atomic.Int64
+	fixtures = append([]string{"../../../testdata/sample.txtar"}, fixtures...)
+	if *folder != "" {
+		fixtures = []string{*folder}
+	}
+	var spared, partial atomic.Int64
 	t.Cleanup(func() {
-		t.Logf("%d changes were found to affect no page", spared.Load())
-		if spared.Load() == 0 {
+		t.Logf("%d changes were found to affect no page, and %d edits only some", spared.Load(), partial.Load())
+		if spared.Load() == 0 || partial.Load() == 0 {
 			t.Fail()
 		}
 	})
-	for i, fixture := range append([]string{"../../../testdata/sample.txtar"}, fixtures...) {
+	for i, fixture := range fixtures {
 		if i%*stride != 0 {
 			continue
 		}
 		t.Run(filepath.Base(fixture), func(t *testing.T) {
 			t.Parallel()
-			p := newProject(t, fixture, rand.New(rand.NewPCG(*seed, uint64(i))))
+			p := newProject(t, append(filesOf(t, fixture), txtar.File{Name: bystander, Data: []byte("Nothing.\n")}))
+			p.Rand = rand.New(rand.NewPCG(*seed, uint64(i)))
 			p.agree(Request{})
 			for range *rounds {
 				p.edit()
 				p.agree(Request{})
+				for _, way := range []string{"cache", "session"} {
+					judged := p.judged[way]
+					p.Logf("%s: %d of %d pages, for %s", way, judged.count, p.judged["cold"].count, judged.cause)
+					if judged.count == 0 || judged.count == p.judged["cold"].count {
+						continue
+					}
+					partial.Add(1)
+					if slices.Contains(judged.paths, bystander) {
+						t.Errorf("the %s judged %v", way, judged.paths)
+					}
+				}
 				if r := p.agree(Request{Since: "HEAD"}); !slices.ContainsFunc(r.Families, isDocDrift) {
 					spared.Add(1)
 				}
@@ -73,17 +98,37 @@ type project struct {
 	names     []string
 	texts     map[string]string
 	dir       string
+	judged    map[string]judgement // by the way of the latest runs
 }
 
-func newProject(t *testing.T, fixture string, random *rand.Rand) *project {
+// filesOf reads a fixture or a folder.
+func filesOf(t *testing.T, name string) (files []txtar.File) {
 	t.Helper()
-	p := &project{T: t, Rand: random, dir: t.TempDir(), texts: map[string]string{}}
-	archive, err := txtar.ParseFile(fixture)
-	p.check(err)
-	for _, f := range archive.Files {
-		if filepath.IsLocal(f.Name) && !strings.Contains(f.Name, ".audit/") {
+	if archive, err := txtar.ParseFile(name); err == nil {
+		return archive.Files
+	}
+	x, err := index.Open(t.Context(), name, index.Working(name, nil), index.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, f := range x.Files() {
+		if text := f.Peek(); text != nil {
+			files = append(files, txtar.File{Name: f.Path, Data: text})
+		}
+	}
+	return files
+}
+
+func newProject(t *testing.T, files []txtar.File) *project {
+	t.Helper()
+	p := &project{T: t, dir: t.TempDir(), texts: map[string]string{}, judged: map[string]judgement{}}
+	for _, f := range files {
+		if !filepath.IsLocal(f.Name) || strings.Contains(f.Name, ".audit/") {
+			continue
+		}
+		p.write(f.Name, string(f.Data))
+		if f.Name != bystander {
 			p.names = append(p.names, f.Name)
-			p.write(f.Name, string(f.Data))
 		}
 	}
 	if len(p.names) == 0 {
@@ -91,8 +136,9 @@ func newProject(t *testing.T, fixture string, random *rand.Rand) *project {
 	}
 	p.git("init", "--quiet")
 	p.commit()
-	p.workspace, err = OpenWorkspace(t.Context(), p.dir)
+	workspace, err := OpenWorkspace(t.Context(), p.dir)
 	p.check(err)
+	p.workspace = workspace
 	return p
 }
 
@@ -128,12 +174,50 @@ func (p *project) anyWord() string {
 	return words[p.IntN(len(words))]
 }
 
-// edit mostly changes code, and mostly in ways that a record should outlast.
-func (p *project) edit() {
+// anyFile mostly returns one in a language that is wanted.
+func (p *project) anyFile(wanted func(syntax.Language) bool) string {
 	name := p.names[p.IntN(len(p.names))]
-	for tries := 0; tries < 3 && !syntax.LanguageOf(name).IsCode(); tries++ {
+	for tries := 0; tries < 8 && (!wanted(syntax.LanguageOf(name)) || strings.Contains(name, "test")); tries++ {
 		name = p.names[p.IntN(len(p.names))]
 	}
+	return name
+}
+
+func (p *project) edit() {
+	switch p.IntN(4) {
+	case 0:
+		p.editLine(p.anyFile(syntax.Language.IsDocument))
+	case 1:
+		p.rename(p.anyFile(syntax.Language.IsCode))
+	default:
+		p.editLine(p.anyFile(syntax.Language.IsCode))
+	}
+}
+
+// rename gives one of the file's declarations a new name, or that of something else.
+func (p *project) rename(name string) {
+	x, err := p.workspace.Snapshot(p.Context(), nil)
+	p.check(err)
+	var all []decl.Decl
+	if f := x.File(name); f != nil {
+		all = slices.Clone(languages.Declarations(f))
+	}
+	for i := 0; i < len(all); i++ {
+		all = append(all, all[i].Members...)
+	}
+	if len(all) == 0 {
+		p.editLine(name)
+		return
+	}
+	d, lines := all[p.IntN(len(all))], strings.Split(p.texts[name], "\n")
+	renamed := []string{d.Name + "s", d.Name + "_all", "Fresh" + d.Name, p.anyWord()}[p.IntN(4)]
+	at := min(max(d.Line, 1), len(lines)) - 1
+	lines[at] = strings.Replace(lines[at], d.Name, renamed, 1)
+	p.replace(name, strings.Join(lines, "\n"))
+}
+
+// editLine mostly makes an edit that a record should outlast.
+func (p *project) editLine(name string) {
 	lines := strings.Split(p.texts[name], "\n")
 	at, other := p.IntN(len(lines)), p.IntN(len(lines))
 	comment := "// "
@@ -159,7 +243,10 @@ func (p *project) edit() {
 			lines[at] = lines[at][:place[0]] + p.anyWord() + lines[at][place[1]:]
 		}
 	}
-	edited := strings.Join(lines, "\n") + strings.Repeat("\n", p.IntN(2))
+	p.replace(name, strings.Join(lines, "\n")+strings.Repeat("\n", p.IntN(2)))
+}
+
+func (p *project) replace(name, edited string) {
 	p.Log(udiff.Unified(name, name, p.texts[name], edited))
 	p.write(name, edited)
 }
@@ -183,9 +270,10 @@ func (p *project) agree(req Request) *report.Report {
 	}
 	uncached := req
 	uncached.NoCache = true
-	cold := describe(p.workspace.Run(p.Context(), uncached))
-	warm, err := p.workspace.Run(p.Context(), req)
-	for way, got := range map[string]string{"cache": describe(warm, err), "session": describe(p.session.Run(p.Context(), p.workspace, req))} {
+	cold := describe(p.traced("cold", func(ctx context.Context) (*report.Report, error) { return p.workspace.Run(ctx, uncached) }))
+	warm, err := p.traced("cache", func(ctx context.Context) (*report.Report, error) { return p.workspace.Run(ctx, req) })
+	session := describe(p.traced("session", func(ctx context.Context) (*report.Report, error) { return p.session.Run(ctx, p.workspace, req) }))
+	for way, got := range map[string]string{"cache": describe(warm, err), "session": session} {
 		if got != cold {
 			p.Fatalf("since %q:\n%s", req.Since, udiff.Unified("cold", way, cold, got))
 		}

@@ -55,9 +55,9 @@ func similarity(wordsA, wordsB []string) float64 {
 		return 0
 	case x == y:
 		return 3
-	case shorter >= 3 && oneEdit(x, y) && changesWord(wordsA, wordsB):
+	case shorter >= 3 && OneEdit(x, y) && changesWord(wordsA, wordsB):
 		return closeShare
-	case shorter >= 3 && oneEdit(x, y):
+	case shorter >= 3 && OneEdit(x, y):
 		return 2
 	}
 	prefix := commonPrefix(x, y)
@@ -116,8 +116,8 @@ func commonPrefix(a, b string) int {
 	return n
 }
 
-// oneEdit reports whether a byte added, dropped, changed or swapped with the next makes a into b.
-func oneEdit(a, b string) bool {
+// OneEdit reports whether a byte added, dropped, changed or swapped with the next makes a into b.
+func OneEdit(a, b string) bool {
 	n := commonPrefix(a, b)
 	if a, b = a[n:], b[n:]; len(a) < len(b) {
 		a, b = b, a

@@ -13,7 +13,7 @@ import (
 	"audit/internal/syntax"
 )
 
-var commentsFact = index.Tracked(index.Fact[comment.File]{
+var commentsFact = index.Local(index.Fact[comment.File]{
 	Name:    "comments",
 	Compute: func(f *index.File) (comment.File, error) { return comment.Read(f.Language, f.Text()), nil },
 })

@@ -22,7 +22,7 @@ type stub struct {
 	Sum     [sha256.Size]byte
 }
 
-var stubs = index.Tracked(index.Fact[stub]{Name: "go-stub", Compute: func(f *index.File) (stub, error) {
+var stubs = index.Derived(index.Fact[stub]{Name: "go-stub", Compute: func(f *index.File) (stub, error) {
 	// The file's declarations report a syntax error.
 	file, _ := parser.ParseFile(token.NewFileSet(), "", f.Text(), parser.SkipObjectResolution)
 	prune(file)
@@ -34,7 +34,7 @@ var stubs = index.Tracked(index.Fact[stub]{Name: "go-stub", Compute: func(f *ind
 		s.Imports = append(s.Imports, i.Path)
 	}
 	return s, err
-}})
+}}, golang.Declarations)
 
 // prune removes what no example can see, and then the imports that only it needed.
 func prune(file *ast.File) {

@@ -30,12 +30,12 @@ type declaration struct {
 
 // declarationsFact goes by tokens, so that it is cheap and serves every language. A
 // name that it overlooks is merely never proposed.
-var declarationsFact = index.Tracked(index.Fact[[]declaration]{
+var declarationsFact = index.TrackedList(index.Fact[[]declaration]{
 	Name: "public-names",
 	Compute: func(f *index.File) ([]declaration, error) {
 		return declarationsIn(f.Language, f.Text()), nil
 	},
-})
+}, func(d declaration) string { return d.Name })
 
 func declarationsIn(language syntax.Language, code []byte) []declaration {
 	buffer := lex.Borrow(language, code)
