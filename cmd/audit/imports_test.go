@@ -31,7 +31,7 @@ var layers = [][]string{
 	{"internal/document", "internal/rewrite"},
 	{"internal/syntax"},
 	{"internal/cache", "internal/inert", "internal/locale", "internal/parallel", "internal/needs", "internal/secret", "docs"},
-	{"internal/glob", "internal/pattern", "internal/phrase"},
+	{"internal/glob", "internal/intern", "internal/minhash", "internal/pattern", "internal/phrase"},
 }
 
 // layerOf returns the longest entry that holds the package, and its layer or -1.
