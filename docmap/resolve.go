@@ -23,6 +23,8 @@ type Request struct {
 	Text []byte   // its decoded content
 	Docs []string // --doc: basenames or workspace-relative paths
 	Code []string // --code: workspace-relative paths
+
+	NoComments bool // the caller needs no source file that the doc-map or Docs do not name
 }
 
 // Resolve reads the doc-map, expands it over the snapshot and infers the rest.
@@ -43,7 +45,9 @@ func Resolve(x *index.Index, req Request) (*Map, error) {
 		for _, name := range own {
 			r.docs[name] = inferDoc(x, name)
 		}
-		r.inferComments()
+		if !req.NoComments || len(req.Docs) > 0 {
+			r.inferComments()
+		}
 	}
 	if f.hasPairs {
 		r.mapPairs(f.pairs)

@@ -137,16 +137,11 @@ func (s *survey) swappedTypes(at match.Span, d *match.Diff) (types []string) {
 func (s *survey) isWaived(at match.Span) bool {
 	_, start, _ := s.function(at)
 	for _, opening := range []*stmt.Stmt{&s.Corpus[at.Source].Stmts[start], &s.Stmts(at)[0]} {
-		if waiver.Find(linesFact.Of(s.files[at.Source]), int(opening.Line), int(opening.EndLine), waiver.Duplication) != "" {
+		if waiver.Find(s.files[at.Source].Lines, int(opening.Line), int(opening.EndLine), waiver.Duplication) != "" {
 			return true
 		}
 	}
 	return false
-}
-
-var linesFact = index.Fact[[][]byte]{
-	Name: "lines", Transient: true,
-	Compute: func(f *index.File) ([][]byte, error) { return bytes.Split(f.Text(), []byte("\n")), nil },
 }
 
 // swapsAsync reports whether one copy has a name such as AsyncClient where the other has Client.

@@ -49,7 +49,6 @@ func newFacts(limits match.Limits, tests bool) facts {
 func (k facts) release(x *index.Index) {
 	k.source.Release(x)
 	k.prints.Release(x)
-	linesFact.Release(x)
 }
 
 // dialect is the same for languages that can share a helper.

@@ -32,7 +32,7 @@ func (fn function) additions() string {
 	if i < 0 {
 		return ""
 	}
-	t := trial{Function: functions[i], file: textOf(language, source, tokens)}
+	t := trial{Function: functions[i], file: textOf(fn.file, tokens)}
 	var added []*funcs.Block
 	for b := range all(t.Body) {
 		isStatement := b.Kind == funcs.If || b.Kind == funcs.Loop || b.Kind == funcs.Switch

@@ -1,7 +1,6 @@
 package complexity
 
 import (
-	"bytes"
 	"fmt"
 	"slices"
 	"strings"
@@ -215,7 +214,7 @@ func (t trial) split() string {
 // paragraphStart returns the first of the lines that lead up to this one without a
 // blank between, below the line floor. They prepare what a block works on.
 func (t trial) paragraphStart(line, floor int) int {
-	for line-1 > floor && len(bytes.TrimSpace(t.file.lines()[line-2])) > 0 {
+	for line-1 > floor && strings.TrimSpace(t.file.line(line-1)) != "" {
 		line--
 	}
 	return line

@@ -168,7 +168,7 @@ func (p policy) examine(f *index.File) ([]suspect, error) {
 	if err != nil && !errors.As(err, new(funcs.SyntaxError)) {
 		return nil, fmt.Errorf("%w: %w", index.ErrSkip, err)
 	}
-	suspects, file := make([]suspect, len(functions)), textOf(f.Language, f.Text(), buffer.Tokens)
+	suspects, file := make([]suspect, len(functions)), textOf(f, buffer.Tokens)
 	for i, fn := range functions {
 		t := trial{fn, p.Limits, p.margin, file}
 		suspects[i] = suspect{

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"audit/detect"
 	"audit/internal/pattern"
@@ -115,7 +116,10 @@ func (t trial) nearestRule() detect.Rule {
 }
 
 func (t trial) unlessWaived(concern waiver.Concern, a advice) advice {
-	if line := waiver.Find(t.file.lines(), t.Line, t.BodyLine, concern); line != "" && a.category != leaveAsIs {
+	if a.category == leaveAsIs {
+		return a
+	}
+	if line := waiver.Find(t.file.lines, t.Line, t.BodyLine, concern); line != "" {
 		return leave("The project already allows it: " + clip(line))
 	}
 	return a
@@ -174,6 +178,9 @@ func (t trial) isRunOfGuards() bool {
 // without variadic generics has to spell out for each arity.
 func (t trial) isOneOfSeries() bool {
 	const siblings = 3
+	if !strings.ContainsAny(t.Name, "0123456789") {
+		return false // which spares nearly all names the pattern
+	}
 	match := numbered().FindStringSubmatch(t.Name)
 	if match == nil {
 		return false

@@ -1,10 +1,10 @@
 package complexity
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"audit/internal/pattern"
@@ -163,7 +163,7 @@ func (t trial) comparison(b *funcs.Block) string {
 
 // opening returns the start of the block's first line.
 func (t trial) opening(b *funcs.Block) string {
-	return clip(string(bytes.TrimSpace(t.file.lines()[b.Line-1])))
+	return clip(strings.TrimSpace(t.file.line(b.Line)))
 }
 
 func clip(line string) string {
@@ -188,7 +188,7 @@ func (t trial) evidence() []string {
 			break
 		}
 		if b.Own > 0 {
-			increments = append(increments, fmt.Sprintf("%d +%d", b.Line, b.Own))
+			increments = append(increments, strconv.Itoa(b.Line)+" +"+strconv.Itoa(b.Own))
 		}
 	}
 	whole := fmt.Sprintf("%d cognitive %d, cyclomatic %d, nesting %d, lines %d, params %d",

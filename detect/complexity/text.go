@@ -3,33 +3,38 @@ package complexity
 import (
 	"bytes"
 	"slices"
+	"sort"
 	"sync"
 
+	"audit/detect/index"
+	"audit/internal/intern"
 	"audit/internal/syntax"
 	"audit/internal/syntax/funcs"
 	"audit/internal/syntax/lex"
+	"audit/internal/syntax/waiver"
 )
 
 // text is the file of the functions on trial, each view of it made at most once.
 type text struct {
 	language syntax.Language
 	source   []byte
-	lines    func() [][]byte
+	lines    waiver.Lines
 	words    func() map[string]bool // those with a number, up to its end
 	tokens   []lex.Token
 
 	// Functions are tried one after the other, so only the latest one's variables are kept.
 	latest    *funcs.Function
-	variables map[string]*lineRange
+	variables intern.Table
+	ranges    []lineRange // of each variable
 }
 
 // lineRange is the first and the last line on which a name stands.
 type lineRange struct{ first, last int32 }
 
-func textOf(language syntax.Language, source []byte, tokens []lex.Token) *text {
+func textOf(f *index.File, tokens []lex.Token) *text {
+	source := f.Text()
 	return &text{
-		language: language, source: source, tokens: tokens,
-		lines: sync.OnceValue(func() [][]byte { return bytes.Split(source, []byte("\n")) }),
+		language: f.Language, source: source, tokens: tokens, lines: f.Lines,
 		words: sync.OnceValue(func() map[string]bool {
 			words := map[string]bool{}
 			for _, word := range numberedWord().FindAll(source, -1) {
@@ -42,17 +47,38 @@ func textOf(language syntax.Language, source []byte, tokens []lex.Token) *text {
 
 // between returns the tokens on the lines from first to last.
 func (x *text) between(first, last int) []lex.Token {
-	at := func(line int) int {
-		i, _ := slices.BinarySearchFunc(x.tokens, line, func(t lex.Token, line int) int { return int(t.Line) - line })
-		return i
+	rest := x.tokens[sort.Search(len(x.tokens), func(i int) bool { return int(x.tokens[i].Line) >= first }):]
+	// Most blocks are short, and a search near their start stays in the processor's cache.
+	reach := 1
+	for reach < len(rest) && int(rest[reach].Line) <= last {
+		reach *= 4
 	}
-	return x.tokens[at(first):at(max(first, last+1))]
+	return rest[:sort.Search(min(reach, len(rest)), func(i int) bool { return int(rest[i].Line) > last })]
+}
+
+// line returns a line of the file. For one with code it spares finding where all the others start.
+func (x *text) line(number int) string {
+	tokens := x.between(number, number)
+	if len(tokens) == 0 {
+		return x.lines(number, number)
+	}
+	start := bytes.LastIndexByte(x.source[:tokens[0].Start], '\n') + 1
+	line, _, _ := bytes.Cut(x.source[start:], []byte("\n"))
+	return intern.View(line)
 }
 
 // says reports whether one of the words stands by itself in the block, outside its closures.
 func (t trial) says(b *funcs.Block, words ...string) bool {
+	var lengths uint64 // a bit for that of each word
+	for _, word := range words {
+		lengths |= 1 << len(word)
+	}
 	tokens := t.file.between(b.Line, b.EndLine)
-	for i, token := range tokens {
+	for i := range tokens {
+		token := &tokens[i]
+		if lengths>>uint(token.End-token.Start)&1 == 0 || !slices.Contains(words, intern.View(token.Text(t.file.source))) {
+			continue
+		}
 		if token.Kind != lex.Keyword && token.Kind != lex.Ident || i > 0 && tokens[i-1].Code == '.' {
 			continue
 		}
@@ -61,8 +87,7 @@ func (t trial) says(b *funcs.Block, words ...string) bool {
 			// A Ruby block returns and yields for the method around it.
 			return inner.Kind == funcs.Closure && inner.Line < line && line <= inner.EndLine && t.file.language != syntax.Ruby
 		}
-		isWord := func(word string) bool { return token.Is(t.file.source, word) }
-		if slices.ContainsFunc(words, isWord) && !inClosure(b) && first(b, inClosure) == nil {
+		if !inClosure(b) && first(b, inClosure) == nil {
 			return true
 		}
 	}
@@ -123,26 +148,27 @@ func (t trial) outputs(b *funcs.Block) []string {
 
 // surrounds reports whether the function has the name both above the block and below it.
 func (t trial) surrounds(name string, b *funcs.Block) bool {
-	at := t.file.variablesOf(t.Function)[name]
-	return at != nil && int(at.first) < b.Line && int(at.last) > b.EndLine
+	t.file.readVariables(t.Function)
+	number, ok := t.file.variables.Find(name)
+	return ok && int(t.file.ranges[number].first) < b.Line && int(t.file.ranges[number].last) > b.EndLine
 }
 
-func (x *text) variablesOf(fn *funcs.Function) map[string]*lineRange {
+func (x *text) readVariables(fn *funcs.Function) {
 	if x.latest == fn {
-		return x.variables
+		return
 	}
-	x.latest, x.variables = fn, map[string]*lineRange{}
+	x.latest, x.ranges = fn, x.ranges[:0]
+	x.variables.Reset(0)
 	for _, token := range x.between(fn.Line, fn.EndLine) {
 		if token.Kind != lex.Ident {
 			continue
 		}
-		if at := x.variables[string(token.Text(x.source))]; at != nil {
-			at.last = token.Line
+		if number, added := x.variables.Add(intern.View(token.Text(x.source))); added {
+			x.ranges = append(x.ranges, lineRange{token.Line, token.Line})
 		} else {
-			x.variables[string(token.Text(x.source))] = &lineRange{token.Line, token.Line}
+			x.ranges[number].last = token.Line
 		}
 	}
-	return x.variables
 }
 
 // holdsMarkup reports whether the block renders JSX.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"audit/detect/index"
+	"audit/internal/intern"
 	"audit/internal/pattern"
 )
 
@@ -14,17 +15,16 @@ var (
 	// scaffold matches a file of a project that is kept as a template, to be copied to its users.
 	scaffold = pattern.Lazy(`(?:^|/)templates?(?:-[\w-]+)?/(?:[^/]+/)+src/.*\.(?:[cm]?[jt]sx?|vue|svelte)$`)
 	// admission matches a comment that opens by saying where its code came from. It needs no address.
-	admission = pattern.Lazy(`(?m)^\W*(?i:(?:adapted|copied|forked|ported|vendored|borrowed) from|(?:a )?port of) \S|` +
+	admission = pattern.Rare(`(?m)^\W*(?i:(?:adapted|copied|forked|ported|vendored|borrowed) from|(?:a )?port of) \S|` +
 		`^\W*(?i:copy from) \S+ [A-Z]`)
-	deprecation = pattern.Lazy(`(?m)@[Dd]eprecated\b|^\s*// Deprecated: |#!?\[deprecated\b|\[Obsolete\b`)
+	deprecation = pattern.Rare(`(?m)@[Dd]eprecated\b|^\s*// Deprecated: |#!?\[deprecated\b|\[Obsolete\b`)
 	// generation matches a notice within a function that a tool keeps up to date.
-	generation   = pattern.Lazy(`(?im)^\s*(?://|#|/?\*).*\b(?:auto-?generated (?:by|via|with)|do not edit manually)\b`)
+	generation   = pattern.Rare(`(?im)^\s*(?://|#|/?\*).*\b(?:auto-?generated (?:by|via|with)|do not edit manually)\b`)
 	numberedStep = pattern.Lazy(`(?im)^\s*(?://|#|/?\*)\s*(?:step )?\d+(?:\.\d+)*[.:)] `)
 	// preambleLine matches a line that may stand before a file's first declaration.
 	preambleLine = pattern.Lazy(`^\s*(?:$|(?:package|import|from|using|use|namespace)\b)`)
 	typeLine     = pattern.Lazy(`^(?:(?:public|final|abstract|internal|static) )*(?:class|interface|enum|object) `)
-	// attributeLine matches a comment, or an annotation between it and what it describes.
-	attributeLine = pattern.Lazy(`^\s*(?://|/\*|\*|#|@\w|\[[A-Z])`)
+	annotation   = pattern.Lazy(`^(?:@\w|\[[A-Z])`)
 )
 
 // IsTooling reports whether the file is a benchmark, an experiment, a scaffold, a packaging script or in
@@ -39,21 +39,25 @@ func IsTooling(name string) bool {
 	return isBenchmark || slices.ContainsFunc(folders, func(folder string) bool { return len(folder) > 1 && folder[0] == '.' })
 }
 
-func admitsCopy(comment string) bool {
-	return hasAny(comment, " from ", "port of") && admission().MatchString(comment)
+func admitsCopy(comment string) bool { return admission().MatchString(comment) }
+
+// isAttributeLine reports whether the line is a comment, or an annotation between it and what it describes.
+func isAttributeLine(line string) bool {
+	line = strings.TrimLeft(line, spaces)
+	return isCommentLine(line) || (strings.HasPrefix(line, "@") || strings.HasPrefix(line, "[")) && annotation().MatchString(line)
 }
 
 // IsFrozen reports whether the function on these lines is one that nobody edits: it, its file or
 // its folder's entry is deprecated, or a generator has signed it.
 func IsFrozen(x *index.Index, f *index.File, line, endLine int) bool {
 	first := line
-	for first > 1 && attributeLine().MatchString(f.Lines(first-1, first-1)) {
+	for first > 1 && isAttributeLine(f.Lines(first-1, first-1)) {
 		first--
 	}
 	if deprecation().MatchString(f.Lines(first, line)) || deprecatedFact.Of(f) {
 		return true
 	}
-	if body := f.Lines(line, endLine); hasAny(body, "generated", "edit manually") && generation().MatchString(body) {
+	if generation().MatchString(f.Lines(line, endLine)) {
 		return true
 	}
 	if !f.Language.IsScript() {
@@ -80,9 +84,9 @@ func fileComments(f *index.File) string {
 	const longest = 8192
 	text := f.Peek()
 	var kept, pending strings.Builder
-	for line := range strings.Lines(string(text[:min(len(text), longest)])) {
+	for line := range strings.Lines(intern.View(text[:min(len(text), longest)])) {
 		switch {
-		case attributeLine().MatchString(line):
+		case isAttributeLine(line):
 			pending.WriteString(line)
 		case preambleLine().MatchString(line):
 			kept.WriteString(pending.String())

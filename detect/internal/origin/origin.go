@@ -20,32 +20,22 @@ func IsExample(name string) bool {
 		name, _, _ = strings.Cut("/"+name, "/src/")
 		name += "/"
 	}
-	return hasAny(name, "ample", "demo", "playground", "doc", "tutorial") && exampleFolder().MatchString(name)
+	return exampleFolder().MatchString(name)
 }
 
 // IsMigration reports whether the function upgrades stored data by one version. Such code
 // records history, and is not touched once it has run.
 func IsMigration(name, function string) bool {
-	if hasAny(name, "migrat", "alembic") && migrationFile().MatchString(name) {
-		return true
-	}
-	return hasAny(function, "migrat", "upgrade") && migrationFunction().MatchString(function)
-}
-
-// hasAny reports whether text has one of the parts, in any case. The patterns below
-// are slow and seldom match, so each is tried only on text that has a part of it.
-func hasAny(text string, parts ...string) bool {
-	lower := strings.ToLower(text)
-	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(lower, part) })
+	return migrationFile().MatchString(name) || migrationFunction().MatchString(function)
 }
 
 var (
-	migrationFile     = pattern.Lazy(`(?i)(?:^|/)(?:migrations?|migrate|alembic)/(?:.*/)?[a-z]?_*\d[^/]*$`)
-	migrationFunction = pattern.Lazy(`(?i)(?:migrat|upgrade)\w*\d\w*$`)
-	exampleFolder     = pattern.Lazy(`(?i)(?:^|/)_?(?:(?:[\w.-]+[-_])?(?:examples?|samples|demos?)|` +
+	migrationFile     = pattern.Rare(`(?i)(?:^|/)(?:migrations?|migrate|alembic)/(?:.*/)?[a-z]?_*\d[^/]*$`)
+	migrationFunction = pattern.Rare(`(?i)(?:migrat|upgrade)\w*\d\w*$`)
+	exampleFolder     = pattern.Rare(`(?i)(?:^|/)_?(?:(?:[\w.-]+[-_])?(?:examples?|samples|demos?)|` +
 		`(?:examples?|playgrounds?)-[\w.-]+|playgrounds|doctests|docs_src|tutorials?)/`)
 	// provenance matches a note that the code is another project's, with that project's address.
-	provenance = pattern.Lazy(`(?i)\b(?:(?:adapted|copied|fork(?:ed)?|ported|vendored|taken|borrowed|lifted)\b[^.]{0,60}\bfrom|` +
+	provenance = pattern.Rare(`(?i)\b(?:(?:adapted|copied|fork(?:ed)?|ported|vendored|taken|borrowed|lifted)\b[^.]{0,60}\bfrom|` +
 		`(?:fork|port|modified [\w ]{1,30}) of)\b[^.]{0,80}(?:https?://|github\.com/|golang\.org/)`)
 	// holder matches the first name in a copyright line that has a year.
 	holder = pattern.Lazy(`(?im)^\W*copyright\W+(?:c\W+)?\d{4}(?:\W+(?:\d{4}|present))*\W+(?:by |the )?(\pL{2,})`)
@@ -53,8 +43,6 @@ var (
 	copyrightLine = pattern.Lazy(`.*copyright.*\d{4}.*\n?.*\n?`)
 	// head matches the comments with which a file opens.
 	head = pattern.Lazy(`\A(?:\s*(?://.*|#(?:[ !#].*)?\n|/\*(?s:.*?)\*/|"""(?s:.*?)"""))*`)
-	// commentLine matches a line of the comment above a function.
-	commentLine = pattern.Lazy(`^\s*(?://|/\*|\*|#)`)
 )
 
 // IsBorrowed reports whether the function that starts on the line is another project's
@@ -87,9 +75,7 @@ var creditFact = index.Tracked(index.Fact[credit]{
 	},
 })
 
-func namesSource(text string) bool {
-	return hasAny(text, "://", "github.com/", "golang.org/") && provenance().MatchString(text)
-}
+func namesSource(text string) bool { return provenance().MatchString(text) }
 
 func headOf(f *index.File) []byte {
 	const longest = 4096
@@ -99,10 +85,17 @@ func headOf(f *index.File) []byte {
 
 func commentAbove(f *index.File, line int) string {
 	first := line
-	for first > 1 && commentLine().MatchString(f.Lines(first-1, first-1)) {
+	for first > 1 && isCommentLine(f.Lines(first-1, first-1)) {
 		first--
 	}
 	return f.Lines(first, line)
+}
+
+const spaces = " \t\n\f\r"
+
+func isCommentLine(line string) bool {
+	line = strings.TrimLeft(line, spaces)
+	return strings.HasPrefix(line, "//") || strings.HasPrefix(line, "/*") || strings.HasPrefix(line, "*") || strings.HasPrefix(line, "#")
 }
 
 func holderOf(comment []byte) []byte {

@@ -110,7 +110,7 @@ func (w *Workspace) run(ctx context.Context, req Request, files index.Source, fa
 
 	_, span := trace.Start(ctx, "index")
 	defer a.closeTrees()
-	err = a.openTrees(ctx, facts, len(families))
+	err = a.openTrees(ctx, facts, families)
 	if span.End(err); err != nil {
 		return nil, err
 	}

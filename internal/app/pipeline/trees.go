@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"audit/detect"
+	"audit/detect/docdrift"
 	"audit/detect/index"
 	"audit/docmap"
 	"audit/internal/cache"
@@ -63,11 +64,12 @@ func (w *Workspace) Survey(ctx context.Context) (*index.Index, *docmap.Map, erro
 }
 
 // openTrees opens what the request names. The caller must call closeTrees, even after an error.
-func (a *audit) openTrees(ctx context.Context, facts *cache.Cache, families int) error {
+func (a *audit) openTrees(ctx context.Context, facts *cache.Cache, families []detect.Family) error {
 	mapping, err := a.mapping()
 	if err != nil {
 		return err
 	}
+	mapping.NoComments = !slices.ContainsFunc(families, func(f detect.Family) bool { return f.Name == docdrift.Family.Name })
 	opts := index.Options{
 		Exclude: slices.Concat(a.Settings.Exclude, a.req.Exclude), Include: a.req.Include,
 		Cache: facts, Touched: &a.req.Progress.Count,
@@ -77,7 +79,7 @@ func (a *audit) openTrees(ctx context.Context, facts *cache.Cache, families int)
 		opts.Objects = a.objects
 	}
 	if !a.req.comparing() {
-		opts.Frugal = families > 1 // one alone has nobody to make room for
+		opts.Frugal = len(families) > 1 // one alone has nobody to make room for
 		if a.trees.after.index, err = index.Open(ctx, a.Root, a.files, opts); err != nil {
 			return err
 		}

@@ -107,6 +107,17 @@ func FindIn(lang syntax.Language, text []byte, tokens []lex.Token, opts Options)
 	return code.whole().parse(opts)
 }
 
+// Follows reports whether the language has a reader, and that finds no syntax error. It may write past the tokens' end.
+func Follows(lang syntax.Language, text []byte, tokens []lex.Token) bool {
+	if !hasReader(lang) {
+		return false
+	}
+	memory, _ := arenas.Get().(*arena)
+	defer memory.release(false)
+	_, ok := source{lang, text, tokens}.read(memory, false)
+	return ok
+}
+
 func nestsTooDeep(tokens []lex.Token) bool {
 	open := 0
 	for _, t := range tokens {

@@ -7,6 +7,7 @@ type goReader struct {
 	reader
 	skipErrorChecks bool
 	inHead          bool // a brace after a name opens the body of a statement, not a literal
+	assignedAt      int  // the token after the latest assignment
 }
 
 var goEndsLine = setOf(symName, symNumber, symString, symJump, symAlone, symReturn, symStep, ')', ']', '}')
@@ -181,10 +182,7 @@ func (r *goReader) statement() (branch *Block) {
 			r.returned(r.expression())
 		}
 	case symJump:
-		r.next()
-		if r.accept(symName) {
-			r.close(Jump, from)
-		}
+		r.jump(from)
 	case symDefer:
 		r.next()
 		if r.expression().form != formCall {
@@ -202,6 +200,16 @@ func (r *goReader) statement() (branch *Block) {
 	}
 	r.ascend()
 	return branch
+}
+
+func (r *goReader) jump(from mark) {
+	needsLabel := r.token().Is(r.src, "goto")
+	r.next()
+	if r.accept(symName) {
+		r.close(Jump, from)
+	} else if needsLabel {
+		r.fail()
+	}
 }
 
 func (r *goReader) labelledOrSimple() {
@@ -223,10 +231,11 @@ func (r *goReader) simpleStatement() value {
 	switch {
 	case r.sym == '=', r.sym == symDefine, r.sym == symUpdate:
 		r.next()
-		if r.inHead {
-			r.accept(symRange)
+		if r.inHead && r.accept(symRange) && len(targets) > 2 {
+			r.fail()
 		}
 		r.values(targets)
+		r.assignedAt = r.at
 	case len(targets) > 1:
 		r.fail()
 	case r.accept(symChannel):
@@ -271,7 +280,7 @@ func (r *goReader) ifChain() *Block {
 func (r *goReader) branch(kind Kind) *Block {
 	from := r.mark()
 	test := r.header(2)
-	if passed := r.passed().Code; r.at == from.token+1 || passed == ';' {
+	if passed := r.passed().Code; r.at == from.token+1 || passed == ';' || r.assignedAt == r.at {
 		r.fail() // it has no condition
 	}
 	heads, returns := len(r.blocks), r.peek(1) == symReturn

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-	"unicode"
 
+	"audit/internal/syntax"
 	"audit/internal/syntax/tree"
 )
 
@@ -117,9 +117,10 @@ func callbackName(callee, literal string) string {
 func tidy(source string) string {
 	const longest = 60
 	name := strings.Trim(source, "\"'`")
-	if strings.ContainsFunc(name, unicode.IsSpace) {
-		name = strings.Join(strings.Fields(name), " ")
+	if syntax.IsPlainlySpaced(name[:min(len(name), longest+1)]) {
+		return name[:min(len(name), longest)]
 	}
+	name = strings.Join(strings.Fields(name), " ")
 	return strings.ToValidUTF8(name[:min(len(name), longest)], "")
 }
 

@@ -12,7 +12,10 @@ import (
 	"audit/internal/syntax/lex"
 )
 
-const marker = "audit:ignore"
+const (
+	marker    = "audit:ignore"
+	markerEnd = "gnore" // is sought first: a search stops at each first letter, and this one is rare
+)
 
 // Directive is one such comment. It covers the findings that start on the lines From to To.
 type Directive struct {
@@ -25,7 +28,7 @@ type Directive struct {
 // real comment, so a string or a fence that shows one silences nothing.
 func Find(lang syntax.Language, text []byte) []Directive {
 	switch {
-	case !bytes.Contains(text, []byte(marker)):
+	case !bytes.Contains(text, []byte(markerEnd)) || !bytes.Contains(text, []byte(marker)):
 		return nil
 	case lang.IsDocument():
 		return inDocument(lang, text)

@@ -3,7 +3,6 @@
 package waiver
 
 import (
-	"bytes"
 	"slices"
 	"strings"
 
@@ -36,59 +35,62 @@ func (c Concern) checks() []string {
 	}[c])
 }
 
-var (
-	// attribute matches a line that stands above a declaration and belongs to it.
-	attribute = pattern.Lazy(`^\s*(?://|/\*|\*|#|@|\[)`)
-	// wholeFile matches a directive that covers the rest of its file.
-	wholeFile = pattern.Lazy(`^(?:/\* *eslint-disable |#!\[|# *(?:ruff|flake8): *noqa|# *pylint: *disable)`)
-)
+// wholeFile matches a directive that covers the rest of its file.
+var wholeFile = pattern.Rare(`^(?:/\* *eslint-disable |#!\[|# *(?:ruff|flake8): *noqa|# *pylint: *disable)`)
+
+// Lines returns the lines of a file from first to last, counted from 1, as far as it has them.
+type Lines func(first, last int) string
 
 // Find returns the line that waives the concern for the code which opens on the lines
 // from first to last, counted from 1, or "" if none does.
-func Find(lines [][]byte, first, last int, c Concern) string {
+func Find(lines Lines, first, last int, c Concern) string {
 	const headLines = 30 // room for a licence
-	for first > 1 && attribute().Match(lines[first-2]) {
+	for first > 1 && isAttribute(lines(first-1, first-1)) {
 		first--
 	}
-	for _, line := range lines[first-1 : min(last, len(lines))] {
+	for line := range strings.Lines(lines(first, last)) {
 		if waives(line, c) {
-			return string(bytes.TrimSpace(line[max(0, commentStart(line)):]))
+			return strings.TrimSpace(line[max(0, strings.IndexAny(line, "/#@")):])
 		}
 	}
-	for _, line := range lines[:min(headLines, len(lines))] {
-		if wholeFile().Match(line) && waives(line, c) {
-			return string(bytes.TrimSpace(line))
+	for line := range strings.Lines(lines(1, headLines)) {
+		if wholeFile().MatchString(line) && waives(line, c) {
+			return strings.TrimSpace(line)
 		}
 	}
 	return ""
 }
 
-func commentStart(line []byte) int { return bytes.IndexAny(line, "/#@") }
+// isAttribute reports whether a line that stands above a declaration belongs to it.
+func isAttribute(line string) bool {
+	line = strings.TrimLeft(line, " \t\f\r")
+	return strings.HasPrefix(line, "//") || strings.HasPrefix(line, "/*") || line != "" && strings.Contains("*#@[", line[:1])
+}
 
 // afterDirective returns what follows the first word with which a linter is told to allow something.
-func afterDirective(line []byte) (rest []byte, found bool) {
+func afterDirective(line string) (rest string, found bool) {
 	first := len(line)
 	for _, word := range [...]string{
 		"nolint", "noqa", "noinspection", "allow(", "expect(", "disable", "biome-ignore", "@suppress", "suppressmessage",
 	} {
-		if at := bytes.Index(line, []byte(word)); at >= 0 && at < first {
+		if at := strings.Index(line, word); at >= 0 && at < first {
 			first, rest, found = at, line[at+len(word):], true
 		}
 	}
 	return rest, found
 }
 
-func waives(line []byte, c Concern) bool {
-	rest, found := afterDirective(bytes.ToLower(line))
+func waives(line string, c Concern) bool {
+	rest, found := afterDirective(strings.ToLower(line))
 	if !found {
 		return false
 	}
-	words := strings.FieldsFunc(string(rest), func(r rune) bool {
+	words := strings.FieldsFunc(rest, func(r rune) bool {
 		return r != '-' && r != '_' && (r < 'a' || r > 'z') && (r < '0' || r > '9')
 	})
 	checks := c.checks()
 	// Biome files all its rules under groups, and one of those is "complexity".
-	grouped := bytes.Contains(line, []byte("lint/complexity/"))
+	grouped := strings.Contains(line, "lint/complexity/")
 	return slices.ContainsFunc(words, func(word string) bool {
 		return slices.Contains(checks, word) && (word != "complexity" || !grouped)
 	})
