@@ -50,7 +50,10 @@ func (r *Resolver) GoDir(importPath string) (dir string, ok bool) {
 	longest := 0
 	for _, m := range r.goModules() {
 		rel, within := Below(m.prefix(), importPath)
-		if candidate := path.Join(m.Dir, rel); within && len(m.prefix()) > longest && r.x.IsDir(candidate) {
+		if !within || len(m.prefix()) <= longest {
+			continue
+		}
+		if candidate := path.Join(m.Dir, rel); r.x.IsDir(candidate) {
 			dir, longest = candidate, len(m.prefix())
 		}
 	}

@@ -5,6 +5,7 @@ package golang
 
 import (
 	"bytes"
+	"context"
 	"go/parser"
 	"go/token"
 	"maps"
@@ -16,14 +17,15 @@ import (
 	"audit/detect/index"
 	"audit/internal/lang"
 	"audit/internal/modules"
+	"audit/internal/parallel"
 	"audit/internal/syntax"
 	"audit/internal/syntax/decl"
 )
 
-// Declarations is what a Go file declares.
+// Declarations is what a Go file declares, with the plain constants apart.
 var Declarations = index.Tracked(index.Fact[File]{
 	Name:    "go-decl",
-	Compute: func(f *index.File) (File, error) { return Read(f.Text()) },
+	Compute: func(f *index.File) (File, error) { return readCompact(f.Text()) },
 })
 
 // clause is the name of a file's package, or "" if no build includes the file.
@@ -67,6 +69,7 @@ type content struct {
 	broken   bool
 	members  []*lang.Symbol
 	byName   map[string]*lang.Symbol
+	twins    map[string][]*lang.Symbol       // all the members of each name that several have
 	own      map[string][]*lang.Symbol       // by type: the fields and methods of all its variants
 	nested   map[*lang.Symbol][]*lang.Symbol // the fields of anonymous structs
 	defaults map[string][]placedDefault      // by the name of the field
@@ -85,7 +88,6 @@ type placedDefault struct {
 
 type memberSet struct {
 	members []*lang.Symbol
-	byName  map[string]*lang.Symbol
 	closed  bool
 }
 
@@ -201,11 +203,13 @@ func (p *pkg) read() *content {
 	c := &content{
 		byName: map[string]*lang.Symbol{}, own: map[string][]*lang.Symbol{}, bases: map[string][]base{},
 		aliases: map[string]bool{}, varies: map[string]bool{}, sets: map[*lang.Symbol]memberSet{},
-		nested: map[*lang.Symbol][]*lang.Symbol{}, defaults: map[string][]placedDefault{},
+		twins: map[string][]*lang.Symbol{}, nested: map[*lang.Symbol][]*lang.Symbol{}, defaults: map[string][]placedDefault{},
 	}
+	// The work is bounded, and its result is shared by runs with different contexts.
+	declared, _ := parallel.Map(context.Background(), p.files, Declarations.Of)
 	var files []*index.File
-	for _, f := range p.files {
-		file := Declarations.Of(f)
+	for i, f := range p.files {
+		file := declared[i]
 		if file.Package == p.symbol().Name {
 			files = append(files, f)
 			c.addFile(p.symbol(), f.Path, file)
@@ -226,15 +230,12 @@ func (c *content) addFile(module *lang.Symbol, name string, file File) {
 	for _, d := range file.Defaults {
 		c.defaults[d.Field] = append(c.defaults[d.Field], placedDefault{d, name})
 	}
-	for i := range file.Decls {
-		d := &file.Decls[i]
-		s := &lang.Symbol{Decl: d, Path: name, Language: syntax.Go, Owner: module}
-		c.members = append(c.members, s)
-		if first := c.byName[d.Name]; first == nil {
-			c.byName[d.Name] = s
-		} else if first.Value != d.Value {
-			c.varies[d.Name] = true
-		}
+	declared := file.declarations(c.isNews)
+	symbols := make([]lang.Symbol, len(declared))
+	for i, d := range declared {
+		s := &symbols[i]
+		*s = lang.Symbol{Decl: d, Path: name, Language: syntax.Go, Owner: module}
+		c.add(s)
 		if d.Kind != decl.Type {
 			continue
 		}
@@ -246,6 +247,30 @@ func (c *content) addFile(module *lang.Symbol, name string, file File) {
 		if d.Type != "" {
 			c.bases[d.Name] = append(c.bases[d.Name], base{s, d.Type, !c.aliases[d.Name]})
 		}
+	}
+}
+
+// isNews reports whether a constant says something that its twins for other platforms have not: that
+// the name is declared, that it is so more than once, or that its value varies.
+func (c *content) isNews(constant Constant) bool {
+	twins := c.twins[constant.Name]
+	return twins == nil || !c.varies[constant.Name] && twins[0].Value != constant.Value
+}
+
+// add files a member of the package under its name.
+func (c *content) add(s *lang.Symbol) {
+	c.members = append(c.members, s)
+	first := c.byName[s.Name]
+	if first == nil {
+		c.byName[s.Name] = s
+		return
+	}
+	if c.twins[s.Name] == nil {
+		c.twins[s.Name] = []*lang.Symbol{first}
+	}
+	c.twins[s.Name] = append(c.twins[s.Name], s)
+	if first.Value != s.Value {
+		c.varies[s.Name] = true
 	}
 }
 
@@ -267,7 +292,7 @@ func (c *content) place(d *decl.Decl, file string, owner *lang.Symbol) *lang.Sym
 // TopLevel lists what a file declares, and then its methods.
 func TopLevel(f *index.File) []decl.Decl {
 	file := Declarations.Of(f)
-	all := slices.Clip(file.Decls)
+	all := file.allDecls()
 	for _, receiver := range slices.Sorted(maps.Keys(file.Methods)) {
 		all = append(all, file.Methods[receiver]...)
 	}

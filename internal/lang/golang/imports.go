@@ -28,6 +28,7 @@ func ImportPaths(src []byte) imports.Words {
 		}
 	}
 	r := importReader{imports.NewReader(syntax.Go, src)}
+	defer r.Close()
 	r.goHeader()
 	paths := map[string]bool{}
 	for _, imp := range r.Imports {

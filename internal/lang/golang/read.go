@@ -11,11 +11,15 @@ import (
 	"strconv"
 	"strings"
 
+	"audit/internal/syntax"
 	"audit/internal/syntax/decl"
 )
 
 // maxValue keeps tables and embedded data out of a declaration's Value.
 const maxValue = 16 << 10
+
+// maxShownValue is the length from which a signature leaves the value out.
+const maxShownValue = 100
 
 // File is what one Go file declares. A struct's or interface's Members are its
 // fields or methods; any other type has its definition in Type.
@@ -28,6 +32,9 @@ type File struct {
 	Methods  map[string][]decl.Decl // by the name of the receiver's type
 	Defaults []Default
 	Setters  []Setter
+
+	// Constants are the plain ones, which only [Read] also has among Decls.
+	Constants []Constant `cbor:",omitempty"`
 }
 
 // Import is an import, with the Name that the file gives it, if any.
@@ -61,12 +68,25 @@ func Imports(file *ast.File) []Import {
 
 // Read reads a Go file. After a syntax error it returns what it could read as well.
 func Read(src []byte) (File, error) {
+	file, err := readCompact(src)
+	file.Decls = file.allDecls()
+	return file, err
+}
+
+func readCompact(src []byte) (File, error) {
+	short := abridge(src, (*declaration).withoutDefaults)
+	file, err := read(src, short)
+	if err != nil && len(short.cuts) > 0 {
+		return read(src, abridgement{text: src}) // for the error's true place
+	}
+	return file, err
+}
+
+func read(src []byte, short abridgement) (File, error) {
 	fset := token.NewFileSet()
-	file, err := parser.ParseFile(fset, "", src, parser.ParseComments|parser.SkipObjectResolution)
-	r := reader{src: src, lines: fset.File(file.FileStart)}
+	file, err := parser.ParseFile(fset, "", short.text, parser.ParseComments|parser.SkipObjectResolution)
+	r := reader{src: src, short: short, lines: fset.File(file.FileStart)}
 	r.File = File{Package: file.Name.Name, Broken: err != nil, Imports: Imports(file), Methods: map[string][]decl.Decl{}}
-	// A declaration takes 400 bytes and is kept for the whole run, so no list of them has room to spare.
-	r.Decls = slices.Grow(r.Decls, countDeclared(file))
 	for _, d := range file.Decls {
 		switch d := d.(type) {
 		case *ast.FuncDecl:
@@ -76,43 +96,32 @@ func Read(src []byte) (File, error) {
 			r.group(d)
 		}
 	}
+	// A declaration takes 400 bytes and is kept for the whole run, so no list of them has room to spare.
+	r.Decls, r.Constants = slices.Clone(r.Decls), slices.Clone(r.Constants)
 	for receiver, methods := range r.Methods {
 		r.Methods[receiver] = slices.Clone(methods)
 	}
 	return r.File, err
 }
 
-// countDeclared returns how many names a file declares, without its methods.
-func countDeclared(file *ast.File) (count int) {
-	for _, d := range file.Decls {
-		switch d := d.(type) {
-		case *ast.FuncDecl:
-			if d.Recv == nil {
-				count++
-			}
-		case *ast.GenDecl:
-			for _, spec := range d.Specs {
-				switch spec := spec.(type) {
-				case *ast.TypeSpec:
-					count++
-				case *ast.ValueSpec:
-					count += len(spec.Names)
-				}
-			}
-		}
-	}
-	return count
-}
-
 type reader struct {
 	File
 	src   []byte
-	lines *token.File
+	short abridgement // what was parsed
+	lines *token.File // of that
 }
 
+// offset returns where a position is in the whole source.
+func (r *reader) offset(pos token.Pos) int {
+	at := r.lines.Offset(pos)
+	return at + r.short.missingBefore(at).bytes
+}
+
+func (r *reader) size(n ast.Node) int { return r.offset(n.End()) - r.offset(n.Pos()) }
+
 func (r *reader) between(from, to token.Pos) string {
-	start := r.lines.Offset(from)
-	return string(r.src[start:max(start, r.lines.Offset(to))])
+	start := r.offset(from)
+	return string(r.src[start:max(start, r.offset(to))])
 }
 
 func (r *reader) text(n ast.Node) string {
@@ -122,21 +131,29 @@ func (r *reader) text(n ast.Node) string {
 	return r.between(n.Pos(), n.End())
 }
 
-func (r *reader) line(pos token.Pos) int { return r.lines.PositionFor(pos, false).Line }
+func (r *reader) line(pos token.Pos) int {
+	at := r.lines.PositionFor(pos, false)
+	return at.Line + r.short.missingBefore(at.Offset).lines
+}
+
+func (r *reader) column(pos token.Pos) int { return r.lines.PositionFor(pos, false).Column }
 
 func (r *reader) declare(kind decl.Kind, name *ast.Ident, whole ast.Node, docs ...*ast.CommentGroup) decl.Decl {
 	d := decl.Decl{Name: name.Name, Kind: kind, Line: r.line(name.Pos()), EndLine: r.line(whole.End()), Public: name.IsExported()}
 	if i := slices.IndexFunc(docs, func(doc *ast.CommentGroup) bool { return doc != nil }); i >= 0 {
 		d.Doc = strings.TrimSpace(docs[i].Text())
 	}
-	d.Column = r.lines.PositionFor(name.Pos(), false).Column
+	d.Column = r.column(name.Pos())
 	d.ReadMarks()
 	return d
 }
 
 // oneLine puts source on one line.
 func oneLine(parts ...string) string {
-	line := strings.Join(strings.Fields(strings.Join(parts, " ")), " ")
+	line := strings.TrimSpace(strings.Join(parts, " "))
+	if !syntax.IsPlainlySpaced(line) {
+		line = strings.Join(strings.Fields(line), " ")
+	}
 	return strings.ReplaceAll(strings.ReplaceAll(line, "( ", "("), ", )", ")")
 }
 
@@ -205,7 +222,11 @@ func (r *reader) group(g *ast.GenDecl) {
 			if g.Tok == token.VAR || len(spec.Values) > 0 || previous == nil {
 				previous = spec
 			}
-			r.values(g, spec, previous, i)
+			if c, ok := r.plainConstant(g, spec); ok {
+				r.Constants = append(r.Constants, c)
+			} else {
+				r.values(g, spec, previous, i)
+			}
 		}
 	}
 }
@@ -215,12 +236,12 @@ func (r *reader) values(g *ast.GenDecl, spec, given *ast.ValueSpec, position int
 	for i, name := range spec.Names {
 		d := r.declare(decl.Variable, name, spec, spec.Doc, spec.Comment, g.Doc)
 		d.Type = oneLine(r.text(given.Type))
-		if len(given.Values) == len(spec.Names) && given.Values[i].End()-given.Values[i].Pos() <= maxValue {
+		if len(given.Values) == len(spec.Names) && r.size(given.Values[i]) <= maxValue {
 			d.Value = r.text(given.Values[i])
 			r.defaultVariable(name.Name, given.Values[i])
 		}
 		d.Signature = oneLine(g.Tok.String(), d.Name, d.Type)
-		if spec == given && d.Value != "" && len(d.Value) < 100 && !strings.Contains(d.Value, "\n") {
+		if spec == given && d.Value != "" && len(d.Value) < maxShownValue && !strings.Contains(d.Value, "\n") {
 			d.Signature += " = " + d.Value
 		}
 		if g.Tok == token.CONST {

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"audit/internal/pattern"
 	"audit/internal/syntax/decl"
 )
 
@@ -29,7 +30,13 @@ type Setter struct {
 	Owner, Field string // as in a [Default]
 }
 
-func namesDefault(name string) bool { return strings.Contains(strings.ToLower(name), "default") }
+var defaultWord = pattern.Rare(`(?i)default`)
+
+func namesDefault(name string) bool { return defaultWord().MatchString(name) }
+
+func isConstructor(name string) bool {
+	return namesDefault(name) || strings.HasPrefix(strings.ToLower(name), "new")
+}
 
 func (r *reader) defaultVariable(name string, value ast.Expr) {
 	if namesDefault(name) {
@@ -61,7 +68,7 @@ func (r *reader) addDefault(owner, field string, value ast.Expr, whole ast.Node,
 		return
 	}
 	d := Default{Owner: owner, Field: field, Line: r.line(whole.Pos())}
-	if whole.End()-whole.Pos() < 300 && !locals.usedIn(value) {
+	if r.size(whole) < 300 && !locals.usedIn(value) {
 		d.Value, d.Text = r.text(value), oneLine(r.text(whole))
 	}
 	r.Defaults = append(r.Defaults, d)
@@ -87,13 +94,12 @@ func (l variables) addFields(list *ast.FieldList) {
 	}
 }
 
-// defaultsIn finds the fallbacks of a function, and a constructor's literals.
+// defaultsIn finds the fallbacks of a function, and a constructor's literals. It gets to see
+// only the bodies that [declaration.withoutDefaults] leaves, so a new form needs a cue there.
 func (r *reader) defaultsIn(f *ast.FuncDecl) {
-	if f.Body == nil {
+	if f.Body == nil || len(f.Body.List) == 0 {
 		return
 	}
-	name := strings.ToLower(f.Name.Name)
-	constructs := f.Recv == nil && (namesDefault(name) || strings.HasPrefix(name, "new"))
 	locals := variables{}
 	locals.addFields(f.Recv)
 	locals.addFields(f.Type.Params)
@@ -114,7 +120,7 @@ func (r *reader) defaultsIn(f *ast.FuncDecl) {
 		}
 	}
 	r.optionSetter(f, locals)
-	if constructs {
+	if f.Recv == nil && isConstructor(f.Name.Name) {
 		r.constructor(f, locals)
 	}
 }

@@ -16,7 +16,7 @@ import (
 const maxDepth = 24
 
 // Members implements [lang.Resolver]. A name that is declared once for each
-// platform is listed as often.
+// platform is listed as often, except for plain constants that add nothing.
 func (r *Resolver) Members(owner *lang.Symbol) (members []*lang.Symbol, closed bool) {
 	c := r.contentOf(owner)
 	switch owner.Kind {
@@ -40,7 +40,6 @@ func (r *Resolver) membersOf(t *lang.Symbol) memberSet {
 		return set
 	}
 	set.members, set.closed = r.typeMembers(t, map[*lang.Symbol]bool{})
-	set.byName = byName(set.members)
 	c.mu.Lock()
 	c.sets[t] = set
 	c.mu.Unlock()
@@ -54,6 +53,9 @@ func (r *Resolver) typeMembers(t *lang.Symbol, seen map[*lang.Symbol]bool) (memb
 	seen[t] = true
 	c := r.contentOf(t)
 	members, closed = slices.Clip(c.own[t.Name]), !c.broken
+	if len(c.bases[t.Name]) == 0 {
+		return members, closed
+	}
 	taken := byName(members)
 	for _, b := range c.bases[t.Name] {
 		parent := r.Resolve(b.from, b.expr)
@@ -101,10 +103,23 @@ func (r *Resolver) Member(owner *lang.Symbol, name string) *lang.Symbol {
 	if owner.Kind == decl.Module {
 		return r.contentOf(owner).byName[name]
 	}
+	members := r.contentOf(owner).nested[owner]
 	if owner.Kind == decl.Type {
-		return r.membersOf(owner).byName[name]
+		members = r.membersOf(owner).members
 	}
-	return byName(r.contentOf(owner).nested[owner])[name]
+	if i := slices.IndexFunc(members, func(m *lang.Symbol) bool { return m.Name == name }); i >= 0 {
+		return members[i]
+	}
+	return nil
+}
+
+// Declared returns each declaration of a name in a package. It spares a search of all the package's members.
+func (r *Resolver) Declared(module *lang.Symbol, name string) []*lang.Symbol {
+	c := r.contentOf(module)
+	if first := c.byName[name]; first != nil && c.twins[name] == nil {
+		return []*lang.Symbol{first}
+	}
+	return slices.Clone(c.twins[name])
 }
 
 // IsAlias reports whether a type is declared with "=".

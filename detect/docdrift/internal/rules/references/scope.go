@@ -158,6 +158,9 @@ func (s *scope) member(owner *lang.Symbol, name string) (found []*lang.Symbol, c
 		return set.Symbols, set.Closed
 	}
 	members, closed := s.resolver.Members(owner)
+	if r, ok := s.resolver.(*golang.Resolver); ok && owner.Kind == decl.Module {
+		return r.Declared(owner, name), closed
+	}
 	for _, m := range members {
 		if m.Name == name {
 			found = append(found, m)

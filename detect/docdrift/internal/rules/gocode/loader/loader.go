@@ -20,6 +20,7 @@ import (
 	"audit/internal/gotool"
 	"audit/internal/lang"
 	"audit/internal/lang/golang"
+	"audit/internal/parallel"
 )
 
 // ownPrefix starts the path of each of the workspace's packages, and its folder
@@ -126,17 +127,21 @@ func (l *Loader) parse(own *lang.Symbol, importPath string) []*ast.File {
 	if own == nil {
 		return parseFiles(l.Fset, l.located[importPath])
 	}
-	var built, others []*ast.File
+	var built, others []*index.File
 	for _, f := range l.resolver.Files(own) {
-		s := stubs.Of(f)
-		file, _ := parser.ParseFile(l.Fset, f.Path, s.Source, parser.SkipObjectResolution)
-		if s.Built && namedForBuild(f.Path) {
-			built = append(built, file)
+		if stubs.Of(f).Built && namedForBuild(f.Path) {
+			built = append(built, f)
 		} else {
-			others = append(others, file)
+			others = append(others, f)
 		}
 	}
-	return append(built, others...)
+	var files []*ast.File
+	declared := map[string]bool{}
+	for _, f := range slices.Concat(built, others) {
+		file, _ := parser.ParseFile(l.Fset, f.Path, stubs.Of(f).source(declared), parser.SkipObjectResolution)
+		files = append(files, file)
+	}
+	return files
 }
 
 // summary stands for one of the workspace's packages in a cache key.
@@ -191,9 +196,11 @@ func (l *Loader) summarize(importPath string) summary {
 	}
 	hash := sha256.New()
 	var imports []string
-	for _, f := range l.resolver.Files(own) {
-		s := stubs.Of(f)
-		fmt.Fprintln(hash, string(s.Sum[:]), namedForBuild(f.Path), s.Built)
+	files := l.resolver.Files(own)
+	// The work is bounded, and its result is shared by runs with different contexts.
+	found, _ := parallel.Map(context.Background(), files, stubs.Of)
+	for i, s := range found {
+		fmt.Fprintln(hash, string(s.Sum[:]), namedForBuild(files[i].Path), s.Built)
 		imports = append(imports, s.Imports...)
 	}
 	slices.Sort(imports)
