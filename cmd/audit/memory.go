@@ -7,11 +7,12 @@ import (
 	"runtime/metrics"
 )
 
-// Go lets the heap double between collections. That is cheap while it is small, but on
-// a large repository it doubles an index that is nearly all still in use.
+// Go lets the heap double between collections. While it is small that makes for many, each of which
+// stops all cores twice. On a large repository it doubles an index that is nearly all still in use.
 const (
-	doubling        = 100      // percent
-	headroomBytes   = 96 << 20 // how far any heap may grow, if that is no more than to double
+	firstPercent    = 800      // of the 4 MB with which Go reckons before it has collected
+	leastHeadroom   = 32 << 20 // bytes by which a small heap may grow
+	headroomBytes   = 80 << 20 // how far any heap may grow, if that is no more than to double
 	headroomPercent = 25       // how far a large one may
 )
 
@@ -21,7 +22,8 @@ func limitHeadroom() {
 		return
 	}
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-	percent := doubling
+	percent := firstPercent
+	debug.SetGCPercent(percent)
 	var pace func(struct{})
 	pace = func(struct{}) {
 		metrics.Read(live)
@@ -36,5 +38,6 @@ func limitHeadroom() {
 }
 
 func growthPercent(liveBytes uint64) int {
-	return int(min(doubling, max(headroomPercent, 100*headroomBytes/max(liveBytes, 1))))
+	headroom := min(max(liveBytes, leastHeadroom), headroomBytes)
+	return int(min(firstPercent, max(headroomPercent, 100*headroom/max(liveBytes, 1))))
 }

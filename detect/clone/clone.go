@@ -197,7 +197,10 @@ func (p *part) saved() int {
 func isParameter(s match.Swap) bool { return !s.Local }
 
 // Brief shows the model the first few copies.
-func (c *clone) Brief() detect.Brief {
+func (c *clone) Brief() detect.Brief { return quoted(c.index, c.outline()) }
+
+// outline is the brief without the text of its exhibits.
+func (c *clone) outline() detect.Brief {
 	const shown, maxLines = 4, 150
 	brief := detect.Brief{Suspicion: min(c.total(func(p *part) int { return p.best.LogicLines }), 50)}
 	if c.dismissal == "" {
@@ -209,7 +212,7 @@ func (c *clone) Brief() detect.Brief {
 		if l := c.locate(at); i < shown {
 			l.EndLine = min(l.EndLine, l.StartLine+maxLines-1)
 			label := "copy " + strconv.Itoa(i+1) + " of " + strconv.Itoa(len(c.copies))
-			brief.Exhibits = append(brief.Exhibits, detect.Exhibit{Label: label, At: l, Text: c.files[at.Source].Lines(l.StartLine, l.EndLine)})
+			brief.Exhibits = append(brief.Exhibits, detect.Exhibit{Label: label, At: l})
 		}
 	}
 	slices.Sort(hashes)

@@ -89,22 +89,11 @@ func find(ctx context.Context, in *detect.Input) (detect.Result, error) {
 		result.Seeds = append(result.Seeds, s.diverged(in)...)
 	}
 	if in.Change == nil {
-		s.keepSourcesOf(clones)
-	}
-	return result, nil
-}
-
-// keepSourcesOf drops the rest of the corpus, which the seeds would keep in memory to the end of the run.
-func (s *survey) keepSourcesOf(clones []*clone) {
-	kept := make(match.Corpus, len(s.Corpus))
-	for _, c := range clones {
-		for _, p := range c.parts {
-			for _, at := range p.Copies {
-				kept[at.Source] = s.Corpus[at.Source]
-			}
+		for i, c := range clones {
+			result.Seeds[i].Case = settle(c)
 		}
 	}
-	s.Corpus = kept
+	return result, nil
 }
 
 func limitsAt(in *detect.Input, name string) match.Limits {

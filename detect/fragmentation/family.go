@@ -72,6 +72,7 @@ func limitsIn(in *detect.Input) func(*index.File) limits {
 }
 
 func run(ctx context.Context, in *detect.Input) (detect.Result, error) {
+	defer summary.Release(in.Index) // for the families that run longer
 	g := newGraph(ctx, in.Index, limitsIn(in))
 	var files []*index.File
 	var worse func(*cluster) bool

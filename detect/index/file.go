@@ -194,11 +194,21 @@ func (f *File) decode() ([]byte, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	text, err := syntax.Decode(raw)
-	if bytes.IndexByte(text[:min(len(text), 8000)], 0) >= 0 {
+	if isBinary(raw) {
 		return nil, errors.New(binary)
 	}
-	return text, err
+	return syntax.Decode(raw)
+}
+
+// isBinary reports whether a file's text has a NUL near its start, which is git's test too.
+func isBinary(raw []byte) bool {
+	const tested, mostBytesEach = 8000, 4 // a CRLF in UTF-16 makes one byte of four
+	head := raw[:min(len(raw), (tested+1)*mostBytesEach)]
+	if bytes.IndexByte(head, 0) < 0 {
+		return false
+	}
+	text, _ := syntax.Decode(head)
+	return bytes.IndexByte(text[:min(len(text), tested)], 0) >= 0
 }
 
 // LineCount returns the number of lines.

@@ -51,7 +51,10 @@ func (s *spool) spill(pack string) (err error) {
 	if _, err := s.file.Write(s.tail); err != nil {
 		return err
 	}
-	s.spilled, s.tail = s.size(), nil // one large record may have stretched it
+	s.spilled, s.tail = s.size(), s.tail[:0]
+	if cap(s.tail) > 2*spillBytes {
+		s.tail = nil // one large record has stretched it
+	}
 	return nil
 }
 

@@ -4,8 +4,10 @@ import (
 	"bytes"
 	"iter"
 	"strings"
+	"sync"
 
 	"audit/detect/index"
+	"audit/internal/intern"
 	"audit/internal/pattern"
 	"audit/internal/syntax"
 	"audit/internal/syntax/lex"
@@ -25,10 +27,18 @@ type Words struct {
 }
 
 // Code yields the words that stand outside comments and docstrings.
-func (w Words) Code() iter.Seq[string] { return strings.FieldsSeq(w.InCode) }
+func (w Words) Code() iter.Seq[string] { return eachOf(w.InCode) }
 
 // Comments yields the words that stand only in comments and docstrings.
-func (w Words) Comments() iter.Seq[string] { return strings.FieldsSeq(w.InComments) }
+func (w Words) Comments() iter.Seq[string] { return eachOf(w.InComments) }
+
+func eachOf(words string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for word, rest, ok := strings.Cut(words, " "); ok && yield(word); {
+			word, rest, ok = strings.Cut(rest, " ")
+		}
+	}
+}
 
 // WordsOf returns the words of a file, and none for one that is not text. Their order means nothing.
 func WordsOf(f *index.File) Words {
@@ -81,31 +91,31 @@ func isReport(text []byte) bool {
 	return bytes.Contains(text, []byte("doc-")) && findingName().Match(text)
 }
 
+var tables = sync.Pool{New: func() any { return new(intern.Table) }}
+
 func readWords(language syntax.Language, text []byte) Words {
 	const bytesPerNewWord = 64
-	whole := string(text) // one copy, rather than one for each word
-	seen := make(map[string]struct{}, len(text)/bytesPerNewWord)
-	var words []byte
-	collect := func(part string) {
-		for word := range Split(part) {
-			if _, repeated := seen[word]; !repeated {
-				seen[word] = struct{}{}
-				words = append(append(words, word...), ' ')
-			}
+	seen, _ := tables.Get().(*intern.Table)
+	defer tables.Put(seen)
+	seen.Reset(len(text) / bytesPerNewWord)
+	collect := func(part []byte) {
+		for word := range Split(intern.View(part)) {
+			seen.Add(word)
 		}
 	}
 	remarks := remarksOf(language, text)
 	from := int32(0)
 	for _, remark := range remarks {
-		collect(whole[from:remark.Start])
+		collect(text[from:remark.Start])
 		from = remark.End
 	}
-	collect(whole[from:])
-	inCode := len(words)
+	collect(text[from:])
+	inCode := len(seen.Text())
 	for _, remark := range remarks {
-		collect(whole[remark.Start:remark.End])
+		collect(remark.Text(text))
 	}
-	return Words{InCode: string(words[:inCode]), InComments: string(words[inCode:])}
+	words := string(seen.Text())
+	return Words{InCode: words[:inCode], InComments: words[inCode:]}
 }
 
 // remarksOf returns the comments and docstrings of a file, in order.
@@ -117,7 +127,9 @@ func remarksOf(language syntax.Language, text []byte) []lex.Token {
 		return lex.Comments(language, text)
 	}
 	var remarks []lex.Token
-	for _, t := range lex.AppendAll(nil, language, text) {
+	all := lex.BorrowAll(language, text)
+	defer all.Release()
+	for _, t := range all.Tokens {
 		quotes := bytes.TrimLeft(t.Text(text), "rRuU")
 		isDocstring := t.Kind == lex.String && t.First && (bytes.HasPrefix(quotes, []byte(`"""`)) || bytes.HasPrefix(quotes, []byte("'''")))
 		if t.Kind == lex.Comment || isDocstring {
@@ -154,9 +166,14 @@ func Split[T string | []byte](text T) iter.Seq[T] {
 }
 
 // IsWordByte reports whether c may be part of a name in every language.
-func IsWordByte(c byte) bool {
-	return c == '_' || '0' <= c && c <= '9' || 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z'
-}
+func IsWordByte(c byte) bool { return wordBytes[c] }
+
+var wordBytes = func() (is [256]bool) {
+	for _, c := range "_" + digits + letters + strings.ToUpper(letters) {
+		is[c] = true
+	}
+	return is
+}()
 
 // Offsets returns where the word stands in the text and is no part of a longer one.
 func Offsets(text, word string) []int {

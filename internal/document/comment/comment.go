@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"audit/internal/document"
+	"audit/internal/intern"
 	"audit/internal/syntax"
 	"audit/internal/syntax/lex"
 )
@@ -80,18 +81,20 @@ const (
 	Word      = "word" // written like a name, but not as a link: mixed-case in Go, or a type's name as code
 )
 
-// Read returns what the file's doc comments say.
+// Read returns what the file's doc comments say. That may share memory with source, which must not change.
 func Read(lang syntax.Language, source []byte) File {
-	r := &reader{lang: lang, text: string(source)}
-	switch {
-	case lang == syntax.Python:
-		r.lex(source)
+	if lang != syntax.Python && lang != syntax.Go && lang != syntax.Rust && !bytes.Contains(source, []byte("/**")) {
+		return File{}
+	}
+	buffer := lex.BorrowAll(lang, source)
+	defer buffer.Release()
+	r := &reader{lang: lang, text: intern.View(source), tokens: buffer.Tokens}
+	switch lang {
+	case syntax.Python:
 		r.python()
-	case lang == syntax.Go:
-		r.lex(source)
+	case syntax.Go:
 		r.golang()
-	case bytes.Contains(source, []byte("/**")), lang == syntax.Rust:
-		r.lex(source)
+	default:
 		r.braces()
 	}
 	r.file.Document.Sort()
@@ -102,7 +105,7 @@ type reader struct {
 	lang   syntax.Language
 	text   string
 	tokens []lex.Token
-	words  map[string]bool // the names in the code; see spells
+	words  *intern.Table   // the names in the code; see spells
 	labels map[string]bool // see defined
 	file   File
 
@@ -111,11 +114,6 @@ type reader struct {
 
 	pkg     string            // a Go file's package
 	imports map[string]string // and its import paths, by qualifier
-}
-
-func (r *reader) lex(source []byte) {
-	const bytesPerToken = 6
-	r.tokens = lex.AppendAll(make([]lex.Token, 0, len(source)/bytesPerToken), r.lang, source)
 }
 
 // at returns the text of a token, or "" past either end.
@@ -133,14 +131,15 @@ func (r *reader) isName(i int) bool {
 // spells reports whether the name stands in the file's code.
 func (r *reader) spells(name string) bool {
 	if r.words == nil {
-		r.words = map[string]bool{}
+		r.words = new(intern.Table)
 		for i := range r.tokens {
 			if r.isName(i) {
-				r.words[r.at(i)] = true
+				r.words.Add(r.at(i))
 			}
 		}
 	}
-	return r.words[name]
+	_, found := r.words.Find(name)
+	return found
 }
 
 // column returns that of a token, counted from 1.
@@ -252,8 +251,14 @@ func (n *note) keep(lines []document.Line) {
 			file.Blocks = append(file.Blocks, b)
 		}
 	}
+	// A name that is a part of the source would keep all of that in memory.
+	n.Owner.Path = slices.Clone(n.Owner.Path)
+	for i, name := range n.Owner.Path {
+		n.Owner.Path[i] = strings.Clone(name)
+	}
 	for _, ref := range n.doc.References {
 		if ref.Kind == document.ToSymbol {
+			ref.Module = strings.Clone(ref.Module)
 			file.References = append(file.References, ref)
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"audit/internal/intern"
 	"audit/internal/lang/tokens"
 	"audit/internal/syntax"
 	"audit/internal/syntax/lex"
@@ -48,7 +49,12 @@ func (w Words) List() []string { return strings.Fields(string(w)) }
 
 // WordsOf returns the members of a set.
 func WordsOf(set map[string]bool) Words {
-	return Words(strings.Join(slices.Sorted(maps.Keys(set)), " "))
+	words := slices.AppendSeq(make([]string, 0, len(set)), maps.Keys(set))
+	slices.Sort(words)
+	if len(words) == 1 {
+		return Words(strings.Clone(words[0])) // it may be a part of the source, and would keep that in memory
+	}
+	return Words(strings.Join(words, " "))
 }
 
 // Traits are what a file is, beside a holder of declarations.
@@ -113,11 +119,14 @@ type Reader struct {
 	Roles []Role
 
 	MatchArms bool // "=>" marks the arm of a match, not a function
+
+	buffer *lex.Buffer
 }
 
 // NewReader starts the summary of a file.
 func NewReader(language syntax.Language, source []byte) *Reader {
-	r := &Reader{List: tokens.Of(language, source)}
+	buffer := lex.Borrow(language, source)
+	r := &Reader{List: &tokens.List{Source: source, Tokens: buffer.Tokens}, buffer: buffer}
 	r.Roles = make([]Role, len(r.Tokens))
 	if bytes.HasPrefix(source, []byte("#!/")) {
 		r.Traits |= Program
@@ -125,8 +134,12 @@ func NewReader(language syntax.Language, source []byte) *Reader {
 	return r
 }
 
-// Finish adds what is measured alike in all languages.
+// Close ends the use of the tokens.
+func (r *Reader) Close() { r.buffer.Release() }
+
+// Finish adds what is measured alike in all languages, and closes the reader.
 func (r *Reader) Finish() Summary {
+	defer r.Close()
 	r.measure()
 	r.findChoices()
 	return r.Summary
@@ -162,7 +175,7 @@ func (r *Reader) Aliased(i int) (Name, int) {
 
 // Names returns the identifiers in the body, as [Summary.Uses] has them.
 func (r *Reader) Names() map[string]bool {
-	names := map[string]bool{}
+	names, source := map[string]bool{}, intern.View(r.Source)
 	for i, t := range r.Tokens {
 		if t.Kind != lex.Ident || r.Roles[i] != Body {
 			continue
@@ -170,9 +183,7 @@ func (r *Reader) Names() map[string]bool {
 		if before := r.At(i - 1); before.Code == '.' && before.End == t.Start {
 			t.Start--
 		}
-		if !names[string(t.Text(r.Source))] { // the lookup does not allocate
-			names[string(t.Text(r.Source))] = true
-		}
+		names[source[t.Start:t.End]] = true
 	}
 	return names
 }

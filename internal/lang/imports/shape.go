@@ -94,8 +94,7 @@ func (r *Reader) registers(i int) bool {
 // isEntry reports whether the name at i, with its qualified tail, is a whole item
 // of the list, table or registration that starts at open: it is handed over and not called.
 func (r *Reader) isEntry(i, open int) bool {
-	// In Rust, what follows a colon is mostly the type of a field.
-	if !r.Is(i-1, ",", "[", "{", "(", "new") && (r.MatchArms || !r.Is(i-1, ":", "&")) {
+	if !r.startsItem(i) {
 		return false
 	}
 	end := i + 1
@@ -106,6 +105,16 @@ func (r *Reader) isEntry(i, open int) bool {
 		end += 2 // made afresh, with no arguments
 	}
 	return r.Is(end, ",", "]", "}", ")") && (!r.Is(open, "(") || r.registers(open-1))
+}
+
+func (r *Reader) startsItem(i int) bool {
+	switch r.At(i - 1).Code {
+	case ',', '[', '{', '(':
+		return true
+	case ':', '&':
+		return !r.MatchArms // in Rust, what follows a colon is mostly the type of a field
+	}
+	return r.Is(i-1, "new")
 }
 
 // readArm notes the names in the first statement of a switch's arm, if the line at i starts one.

@@ -71,9 +71,10 @@ func (l *List) OneLine(s Span) string {
 
 // Is reports whether a token reads one of the texts.
 func (l *List) Is(i int, texts ...string) bool {
-	t := l.At(i)
+	own := l.At(i).Text(l.Source)
 	for _, text := range texts {
-		if t.Is(l.Source, text) {
+		// Most texts are marks of one byte, which the first comparison settles without a call.
+		if len(own) == len(text) && (text == "" || own[0] == text[0] && string(own) == text) {
 			return true
 		}
 	}

@@ -103,9 +103,10 @@ func once[T any](m *sync.Map, key string, build func() T) T {
 
 // catalog is the public surface of some modules, by name.
 type catalog struct {
-	all     []symbol
-	byName  map[string][]symbol
-	holders func() map[string][]owner // by the key of an option that they have
+	all    []symbol
+	byName map[string][]symbol
+	byKey  func() map[string][]symbol // those that have an option with the key
+	owners sync.Map                   // from each of those that was asked for to its owner
 }
 
 // described returns the modules that the page describes. A page that stands apart
@@ -132,7 +133,7 @@ func (l *library) catalog(modules []symbol) *catalog {
 	}
 	return once(&l.catalogs, key.String(), func() *catalog {
 		c := &catalog{byName: map[string][]symbol{}}
-		c.holders = sync.OnceValue(c.listHolders)
+		c.byKey = sync.OnceValue(c.listHolders)
 		seen := map[*lang.Symbol]bool{}
 		for _, module := range modules {
 			c.add(module, seen)
@@ -156,18 +157,32 @@ func (c *catalog) add(s symbol, seen map[*lang.Symbol]bool) {
 	}
 }
 
-func (c *catalog) listHolders() map[string][]owner {
-	holders := map[string][]owner{}
+// holders returns the owners of an option with the key.
+func (c *catalog) holders(key string) []owner {
+	symbols := c.byKey()[key]
+	owners := make([]owner, len(symbols))
+	for i, s := range symbols {
+		known, ok := c.owners.Load(s.Symbol)
+		if !ok {
+			known, _ = c.owners.LoadOrStore(s.Symbol, ownerOf(s))
+		}
+		owners[i], _ = known.(owner)
+	}
+	return owners
+}
+
+// listHolders keeps no owner, as the options of all would take more memory than the declarations.
+func (c *catalog) listHolders() map[string][]symbol {
+	holders := map[string][]symbol{}
 	seen := map[*lang.Symbol]bool{}
 	for _, s := range c.all {
 		for _, holder := range append(s.optionObjects(), s) {
-			if seen[holder.Symbol] {
+			if !holder.hasMembers() && len(holder.Params) == 0 || seen[holder.Symbol] {
 				continue
 			}
 			seen[holder.Symbol] = true
-			o := ownerOf(holder)
-			for key := range o.options {
-				holders[key] = append(holders[key], o)
+			for key := range ownerOf(holder).options {
+				holders[key] = append(holders[key], holder)
 			}
 		}
 	}

@@ -114,7 +114,7 @@ func (r *reader) optionMeantBy(l listed) []option {
 
 // fitsAnother reports whether some other owner has an option of the entry's name and default.
 func (r *reader) fitsAnother(e entry, own []option) bool {
-	return slices.ContainsFunc(r.surface().holders()[keyOf(e.name)], func(o owner) bool {
+	return slices.ContainsFunc(r.surface().holders(keyOf(e.name)), func(o owner) bool {
 		other := o.options[keyOf(e.name)]
 		agrees := func(d lang.Default) bool { return !contradicts(e.value, other, d.Value) }
 		return !slices.Contains(own, other) && slices.ContainsFunc(other.defaults(), agrees)
@@ -135,7 +135,7 @@ func (r *reader) ownerlessDefaults() []statement {
 				continue
 			}
 			var options []option
-			if distinctive && !e.called && !slices.ContainsFunc(r.surface().holders()[keyOf(e.name)], g.isInside) {
+			if distinctive && !e.called && !slices.ContainsFunc(r.surface().holders(keyOf(e.name)), g.isInside) {
 				options = r.optionsCalled(e.name)
 			}
 			all = append(all, stating(e.valueLine, e.value, options))
@@ -145,7 +145,7 @@ func (r *reader) ownerlessDefaults() []statement {
 }
 
 func (r *reader) isDistinctive(e entry) bool {
-	holders := len(r.surface().holders()[keyOf(e.name)])
+	holders := len(r.surface().holders(keyOf(e.name)))
 	return holders > 0 && holders <= fewHolders
 }
 
@@ -154,7 +154,7 @@ func (r *reader) optionsCalled(name string) []option {
 	var options []option
 	values := map[string]bool{}
 	isNamed := isCompound(name) // a plain word that several have is anyone's, unless the page names its owner
-	for _, o := range r.surface().holders()[keyOf(name)] {
+	for _, o := range r.surface().holders(keyOf(name)) {
 		found := o.options[keyOf(name)]
 		isSetter := found.of.callable() && isCompound(name) && len(found.defaults()) > 0
 		if !found.isSetting() && !isSetter || found.isNamedValue() {

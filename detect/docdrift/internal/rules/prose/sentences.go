@@ -123,7 +123,7 @@ func subjectOf(b *document.Block, stated claim.Stated) (reference, bool) {
 // constantKeyed returns the constant or variable with that key, if there is just one.
 func (r *reader) constantKeyed(key string) []option {
 	var options []option
-	for _, o := range r.surface().holders()[key] {
+	for _, o := range r.surface().holders(key) {
 		found := o.options[key]
 		if found.param == nil && (found.of.Kind == decl.Constant || found.of.Kind == decl.Variable) {
 			options = append(options, found)

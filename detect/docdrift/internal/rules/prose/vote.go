@@ -59,7 +59,7 @@ func (r *reader) elect(g *group) ballot {
 	}
 	votes, candidates := map[*lang.Symbol]int{}, map[*lang.Symbol]owner{}
 	for key := range keys {
-		for _, o := range r.surface().holders()[key] {
+		for _, o := range r.surface().holders(key) {
 			if g.isInside(o) {
 				continue
 			}
