@@ -39,6 +39,8 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	want := newWorkspace(t, sample(t)).audit().describe(identity)
 	for name, change := range map[string]change{
 		"CRLF":               everywhere(strings.NewReplacer("\n", "\r\n").Replace),
+		"bare CR":            everywhere(strings.NewReplacer("\n", "\r").Replace),
+		"bare CR, last LF":   everywhere(func(text string) string { return strings.ReplaceAll(text, "\n", "\r") + "\n" }),
 		"BOM":                everywhere(func(text string) string { return "\ufeff" + text }),
 		"UTF-16LE":           utf16(unicode.LittleEndian),
 		"UTF-16BE":           utf16(unicode.BigEndian),

@@ -94,7 +94,7 @@ func (b *Batch) Changes() ([]Change, error) {
 		}
 		c := Change{Path: name, Before: f.raw, Edits: f.edits}
 		if syntax.LanguageOf(name) == syntax.ReStructuredText {
-			c.Edits = slices.Concat(f.edits, realign(f.stored, f.edits))
+			c.Edits = slices.Concat(f.edits, realign(withLF(f.stored), f.edits))
 		}
 		edited, err := udiff.Apply(f.stored, c.Edits)
 		if err == nil && f.wide != nil {
@@ -141,11 +141,19 @@ func (b *Batch) open(name string) (*file, error) {
 		}
 	}
 	f.legacy, f.lines = !utf8.ValidString(f.stored), slices.Collect(strings.Lines(f.text))
-	for line := range strings.Lines(f.stored) {
+	for line := range strings.Lines(withLF(f.stored)) {
 		f.starts = append(f.starts, f.starts[len(f.starts)-1]+len(line))
 	}
 	b.files[name] = f
 	return f, nil
+}
+
+// withLF puts a line feed for each bare carriage return that ends a line, and so moves no offset.
+func withLF(stored string) string {
+	if !syntax.EndsLinesWithCR([]byte(stored)) {
+		return stored
+	}
+	return strings.NewReplacer("\r\n", "\r\n", "\r", "\n").Replace(stored)
 }
 
 // utf16Of goes by the byte order mark, which the encoding that it returns keeps as a character.
@@ -187,6 +195,8 @@ func (f *file) place(e Edit) (udiff.Edit, error) {
 	start := f.starts[e.Line-1] + inStored[slices.Index(inLine, offset)]
 	if strings.HasSuffix(stored, "\r\n") {
 		e.New = strings.ReplaceAll(e.New, "\n", "\r\n")
+	} else if strings.HasSuffix(stored, "\r") {
+		e.New = strings.ReplaceAll(e.New, "\n", "\r")
 	}
 	return udiff.Edit{Start: start, End: start + len(e.Old), New: e.New}, nil
 }

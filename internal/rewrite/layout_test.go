@@ -26,7 +26,7 @@ func TestEditsKeepTheLayoutOfReStructuredText(t *testing.T) {
 			"  ====== ===\n  a      b\n  ====== ===\n  longer longer\n         c\n  longer\n  ====== ===\n\nlonger  text\n",
 		},
 	} {
-		for _, end := range []string{"\n", "\r\n"} {
+		for _, end := range []string{"\n", "\r\n", "\r"} {
 			saved := strings.ReplaceAll(c.before, "\n", end)
 			batch := NewBatch(func(string) ([]byte, error) { return []byte(saved), nil })
 			for i, line := range strings.Split(c.before, "\n") {

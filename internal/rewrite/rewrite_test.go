@@ -22,6 +22,7 @@ func TestEditsKeepTheEncoding(t *testing.T) {
 	}
 	for name, save := range map[string]func(string) string{
 		"plain":        func(text string) string { return text },
+		"bare CR":      func(text string) string { return strings.ReplaceAll(text, "\n", "\r") },
 		"BOM and CRLF": func(text string) string { return "\ufeff" + strings.ReplaceAll(text, "\n", "\r\n") },
 		"UTF-16LE":     wide(unicode.LittleEndian),
 		"UTF-16BE":     wide(unicode.BigEndian),

@@ -17,6 +17,16 @@ func Decode(raw []byte) (text []byte, err error) {
 	}
 	if bytes.IndexByte(text, '\r') >= 0 { // ReplaceAll would copy in any case
 		text = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
+		if EndsLinesWithCR(text) {
+			text = bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))
+		}
 	}
 	return text, err
+}
+
+// EndsLinesWithCR reports whether at least half of the lines end in a bare carriage return.
+// In any other file a stray one ends no line, so that lines keep the numbers that git gives them.
+func EndsLinesWithCR(text []byte) bool {
+	bare := bytes.Count(text, []byte("\r")) - bytes.Count(text, []byte("\r\n"))
+	return bare > 0 && bare >= bytes.Count(text, []byte("\n"))
 }
