@@ -18,11 +18,28 @@ const (
 	maxToolingBytes = 1 << 19 // a larger file is data or a bundle
 )
 
-// mentions are the paths that a site's configuration and scripts spell, as routes.
-type mentions struct {
-	whole map[string]bool
-	pages map[string]bool // of both the above, those that are spelt as a page's file
-	ends  map[string]bool // the last two parts of each, which survive a change of root
+// mentions are the paths that a site's configuration and scripts spell. Each is a route behind the mark of its form.
+type mentions map[string]bool
+
+// The forms in which a path is mentioned.
+const (
+	asWhole = "w"
+	asEnd   = "e" // its last two parts, which survive a change of root
+	asPage  = "p" // either of those, spelt as a page's file
+)
+
+// mentioned is affected only by an edit that adds or removes a path that was asked about.
+var mentioned = index.NewQuestion("the paths that are spelt", nil, func(e *index.Edit, asked index.Args) bool {
+	before, after := mentions{}, mentions{}
+	before.read(e.Before)
+	after.read(e.After)
+	return slices.ContainsFunc(asked, func(key string) bool { return before[key] != after[key] })
+})
+
+// spells reports whether the tooling of the site at home has the route in that form.
+func (m *Map) spells(home, form, address string) bool {
+	mentioned.NoteAll(m.index, form+address)
+	return m.mentionsFor(home)[form+address]
 }
 
 // isMentioned reports whether the site's tooling names the path, or the missing folder
@@ -31,18 +48,18 @@ func (m *Map) isMentioned(s *Site, name string) bool {
 	if slices.ContainsFunc(m.Namesakes(name), func(other string) bool { return strings.EqualFold(other, name) }) {
 		return false // what it names is that file, in its own letter case
 	}
-	named := m.mentionsFor(s)
 	for ; name != "." && !Outside(name) && !m.index.IsDir(name); name = path.Dir(name) {
 		address := route(name)
 		if m.index.IsDir(address) || m.routes()[address] != nil && !NamesFile(name) {
 			break // its address is that of a folder or a page that exists
 		}
 		// An address that is redirected does nothing for a link to the page's file.
-		whole, ends := named.whole, named.ends
+		whole, ends := asWhole, asEnd
 		if IsPage(name) {
-			whole, ends = named.pages, named.pages
+			whole, ends = asPage, asPage
 		}
-		if ends[lastTwo(address)] || whole[strings.TrimPrefix(address, route(s.rootOf(name))+"/")] {
+		fromRoot := strings.TrimPrefix(address, route(s.rootOf(name))+"/")
+		if m.spells(s.home, ends, lastTwo(address)) || m.spells(s.home, whole, fromRoot) {
 			return true
 		}
 	}
@@ -62,22 +79,21 @@ func (m *Map) IsInput(page *index.File) bool {
 		isPartial := strings.Contains(strings.TrimPrefix("/"+page.Path, "/"+s.Dir), "/_") && !hasFrontMatter(page)
 		return isPartial && len(m.Hosts(page)) == 0 && !m.IsLinked(page)
 	}
-	named := m.mentionsFor(&Site{home: "."})
-	return (named.whole[route(page.Path)] || named.whole[route(path.Dir(page.Path))]) && !m.IsLinked(page)
+	isNamed := m.spells(".", asWhole, route(page.Path)) || m.spells(".", asWhole, route(path.Dir(page.Path)))
+	return isNamed && !m.IsLinked(page)
 }
 
 func lastTwo(name string) string { return path.Join(path.Base(path.Dir(name)), path.Base(name)) }
 
-func (m *Map) mentionsFor(s *Site) mentions {
-	return once(&m.mentions, s.home, func() mentions {
-		named := mentions{whole: map[string]bool{}, ends: map[string]bool{}, pages: map[string]bool{}}
+func (m *Map) mentionsFor(home string) mentions {
+	return once(&m.mentions, home, func() mentions {
+		named := mentions{}
 		for _, f := range m.index.Files() {
-			if !isTooling(f, s.home) || f.Language.IsCode() && m.index.Traits(f)&index.Test != 0 {
+			if !isTooling(f, home) || f.Language.IsCode() && m.index.Traits(f)&index.Test != 0 {
 				continue
 			}
-			if text := f.Peek(); len(text) < maxToolingBytes {
-				named.read(text, strings.HasPrefix(path.Base(f.Path), "mkdocs"))
-			}
+			mentioned.NoteShared(f, "")
+			named.read(f.Unwatched())
 		}
 		return named
 	})
@@ -97,9 +113,13 @@ func isTooling(f *index.File, home string) bool {
 	return strings.Count(f.Path, "/") <= maxToolingDepth
 }
 
-// read notes the words of text that have a slash or a file's extension.
-func (named *mentions) read(text []byte, hasNav bool) {
-	inNav := false
+// read notes the file's words that have a slash or a file's extension.
+func (named mentions) read(f *index.File) {
+	text := f.Peek()
+	if len(text) >= maxToolingBytes {
+		return
+	}
+	hasNav, inNav := strings.HasPrefix(path.Base(f.Path), "mkdocs"), false
 	for line := range bytes.Lines(text) {
 		// MkDocs' nav asks for pages, and supplies none.
 		if hasNav && line[0] >= 'A' {
@@ -114,9 +134,9 @@ func (named *mentions) read(text []byte, hasNav bool) {
 			}
 			if name := string(word); strings.Contains(name, "/") || name[0] == '.' || IsPage(name) || IsAsset(name) {
 				address := route(path.Join("/", name)[1:])
-				named.whole[address], named.ends[lastTwo(address)] = true, true
+				named[asWhole+address], named[asEnd+lastTwo(address)] = true, true
 				if IsPage(name) {
-					named.pages[address], named.pages[lastTwo(address)] = true, true
+					named[asPage+address], named[asPage+lastTwo(address)] = true, true
 				}
 			}
 		}

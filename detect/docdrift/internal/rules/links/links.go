@@ -1,7 +1,6 @@
 package links
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
 	"path"
@@ -302,9 +301,9 @@ func (v *visit) isRustdoc() bool {
 type inCrate bool
 
 func includedBy(page *claim.Page, sources string) inCrate {
-	call := []byte("/" + path.Base(page.Path) + `")`)
+	call := "/" + path.Base(page.Path) + `")`
 	return inCrate(slices.ContainsFunc(page.Index.Under(sources), func(f *index.File) bool {
-		return f.Language == syntax.Rust && bytes.Contains(f.Text(), []byte("include_str!")) && bytes.Contains(f.Text(), call)
+		return f.Language == syntax.Rust && f.HasWord("include_str") && len(f.LinesWith(call)) > 0
 	}))
 }
 
