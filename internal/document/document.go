@@ -149,6 +149,9 @@ type Link struct {
 	Line   int    // on which the target stands
 	Column int
 	Unused bool `cbor:",omitempty"` // a definition to which nothing refers
+
+	// Component names the tag of the attribute, if HTML gives that no such attribute.
+	Component string `cbor:",omitempty"`
 }
 
 // Comment is a remark in the markup that the reader does not see, without its markers.

@@ -2,6 +2,7 @@ package markdown
 
 import (
 	"iter"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -65,11 +66,16 @@ func (r *reader) note(t tag) {
 	}
 }
 
+var linkingElements = []string{"a", "area", "audio", "embed", "iframe", "img", "link", "script", "source", "track", "video"}
+
 func (r *reader) attributeLink(t tag, a html.Attribute) {
 	if t.Data == "script" {
 		r.generated(document.Script, t.Data, t.line())
 	}
 	link := document.Link{Kind: document.Tag, Target: a.Val, Line: t.line()}
+	if t.isComponent() || !slices.Contains(linkingElements, t.Data) {
+		link.Component = t.name()
+	}
 	key := max(0, strings.Index(t.source.Text, a.Key+"="))
 	if at := strings.Index(t.source.Text[key:], a.Val); at >= 0 {
 		link.Line, link.Column = t.source.Place(key + at)

@@ -24,7 +24,7 @@ var includeSyntaxes = []includeSyntax{
 	// pymdownx.snippets
 	{name: "--8<--", sign: "8<", inFences: true, pattern: pattern.Lazy(`^-+8<-+ +["']([^;:"'][^:"']*)(?::([^/"'][^"']*))?["']$`)},
 	// mdx_include and markdown-include
-	{name: "{!", sign: "{!", inFences: true, pattern: pattern.Lazy(`(?:^|[^\\])\{![>+-]? *([^\s!\[|]+) *(?:\[ln:([^\]]*)\])? *!`)},
+	{name: "{!", sign: "{!", inFences: true, pattern: pattern.Lazy(`(?:^|[^\\])\{![>+-]? *([\pL\d_./@~-]+) *(?:\[ln:([^\]]*)\])? *!`)},
 	{name: "{*", sign: "{* ", code: true, pattern: pattern.Lazy(`^\{\* +(\S+\.\w+)(?: +ln\[([^\]]*)\])?.*\*\}$`)},
 	{name: "include-markdown", sign: "include-markdown", pattern: pattern.Lazy(`(?:^|\{%-? *)include-markdown +["']([^"']+)["']()`)},
 	{name: "include", sign: "{%", inFences: true, pattern: pattern.Lazy(`\{%-? *include +["']([^"']+)["']()`)},

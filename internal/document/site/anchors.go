@@ -127,6 +127,9 @@ func variantsOf(text, source string, g Generator) []string {
 	if g == Docsify || g == VitePress { // they read markup and entities as they are written
 		variants = append(variants, source, htmlTag().ReplaceAllString(source, ""), strings.ReplaceAll(text, "&", "amp"))
 	}
+	if g == Docsify { // it escapes the heading first
+		variants = append(variants, strings.NewReplacer("&", "amp", "'", "39", `"`, "quot", "<", "lt", ">", "gt").Replace(text))
+	}
 	if g == VitePress && strings.Contains(source, "&amp;") {
 		variants = append(variants, strings.ReplaceAll(text, "&", ""))
 	}

@@ -23,6 +23,9 @@ func (m *Map) Included(page *index.File, inc document.Include) Destination {
 			return there
 		}
 	}
+	if inc.Syntax == "include::" && len(m.Hosts(page)) == 0 && m.liesAbove(page, inc.Target) {
+		to.Status = Generated // the build chooses the folder from which a main file's includes start
+	}
 	// A script that names a source file is more likely to test it than to write it.
 	if s := m.SiteOf(page); !m.index.IsDir(path.Dir(to.Path)) || IsPage(to.Path) || !NamesFile(to.Path) {
 		if s.Generator != GitHub && m.isMentioned(s, to.Path) {
@@ -30,6 +33,11 @@ func (m *Map) Included(page *index.File, inc document.Include) Destination {
 		}
 	}
 	return to
+}
+
+// liesAbove reports whether the target leads to a file from a folder above the page's.
+func (m *Map) liesAbove(page *index.File, target string) bool {
+	return hasAbove(m.index, path.Dir(page.Path), target)
 }
 
 func (m *Map) locateIncluded(page *index.File, inc document.Include) Destination {
@@ -125,8 +133,9 @@ func HasRegion(f *index.File, inc document.Include) bool {
 		marker = `(?i:region)\s+`
 	}
 	if marker == "" {
-		// It is a piece of text, or an object such as Client.close.
-		return bytes.Contains(text, []byte(inc.Region)) || bytes.Contains(text, []byte(strings.TrimPrefix(path.Ext(inc.Region), ".")+"(")) && path.Ext(inc.Region) != ""
+		// It is a piece of text, which MyST may quote, or an object such as Client.close.
+		member := strings.TrimPrefix(path.Ext(inc.Region), ".")
+		return bytes.Contains(text, []byte(strings.Trim(inc.Region, `"'`))) || member != "" && bytes.Contains(text, []byte(member+"("))
 	}
 	if marked, err := regexp.Match(marker+name+`(?:[^\w-]|-->|$)`, text); marked || err != nil {
 		return true

@@ -14,6 +14,15 @@ import (
 
 func hasFrontMatter(page *index.File) bool { return page.Document().Meta != nil }
 
+// IsBuilt reports whether something shows that a generator publishes the page. A folder's name alone does not.
+func (m *Map) IsBuilt(page *index.File) bool {
+	s := m.SiteOf(page)
+	if s.Generator == GitHub || Stem(page.Path) == "readme" && path.Dir(page.Path) == "." {
+		return false
+	}
+	return len(s.Config) > 0 || hasFrontMatter(page) || isMDX(page.Path) || len(m.Whole(page)) > 1
+}
+
 // addressesOf returns the addresses that the front matter gives a page.
 func addressesOf(page *index.File) []string {
 	var addresses []string

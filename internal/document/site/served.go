@@ -22,12 +22,13 @@ func (m *Map) supplied(page *index.File, target string) Status {
 		return Configured
 	case s.Generator == Docsify && hasAlias(s, target):
 		return Configured
-	case s.Generator != VitePress && m.hasOriginal(paths[0]), m.isMounted(page, s, target):
+	case s.Generator != VitePress && m.hasOriginal(paths[0]), m.isMounted(page, s, target), m.isInTheme(s, target):
 		return Generated
 	}
 	// A strange target lies in no folder that the site is known to have.
 	strange := !slices.ContainsFunc(paths, func(name string) bool { return m.holdsPages(s, path.Dir(name)) })
-	if strange && s.Mentions("gen-files", "autoapi", "apidoc", "api-autonav", "typedoc", "multirepo", "openapi") {
+	hasMoved := IsPage(target) && len(m.Ending(lastTwo(target))) > 0
+	if strange && !hasMoved && s.Mentions("gen-files", "autoapi", "apidoc", "api-autonav", "typedoc", "multirepo", "openapi") {
 		return Generated
 	}
 	if NamesFile(target) && m.mayServeFile(s, target, strange) || !NamesFile(target) && m.mayRoute(page, s, target, paths, strange) {
@@ -41,6 +42,13 @@ func hasAlias(s *Site, target string) bool {
 	page := "/" + strings.TrimSuffix(path.Base(target), ".md")
 	folder, _, _ := strings.Cut(strings.TrimPrefix(target, "/"), "/")
 	return s.Mentions("alias") && s.Mentions(page+"':", page+`":`, "/"+folder+"/(.*)")
+}
+
+// isInTheme reports whether a theme has the asset, as it lays its own files over the site's.
+func (m *Map) isInTheme(s *Site, target string) bool {
+	return len(s.Config) > 0 && IsAsset(target) && slices.ContainsFunc(m.Ending(target), func(name string) bool {
+		return strings.Contains(name, "theme") || strings.Contains(name, "overrides/")
+	})
 }
 
 // isAddress reports whether a link on a page of no site reads as an address all the same.

@@ -198,7 +198,7 @@ func configuredBy(x *index.Index, f *index.File) *Site {
 		if !x.IsDir(s.Dir) {
 			return nil
 		}
-	case base == "index.html" && startsDocsify(x, f), base == "_sidebar.md" && !hasAbove(x, dir, base):
+	case base == "index.html" && startsDocsify(x, f), base == "_sidebar.md" && !hasDocsifyAbove(x, dir):
 		s = site(Docsify)
 	case base == "book.toml":
 		s = site(MdBook)
@@ -223,10 +223,20 @@ func isOtherConfig(base, name string) bool {
 
 func startsDocsify(x *index.Index, page *index.File) bool {
 	dir := path.Dir(page.Path)
-	if x.File(path.Join(dir, "README.md")) == nil && x.File(path.Join(dir, ".nojekyll")) == nil {
-		return false
+	hasPages := slices.ContainsFunc(x.Under(dir), func(f *index.File) bool { return f.Language.IsDocument() })
+	return hasPages && len(page.LinesWith("$docsify")) > 0
+}
+
+// hasDocsifyAbove reports whether a sidebar in dir is only that of a part of a site, such as a locale.
+func hasDocsifyAbove(x *index.Index, dir string) bool {
+	for dir != "." {
+		dir = path.Dir(dir)
+		start := x.File(path.Join(dir, "index.html"))
+		if x.File(path.Join(dir, "_sidebar.md")) != nil || start != nil && startsDocsify(x, start) {
+			return true
+		}
 	}
-	return bytes.Contains(page.Text(), []byte("$docsify"))
+	return false
 }
 
 func pressSite(config *index.File) *Site {

@@ -83,6 +83,9 @@ func (m *Map) IsInput(page *index.File) bool {
 	return isNamed && !m.IsLinked(page)
 }
 
+// IsSpelt reports whether the repository's scripts or settings name the path, and so may write it or look for it.
+func (m *Map) IsSpelt(name string) bool { return m.spells(".", asEnd, lastTwo(route(name))) }
+
 func lastTwo(name string) string { return path.Join(path.Base(path.Dir(name)), path.Base(name)) }
 
 func (m *Map) mentionsFor(home string) mentions {

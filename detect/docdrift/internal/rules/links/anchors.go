@@ -29,6 +29,9 @@ func (v *visit) anchor(written document.Link, file *index.File, to target) (stri
 	}
 	there := v.findAnchor(file, to)
 	guess := v.anchorGuess(file, to.fragment)
+	if there.Status == site.Found {
+		v.countAnchor(file, to.fragment)
+	}
 	if there.Status == site.Found && guess != "" && v.sites.IsAssembled(file) && v.sites.SiteOf(file).Generator != site.GitHub {
 		return siteAnchor.Name, claim.Holds(there.Path, there.Line).Guessing(guess)
 	}
@@ -52,8 +55,12 @@ func (v *visit) anchor(written document.Link, file *index.File, to target) (stri
 	case file == v.File && (v.isRustdoc() || len(v.sites.PagesWith(to.fragment)) > 0 && v.sites.IsInput(file)):
 		return anchorLink.Name, claim.Abstain(readElsewhere)
 	}
+	if there.Status == site.Missing && v.misreadsAnchor(file, to.fragment) {
+		return anchorLink.Name, claim.Abstain(unproven)
+	}
 	v.suggestAnchor(&fault, file, to)
-	if there.Status == site.Expanded && fault.New == "" && len(v.sites.PagesWith(to.fragment)) == 0 {
+	showsRot := fault.New != "" || len(v.sites.PagesWith(to.fragment)) > 0
+	if !showsRot && (there.Status == site.Expanded || v.mayBeFilledIn(file)) {
 		return siteAnchor.Name, claim.Abstain(generated)
 	}
 	if there.Status == site.Expanded || v.isDoubtful(file, to) {
@@ -87,19 +94,25 @@ func (v *visit) findAnchor(file *index.File, to target) site.Destination {
 // slugger is known and could have made it, as one dead anchor then says nothing of the others.
 func (v *visit) anchorGuess(file *index.File, id string) string {
 	s := v.sites.SiteOf(file)
-	dir, shape := s.Dir, "headings"
-	if strings.ContainsAny(id, ".:") || id != strings.ToLower(id) {
-		shape = "anchors with dots or capitals" // generators name declarations so
-	}
+	dir, shape := s.Dir, anchorShape(id)
 	switch {
 	case len(s.Config) == 0 && file.Document().Meta == nil && (isReadme(file.Path) || !strings.Contains(file.Path, "/")):
 		return "links to the headings of " + file.Path // it is read on GitHub, but may be a mere outline
 	case s.Generator == site.GitHub:
 		dir = path.Dir(file.Path)
-	case s.Generator != site.Unknown && shape == "headings":
+	case s.Generator != site.Unknown && shape == slugShape:
 		return ""
 	}
 	return fmt.Sprintf("links to %s on the pages in %s", shape, dir)
+}
+
+const slugShape = "headings"
+
+func anchorShape(id string) string {
+	if strings.ContainsAny(id, ".:") || id != strings.ToLower(id) {
+		return "anchors with dots or capitals" // generators name declarations so
+	}
+	return slugShape
 }
 
 // isDoubtful reports whether the anchor's absence rests on how an unknown site works.

@@ -25,12 +25,14 @@ func readLabels(page *claim.Page) []claim.Claim {
 	return labels
 }
 
-// definesByTemplate reports whether the label's definition becomes one only when its variables are filled in.
-func definesByTemplate(doc *document.Document, label string) bool {
-	return slices.ContainsFunc(doc.Blocks, func(b document.Block) bool {
-		_, rest, defined := strings.Cut(b.Text, "["+label+"]:")
+// mayDefine reports whether the text has a definition that CommonMark does not take for one. It may become
+// one when its variables are filled in or under a site's own parser, or be struck out along with its uses.
+func (v *visit) mayDefine(label string) bool {
+	return slices.ContainsFunc(v.Document().Blocks, func(b document.Block) bool {
+		before, rest, defined := strings.Cut(b.Text, "["+label+"]:")
 		address, _, _ := strings.Cut(rest, "\n")
-		return defined && b.Kind != document.Code && strings.Contains(address, "{")
+		isExcused := strings.Contains(address, "{") || strings.HasSuffix(before, "~~") || v.sites.IsBuilt(v.File)
+		return defined && b.Kind != document.Code && isExcused
 	})
 }
 
@@ -60,7 +62,7 @@ func judgeLabel(page *claim.Page, c claim.Claim) claim.Ruling {
 		return claim.NotOne()
 	case len(defined) == 0 && v.site.Generator != site.GitHub, v.sites.IsAssembled(page.File), v.site.Mentions("autorefs", "mkdocstrings", "auto_append"):
 		return claim.Abstain(generated)
-	case v.isRustdoc(), v.isTemplate(), definesByTemplate(page.Document(), c.Text), v.sites.IsInput(page.File):
+	case v.isRustdoc(), v.isTemplate(), v.mayDefine(c.Text), v.sites.IsInput(page.File):
 		return claim.Abstain(readElsewhere)
 	}
 	fault := claim.Fault{

@@ -44,6 +44,7 @@ type visit struct {
 	sites    *site.Map
 	site     *site.Site
 	searches int
+	survey   survey // set if the links are followed only to be counted
 }
 
 func visitOf(page *claim.Page) *visit {
@@ -106,7 +107,10 @@ func (v *visit) follow(written document.Link, to target) (string, claim.Ruling) 
 	}
 	there := v.destination(written, to)
 	if there.Status != site.Found {
-		return v.missing(there, to)
+		return v.missing(written, there, to)
+	}
+	if v.survey != nil {
+		v.count(v.pathKind(written, to), there.Path, true)
 	}
 	file := there.File
 	switch {
@@ -185,7 +189,7 @@ func isReadme(name string) bool { return strings.HasPrefix(site.Stem(name), "rea
 var host = pattern.Lazy(`^(?:www\.[\w.-]+|[a-z\d][a-z\d.-]*\.(?:com|net|io)|[a-z\d][a-z\d.-]*\.(?:org|dev)/.*)(?:/|$)`)
 
 // missing rules on a link whose path was not found.
-func (v *visit) missing(there site.Destination, to target) (string, claim.Ruling) {
+func (v *visit) missing(written document.Link, there site.Destination, to target) (string, claim.Ruling) {
 	fault := claim.Fault{Summary: "The link to " + to.path + " leads to no file", Old: to.rawPath}
 	if v.brokenByChange(&fault, there, to) {
 		return fileLink.Name, claim.False(fault)
@@ -209,9 +213,16 @@ func (v *visit) missing(there site.Destination, to target) (string, claim.Ruling
 	if rule == siteLink.Name && v.isHeldBack() {
 		return rule, claim.Abstain(readElsewhere)
 	}
+	k := v.pathKind(written, to)
+	if v.misreads(k, there.Path) || written.Component != "" && v.isUntried(k) {
+		return rule, claim.Abstain(unproven)
+	}
 	v.suggestFile(&fault, there.Path, to.path)
 	if rule == siteLink.Name && v.mayBeBuilt(to, fault.New != "") {
 		return rule, claim.Abstain(generated)
+	}
+	if rule == siteLink.Name && v.site.Generator == site.Unknown && fault.New == "" && v.isUntried(k) {
+		return rule, claim.Abstain(unproven)
 	}
 	fault.New = escape(fault.New)
 	return rule, v.disprove(fault, v.guess(to))
@@ -245,6 +256,9 @@ func (v *visit) isTemplate() bool {
 	return !isPublished && (strings.Contains(v.Path, ".github/") || !v.sites.IsLinked(v.File))
 }
 
+// release is the address under which a site keeps the pages of another version.
+var release = pattern.Lazy(`^(?:\.\.?/)*v?\d+(?:\.(?:\d+|x))*/?$`)
+
 // mayBeBuilt reports whether nothing shows that a relative address was ever that of a file. A build
 // puts pages of its own beside ours, and whole folders, such as that of an API reference.
 func (v *visit) mayBeBuilt(to target, resemblesOne bool) bool {
@@ -252,6 +266,9 @@ func (v *visit) mayBeBuilt(to target, resemblesOne bool) bool {
 		return false
 	}
 	if path.Ext(to.path) == ".html" && len(v.site.Config) == 0 {
+		return true
+	}
+	if release().MatchString(to.path) {
 		return true
 	}
 	folder := v.folderOf(to)

@@ -15,16 +15,18 @@ import (
 
 var (
 	// pathShape is a file's path, perhaps with a line number, or a folder's with its final slash.
-	pathShape = pattern.Lazy(`^(?:\./)?((?:[\w.@-]+/)+[\w-][\w.-]*\.[a-z]{1,4}|(?:[\w.@-]+/){2,})(?::\d+)?$`)
+	pathShape = pattern.Lazy(`^(?:@?\./)?((?:[\w.@-]+/)+[\w-][\w.-]*\.[a-z]{1,4}|(?:[\w.@-]+/){2,})(?::\d+)?$`)
 	// imagined finds the words that make a path an example, or a file that is yet to be.
 	imagined = pattern.Lazy(`(?i)\b(?:creat|add|new|generat|writ|produc|output|cop[iy]|sav|nam|mov|put|plac|emit|buil[dt]|` +
 		`e\.g|for (?:example|instance)|such as|like|if |your|upstream|repo\b)|→|->|submodule|仓库|例如|新建|创建|添加|生成`)
+	// produced finds the same after the path.
+	produced = pattern.Lazy(`(?i)^[^.\n]{0,20}\b(?:generated|created|written|produced|(?:git-?)?ignored|if (?:it exists|present))\b`)
 )
 
 // spelledPath is a claim that a path which a page spells out is one of the repository's.
 type spelledPath struct {
 	claim.Claim
-	before string // the text of its paragraph or cell that leads up to it
+	before, after string // the rest of its paragraph or cell
 }
 
 // guidesContributors reports whether the page's paths are the repository's. Those in a
@@ -49,7 +51,12 @@ func spelledPaths(page *claim.Page) []spelledPath {
 		for in := range blocks[i].Inlines() {
 			for _, span := range in.Spans {
 				if match := pathShape().FindStringSubmatch(span.Text); match != nil && !span.Linked {
-					paths = append(paths, spelledPath{placeIn(span, match[1]), in.Text[:span.Offset]})
+					name := match[1]
+					if syntax.IsAgentFile(page.Path) && importsPath(page, name) {
+						name = name[1:]
+					}
+					end := min(len(in.Text), span.Offset+len(span.Text)+len("``"))
+					paths = append(paths, spelledPath{placeIn(span, name), in.Text[:span.Offset], in.Text[end:]})
 				}
 			}
 		}
@@ -61,6 +68,12 @@ func spelledPaths(page *claim.Page) []spelledPath {
 		}
 	}
 	return paths
+}
+
+// importsPath reports whether an @ leads one of the repository's folders, as it does to have an agent load a file.
+func importsPath(page *claim.Page, name string) bool {
+	top, _, _ := strings.Cut(name, "/")
+	return len(top) > 1 && top[0] == '@' && page.Index.IsDir(top[1:])
 }
 
 func placeIn(span document.Span, text string) claim.Claim {
@@ -124,7 +137,9 @@ func judgePath(page *claim.Page, c spelledPath) claim.Ruling {
 		return claim.Abstain(unseen)
 	case isStandIn(c.Text), namesAlternatives(v, c.Text), slices.ContainsFunc(strings.Split(path.Dir(c.Text), "/"), isStandIn):
 		return claim.Abstain(claim.StandIn)
-	case imagined().MatchString(c.before), v.isTemplate(), !isOwn && bool(claim.Once(page, isForeign)):
+	case imagined().MatchString(c.before), produced().MatchString(c.after), v.isTemplate():
+		return claim.Abstain(otherTree)
+	case !isOwn && bool(claim.Once(page, isForeign)), startsElsewhere(page, top):
 		return claim.Abstain(otherTree)
 	}
 	meant, sure := v.successor(wanted)
@@ -132,6 +147,8 @@ func judgePath(page *claim.Page, c spelledPath) claim.Ruling {
 	topRenamed := isOwn && strings.HasSuffix(meant, "/"+path.Clean(rest)) && !strings.HasSuffix(rest, "/")
 	switch {
 	case !startsHere && !topRenamed:
+		return claim.Abstain(otherTree)
+	case !sure && mayBeLocal(c.Text, meant) && !wasInBase(page, c.Text):
 		return claim.Abstain(otherTree)
 	case meant == "" && (!isOwn && !page.Index.IsDir(path.Dir(wanted)) || !seemsKept(page, c.Text)):
 		return claim.Abstain(otherTree)
@@ -145,6 +162,23 @@ func judgePath(page *claim.Page, c spelledPath) claim.Ruling {
 		fault.Proof = []claim.Proof{{Path: meant, Says: "exists, and " + wanted + " does not"}}
 	}
 	return claim.False(fault)
+}
+
+func isData(name string) bool {
+	return !strings.HasSuffix(name, "/") && !syntax.LanguageOf(name).IsCode()
+}
+
+// startsElsewhere reports whether the page's paths that begin with the folder describe a layout which
+// many packages share: another of them is found in several places, but not from the root or the page.
+func startsElsewhere(page *claim.Page, top string) bool {
+	sites, isShared := site.Of(page.Index), false
+	for _, other := range claim.Once(page, spelledPaths) {
+		if strings.HasPrefix(other.Text, top+"/") && len(sites.Ending(other.Text)) > 1 {
+			there := findPath(page, sites, other.Text)
+			isShared = isShared || there != path.Clean(other.Text) && there != path.Join(path.Dir(page.Path), other.Text)
+		}
+	}
+	return isShared
 }
 
 // seemsKept reports whether a path with no successor is of a sort that the repository keeps, rather than

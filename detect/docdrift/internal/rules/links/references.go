@@ -120,6 +120,7 @@ func (v *visit) referredAnchor(file *index.File, to target) claim.Ruling {
 	guess := "references to the sections of " + file.Path
 	switch {
 	case there.Status == site.Found:
+		v.countAnchor(file, to.fragment)
 		return claim.Holds(there.Path, there.Line).Guessing(guess)
 	case there.Status != site.Missing:
 		return claim.Abstain(generated)
@@ -127,6 +128,9 @@ func (v *visit) referredAnchor(file *index.File, to target) claim.Ruling {
 	fault := claim.Fault{Summary: fmt.Sprintf("%s has no anchor #%s", file.Path, to.fragment), Old: to.mark + to.fragment}
 	if v.anchorBrokenByChange(&fault, file, to) {
 		return claim.False(fault)
+	}
+	if v.misreadsAnchor(file, to.fragment) {
+		return claim.Abstain(unproven)
 	}
 	// A chapter may be put into its book by a build that we do not see.
 	if file == v.File && len(v.sites.Hosts(file)) == 0 && len(v.site.Config) == 0 && v.sites.Label(file, to.fragment).Status == site.Found {

@@ -38,6 +38,10 @@ var (
 		Name: "read-elsewhere",
 		Doc:  "The page is a template or a program's input, so its links start from another place.",
 	}
+	unproven = &detect.Reason{
+		Name: "kind-unproven",
+		Doc:  "Most links of this kind fail on the site, or none holds, so its generator may give them another meaning.",
+	}
 	otherTree = &detect.Reason{
 		Name: "other-tree",
 		Doc:  "The path is an example, a file that is yet to be made, or one in another project.",
@@ -51,7 +55,7 @@ var fileLink = detect.Rule{
 		"includes this one. In a change, any link that led somewhere before and no longer does is reported here, " +
 		"and a moved file gives a sure fix. It is low on a page to which no site or link leads.\n\n" +
 		"    See [the guide](docs/guide.md).    the file is docs/manual.md",
-	Abstains: []*detect.Reason{unseen, configured, generated, readElsewhere, claim.StandIn},
+	Abstains: []*detect.Reason{unseen, configured, generated, unproven, readElsewhere, claim.StandIn},
 }
 
 var siteLink = detect.Rule{
@@ -60,7 +64,7 @@ var siteLink = detect.Rule{
 	Doc: "Addresses are worked out from file names and front matter, without building the site. " +
 		"A plugin or the web server may add others, so the proof is weaker than for a file.\n\n" +
 		"    See [the guide](/guide/begin).    the page is guide/start.md",
-	Abstains: []*detect.Reason{unseen, configured, generated, readElsewhere, claim.StandIn},
+	Abstains: []*detect.Reason{unseen, configured, generated, unproven, readElsewhere, claim.StandIn},
 }
 
 var anchorLink = detect.Rule{
@@ -69,7 +73,7 @@ var anchorLink = detect.Rule{
 	Doc: "The page's source shows all of its anchors, and none is this one under any slugger that may apply. " +
 		"In a change, a renamed heading gives a sure fix.\n\n" +
 		"    See [retries](#retries).    the heading is now \"Retrying\"",
-	Abstains: []*detect.Reason{generated, readElsewhere, claim.StandIn},
+	Abstains: []*detect.Reason{generated, unproven, readElsewhere, claim.StandIn},
 }
 
 var siteAnchor = detect.Rule{
@@ -78,7 +82,7 @@ var siteAnchor = detect.Rule{
 	Doc: "As dead-anchor, where the proof is weaker: the page has components or macros, the site's slugger is " +
 		"not known and a heading is spelt much like the anchor, or the page was found only by its address.\n\n" +
 		"    See [options](#option).    the page has \"Options\", and an <Example /> below it",
-	Abstains: []*detect.Reason{generated, readElsewhere, claim.StandIn},
+	Abstains: []*detect.Reason{generated, unproven, readElsewhere, claim.StandIn},
 }
 
 var lineLink = detect.Rule{
@@ -104,7 +108,7 @@ var deadReference = detect.Rule{
 		"Hugo's `ref` and `relref`, and `nav` in `mkdocs.yml`. With intersphinx, a label is reported, as low, " +
 		"only if it resembles one of the manual's own labels or pages.\n\n" +
 		"    See :ref:`chaining`.    the label is command-chaining",
-	Abstains: []*detect.Reason{unseen, configured, generated, readElsewhere},
+	Abstains: []*detect.Reason{unseen, configured, generated, unproven, readElsewhere},
 }
 
 var undefinedTerm = detect.Rule{

@@ -49,12 +49,12 @@ func digits(text string) string {
 }
 
 // isTranslation reports whether two paths differ only by a locale.
-func isTranslation(a, b string) bool {
-	neutral := func(name string) string {
-		stem, _ := locale.CutSuffix(strings.TrimSuffix(name, path.Ext(name)))
-		return path.Join(slices.DeleteFunc(strings.Split(stem, "/"), locale.Is)...)
-	}
-	return neutral(a) == neutral(b)
+func isTranslation(a, b string) bool { return withoutLocale(a) == withoutLocale(b) }
+
+// withoutLocale returns what a path shares with those of its translations.
+func withoutLocale(name string) string {
+	stem, _ := locale.CutSuffix(strings.TrimSuffix(name, path.Ext(name)))
+	return path.Join(slices.DeleteFunc(strings.Split(stem, "/"), locale.Is)...)
 }
 
 // suggestFile completes the fault of naming wanted, which the page spells as like.

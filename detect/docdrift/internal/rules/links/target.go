@@ -55,7 +55,8 @@ func isBuiltIn(id string) bool {
 	}
 	id = strings.ToLower(id)
 	footnotes := []string{"fn:", "fn-", "fnref", "user-content-fn", "footnote", "__"}
-	return id == "top" || id == "_top" || id == "readme" || strings.HasSuffix(id, "-ov-file") ||
+	tops := []string{"top", "_top", "readme", "start-of-content", "repo-content-pjax-container", "repository-container-header"}
+	return slices.Contains(tops, id) || strings.HasSuffix(id, "-ov-file") ||
 		slices.ContainsFunc(footnotes, func(prefix string) bool { return strings.HasPrefix(id, prefix) })
 }
 
