@@ -28,7 +28,7 @@ func (m *Map) Included(page *index.File, inc document.Include) Destination {
 	}
 	// A script that names a source file is more likely to test it than to write it.
 	if s := m.SiteOf(page); !m.index.IsDir(path.Dir(to.Path)) || IsPage(to.Path) || !NamesFile(to.Path) {
-		if s.Generator != GitHub && m.isMentioned(s, to.Path) {
+		if s.Generator != GitHub && m.isMentioned(s, to.Path, true) {
 			to.Status = Configured
 		}
 	}

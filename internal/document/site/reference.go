@@ -37,7 +37,7 @@ func (m *Map) Page(page *index.File, role, target string) Destination {
 			to.Status = Unseen
 		}
 	}
-	if to.Status == Missing && m.isMentioned(s, to.Path) {
+	if to.Status == Missing && m.isMentioned(s, to.Path, true) {
 		to.Status = Configured
 	}
 	return to

@@ -13,14 +13,17 @@ import (
 func (m *Map) supplied(page *index.File, target string) Status {
 	s := m.SiteOf(page)
 	paths := m.readings(page, s, target)
+	// Where the target's folder is one of the site's own, a mention of that says nothing of the target.
+	isInFolder := s.Generator != GitHub && m.namesOwnFolder(s, target, paths)
+	isNamed := func(name string) bool { return m.isMentioned(s, name, !isInFolder) }
 	switch {
 	case s.Generator == GitHub && m.isAddress(page, target):
 		return Generated
 	case s.Generator == GitHub:
 		return Missing
-	case slices.ContainsFunc(paths, func(name string) bool { return m.isMentioned(s, name) }):
+	case slices.ContainsFunc(paths, isNamed):
 		return Configured
-	case s.Generator == Docsify && hasAlias(s, target):
+	case s.Generator == Docsify && hasAlias(s, target, isInFolder):
 		return Configured
 	case s.Generator != VitePress && m.hasOriginal(paths[0]), m.isMounted(page, s, target), m.isInTheme(s, target):
 		return Generated
@@ -37,11 +40,24 @@ func (m *Map) supplied(page *index.File, target string) Status {
 	return Missing
 }
 
+// namesOwnFolder reports whether the target spells a folder in which the site has pages.
+func (m *Map) namesOwnFolder(s *Site, target string, paths []string) bool {
+	folder := route(path.Dir(path.Join("/", target))[1:])
+	if folder == "." || locale.Is(folder) {
+		return false
+	}
+	return slices.ContainsFunc(paths, func(name string) bool {
+		dir := route(path.Dir(name))
+		_, hasPages := m.routes()[dir]
+		return hasPages && m.index.IsDir(path.Dir(name)) && Within(s.home, name) && path.Base(dir) == path.Base(folder)
+	})
+}
+
 // hasAlias reports whether one of docsify's aliases, which are patterns, ends in the target's page or takes in its folder.
-func hasAlias(s *Site, target string) bool {
+func hasAlias(s *Site, target string, isInFolder bool) bool {
 	page := "/" + strings.TrimSuffix(path.Base(target), ".md")
 	folder, _, _ := strings.Cut(strings.TrimPrefix(target, "/"), "/")
-	return s.Mentions("alias") && s.Mentions(page+"':", page+`":`, "/"+folder+"/(.*)")
+	return s.Mentions("alias") && (s.Mentions(page+"':", page+`":`) || !isInFolder && s.Mentions("/"+folder+"/(.*)"))
 }
 
 // isInTheme reports whether a theme has the asset, as it lays its own files over the site's.

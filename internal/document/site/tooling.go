@@ -42,9 +42,9 @@ func (m *Map) spells(home, form, address string) bool {
 	return m.mentionsFor(home)[form+address]
 }
 
-// isMentioned reports whether the site's tooling names the path, or the missing folder
-// that would hold it. It may then write it, or redirect from it.
-func (m *Map) isMentioned(s *Site, name string) bool {
+// isMentioned reports whether the site's tooling names the path, or, with orFolder, the missing
+// folder that would hold it. It may then write it, or redirect from it.
+func (m *Map) isMentioned(s *Site, name string, orFolder bool) bool {
 	if slices.ContainsFunc(m.Namesakes(name), func(other string) bool { return strings.EqualFold(other, name) }) {
 		return false // what it names is that file, in its own letter case
 	}
@@ -61,6 +61,9 @@ func (m *Map) isMentioned(s *Site, name string) bool {
 		fromRoot := strings.TrimPrefix(address, route(s.rootOf(name))+"/")
 		if m.spells(s.home, ends, lastTwo(address)) || m.spells(s.home, whole, fromRoot) {
 			return true
+		}
+		if !orFolder {
+			break
 		}
 	}
 	return false
@@ -82,9 +85,6 @@ func (m *Map) IsInput(page *index.File) bool {
 	isNamed := m.spells(".", asWhole, route(page.Path)) || m.spells(".", asWhole, route(path.Dir(page.Path)))
 	return isNamed && !m.IsLinked(page)
 }
-
-// IsSpelt reports whether the repository's scripts or settings name the path, and so may write it or look for it.
-func (m *Map) IsSpelt(name string) bool { return m.spells(".", asEnd, lastTwo(route(name))) }
 
 func lastTwo(name string) string { return path.Join(path.Base(path.Dir(name)), path.Base(name)) }
 

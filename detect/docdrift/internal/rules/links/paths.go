@@ -164,8 +164,14 @@ func judgePath(page *claim.Page, c spelledPath) claim.Ruling {
 	return claim.False(fault)
 }
 
-func isData(name string) bool {
-	return !strings.HasSuffix(name, "/") && !syntax.LanguageOf(name).IsCode()
+// mayBeLocal reports whether the path is one of a tool's own files, which each checkout has or lacks.
+// It is data in a hidden folder, and no such folder has a file of its name.
+func mayBeLocal(name, meant string) bool {
+	if name[0] != '.' || syntax.LanguageOf(name).IsCode() {
+		return false
+	}
+	top, _, _ := strings.Cut(name, "/")
+	return path.Base(meant) != path.Base(name) || !strings.HasPrefix(meant, top)
 }
 
 // startsElsewhere reports whether the page's paths that begin with the folder describe a layout which

@@ -72,6 +72,7 @@ func (v *visit) isUntried(k kind) bool {
 
 // surveys holds a survey for each site in which some link fails.
 type surveys struct {
+	repo   *claim.Repository
 	pages  []*claim.Page
 	mu     sync.Mutex
 	bySite map[surveyed]func() survey
@@ -88,23 +89,23 @@ func (v *visit) tallyOf(k kind, tree *index.Index) tally {
 		return tally{}
 	}
 	all := claim.Shared(v.Repository, func(repo *claim.Repository) *surveys {
-		return &surveys{pages: repo.Documents(), bySite: map[surveyed]func() survey{}}
+		return &surveys{repo: repo, pages: repo.Documents(), bySite: map[surveyed]func() survey{}}
 	})
 	key := surveyed{tree, v.site.Dir, v.site.Generator}
 	all.mu.Lock()
 	if all.bySite[key] == nil {
-		all.bySite[key] = sync.OnceValue(func() survey { return takeSurvey(v.Repository, all.pages, key) })
+		all.bySite[key] = sync.OnceValue(func() survey { return all.take(key) })
 	}
 	get := all.bySite[key]
 	all.mu.Unlock()
 	return get()[k]
 }
 
-// takeSurvey follows the links of a site's pages as the rules do, but looks for no replacements.
-func takeSurvey(repo *claim.Repository, pages []*claim.Page, of surveyed) survey {
+// take follows the links of a site's pages as the rules do, but looks for no replacements.
+func (all *surveys) take(of surveyed) survey {
 	tallies, sites := survey{}, site.Of(of.tree)
-	alone := &claim.Repository{Context: repo.Context, Index: of.tree, Slugs: repo.Slugs}
-	for _, judged := range pages {
+	alone := &claim.Repository{Context: all.repo.Context, Index: of.tree, Slugs: all.repo.Slugs}
+	for _, judged := range all.pages {
 		f := of.tree.File(judged.Path)
 		if f == nil || !site.Within(of.dir, f.Path) {
 			continue
