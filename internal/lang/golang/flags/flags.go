@@ -120,7 +120,7 @@ func (r *reader) gather(n ast.Node) bool {
 	case *ast.AssignStmt:
 		r.hold(r.source(n.Lhs[0]), n.Rhs[0])
 		if field, ok := n.Lhs[0].(*ast.SelectorExpr); ok {
-			r.noteAssignment(field)
+			r.noteAssignment(field, n.Rhs[0])
 		}
 	case *ast.FuncDecl:
 		if slices.ContainsFunc(n.Type.Params.List, takesFlags) {
@@ -154,10 +154,16 @@ func (r *reader) hold(variable string, value ast.Expr) {
 	}
 }
 
-func (r *reader) noteAssignment(field *ast.SelectorExpr) {
+func (r *reader) noteAssignment(field *ast.SelectorExpr, value ast.Expr) {
 	name := field.Sel.Name
 	r.assigned[name] = true
 	r.noteSetting(name)
+	if name == "Use" || name == "Aliases" { // a command is given another name
+		if names := r.names(value, cli.OpenCommands, cli.FirstWord); len(names) > 0 {
+			r.Commands = append(r.Commands, cli.Command{Names: names, Line: r.line(field)})
+			r.Habits |= cli.CopiesFlags // its flags are known under its first name
+		}
+	}
 	// As in Lookup("old").Hidden = true.
 	if lookup, ok := field.X.(*ast.CallExpr); ok && len(lookup.Args) == 1 && (name == "Hidden" || name == "Deprecated") {
 		r.Hidden = append(r.Hidden, r.names(lookup.Args[0], 0, cli.Dashed)...)

@@ -169,7 +169,7 @@ func (c *catalog) addPython(manifest *index.File) {
 		c.noteProject(dir, string(match[1]))
 	}
 	for _, match := range entryPoint().FindAllStringSubmatch(string(manifest.Text()), -1) {
-		name, top := match[1], match[2]
+		name, top := strings.TrimPrefix(match[1], "scripts."), match[2] // TOML may spell the table as a dotted key
 		for _, place := range []string{top, top + ".py", "src/" + top, "src/" + top + ".py"} {
 			if place = path.Join(dir, place); len(c.index.Under(place)) > 0 {
 				c.add(dir, []string{name}, func() *program { return link(c.sources(place, syntax.Python)) })

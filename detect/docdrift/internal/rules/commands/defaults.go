@@ -8,6 +8,7 @@ import (
 	"audit/detect"
 	"audit/detect/docdrift/internal/claim"
 	"audit/detect/docdrift/internal/product"
+	"audit/internal/document"
 	"audit/internal/lang"
 )
 
@@ -16,7 +17,7 @@ func flagDefaultRule() *claim.Rule {
 		Name: "flag-default", Severity: detect.Medium,
 		Summary: "A flag's default is not the one that the program declares.",
 		Doc: "\"`--retries`: how often to try. Defaults to `5`\", where the code has `Int(\"retries\", 3, ...)`. " +
-			"The default may also stand in a table's column or in a quoted help text.",
+			"The default may also stand in a table's column, below the flag's heading or in a quoted help text.",
 		Abstains: []*detect.Reason{claim.UnknownOwner, claim.UnknownValue},
 	}, statedDefaults, judgeDefault)
 }
@@ -30,7 +31,7 @@ type statedDefault struct {
 
 func statedDefaults(page *claim.Page) []statedDefault {
 	var found []statedDefault
-	for _, m := range mentionsOf(page) {
+	for _, m := range slices.Concat(mentionsOf(page), headedParagraphs(page)) {
 		stated, ok := claim.Default(m.text)
 		if ok && isAbout(page, m, stated) {
 			at := claim.Claim{Line: m.first + strings.Count(m.text[:stated.Offset], "\n"), Text: strings.Trim(stated.Text, `"'`)}
@@ -40,14 +41,50 @@ func statedDefaults(page *claim.Page) []statedDefault {
 	return found
 }
 
+// headedParagraphs returns the paragraphs that describe a flag below its heading or term, each as a mention of that flag.
+func headedParagraphs(page *claim.Page) []mention {
+	var found []mention
+	doc := page.Document()
+	for _, m := range mentionsOf(page) {
+		at := doc.At(m.Line)
+		if m.list != inItems || at < 0 || !isOnlyFlags(&doc.Blocks[at]) || hasRival(page, m) {
+			continue
+		}
+		term := &doc.Blocks[at]
+		for _, b := range doc.Blocks[at+1:] {
+			// A list or an example starts on something narrower, such as one of the flag's values.
+			if b.Kind != document.Paragraph || b.Item || b.Level < term.Level && term.Kind != document.Heading || opensWithFlag(b.Text) {
+				break
+			}
+			m.text, m.first = b.Text, b.Line
+			found = append(found, m)
+		}
+	}
+	return found
+}
+
+// isOnlyFlags reports whether a block names flags, perhaps with their values, and says nothing of them.
+func isOnlyFlags(b *document.Block) bool {
+	const maxValues = 2
+	values := slices.DeleteFunc(strings.Fields(b.Plain()), opensWithFlag)
+	return opensWithFlag(b.Text) && len(values) <= maxValues
+}
+
+func opensWithFlag(text string) bool { return strings.HasPrefix(strings.TrimPrefix(text, "`"), "-") }
+
+// hasRival reports whether the mention's text could as well be about another flag.
+func hasRival(page *claim.Page, m mention) bool {
+	return slices.ContainsFunc(mentionsOf(page), func(other mention) bool {
+		isPeer := m.list == inProse || other.list != inProse
+		return other.first == m.first && other.Text != m.Text && isPeer && !areAliases(page, m, other)
+	})
+}
+
 // isAbout reports whether the statement can only be of this flag: the entry defines it,
 // or the sentence names nothing else.
 func isAbout(page *claim.Page, m mention, stated claim.Stated) bool {
 	defines := m.list != inProse
-	hasRival := slices.ContainsFunc(mentionsOf(page), func(other mention) bool {
-		return other.first == m.first && other.Text != m.Text && (!defines || other.list != inProse) && !areAliases(page, m, other)
-	})
-	if hasRival {
+	if hasRival(page, m) {
 		return false
 	}
 	sentence := m.text[:stated.Offset]

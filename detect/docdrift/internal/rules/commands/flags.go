@@ -7,10 +7,12 @@ import (
 	"audit/detect"
 	"audit/detect/docdrift/internal/claim"
 	"audit/detect/docdrift/internal/product"
+	"audit/internal/document"
 	"audit/internal/lang"
 	"audit/internal/lang/cli"
 	"audit/internal/pattern"
 	"audit/internal/phrase"
+	"audit/internal/syntax"
 )
 
 var (
@@ -32,9 +34,11 @@ func commandFlagRule() *claim.Rule {
 			"Declarations are read for flag, pflag, cobra, urfave/cli, kingpin and kong; argparse, click, typer and cleo; " +
 			"commander and yargs; clap; and picocli. With any other parser, in any language, the flags are those " +
 			"spelled out in the files that have most of the documented ones. Where the program may take flags that " +
-			"it does not declare, a finding is low unless the flag is a misspelling of one that it does.",
+			"it does not declare, or the code has the flag's words in another convention, a finding is low unless the flag " +
+			"is a misspelling of one that it does. `--dry_run` for `--dry-run` is reported only if some page writes the latter.",
 		Abstains: []*detect.Reason{
-			claim.UnknownOwner, claim.OpenOwner, claim.StandIn, claim.StillSpelled, passedOn, mayBeOutput, product.OtherEdition,
+			claim.UnknownOwner, claim.OpenOwner, claim.ReadersOwn, claim.StandIn, claim.StillSpelled,
+			passedOn, mayBeOutput, product.OtherEdition,
 		},
 	}, givenFlags, func(page *claim.Page, f givenFlag) claim.Ruling {
 		return judgeGivenFlag(page, f).Guessing("flags of " + f.call.name)
@@ -130,7 +134,7 @@ func judgeGivenFlag(page *claim.Page, f givenFlag) claim.Ruling {
 		return ruling
 	}
 	// What is handed on is still taken for the program's own flag if it is a misspelling of one.
-	_, misspelt := product.Misspelt(f.Text, p.flagsLike(f.Text))
+	_, misspelt := p.misspelt(page, f.Text)
 	removed := wasFlag(page, p, f.call.name, f.Text)
 	isOwn := misspelt || removed || f.call.keeps(page, f.Text)
 	if f.passedOn && (!isOwn || usageOf(page.Repository).givesToOthers(page, f.Text)) {
@@ -146,7 +150,7 @@ func judgeGivenFlag(page *claim.Page, f givenFlag) claim.Ruling {
 }
 
 // keeps reports whether a flag after an operand seems to be for the program all the same: most flags there are
-// its own, or the only operand before it is a word that the source quotes, as it does the name of a subcommand.
+// its own, or the operands before it are words that the source quotes, as it does the names of subcommands.
 func (c call) keeps(page *claim.Page, name string) bool {
 	const minOwn = 2
 	if product.WordsOf(page.Index).HasInAnyCase(bare(name)) {
@@ -162,9 +166,18 @@ func (c call) keeps(page *claim.Page, name string) bool {
 			own++
 		}
 	}
-	follows, _, _ := strings.Cut(c.arg(2), "=")
-	followsSubcommand := follows == name && commandShape().MatchString(c.arg(1)) && c.program.quotes(c.arg(1))
-	return own >= minOwn && most(own, passed) || followsSubcommand && own == passed && c.program.hasRelative(name)
+	return own >= minOwn && most(own, passed) || own == passed && c.program.hasRelative(name) && c.followsSubcommands(name)
+}
+
+// followsSubcommands reports whether only words that the source quotes stand before the flag.
+func (c call) followsSubcommands(flag string) bool {
+	for _, word := range c.words[1:] {
+		if !commandShape().MatchString(word.Text) || !c.program.quotes(word.Text) {
+			given, _ := flagIn(word)
+			return given.Text == flag
+		}
+	}
+	return false
 }
 
 // hasRelative reports whether a flag of several words starts as one of the program's does.
@@ -180,33 +193,99 @@ func judgeFlag(page *claim.Page, p *program, name string, flag claim.Claim) clai
 	if declared := p.parse(flag.Text); len(declared) > 0 {
 		return claim.Holds(declared[0].path, declared[0].Line)
 	}
-	known := p.flagsLike(flag.Text)
+	if slices.Contains([]string{"h", "help", "v", "V", "version"}, bare(flag.Text)) {
+		return claim.NotOne() // libraries add these
+	}
 	fault := p.absence(name, flag.Text).Fault()
-	_, misspelt := product.Misspelt(flag.Text, known)
+	if wasFlag(page, p, name, flag.Text) {
+		return claim.False(fault)
+	}
+	if reason := doubtFlag(page, p, name, flag); reason != nil {
+		return claim.Abstain(reason)
+	}
+	if p.has(cli.OpenFlags | cli.Lenient) {
+		return judgeOpenFlag(page, p, name, flag.Text)
+	}
+	if _, misspelt := p.misspelt(page, flag.Text); !misspelt && p.isUnread(page, flag.Text) {
+		return claim.False(product.Likely(page, fault)) // the code has the words from which a flag could be made
+	}
+	return claim.False(fault)
+}
+
+// doubtFlag returns the reason why an undeclared flag may work all the same, or nil.
+func doubtFlag(page *claim.Page, p *program, name string, flag claim.Claim) *detect.Reason {
+	meant, misspelt := p.misspelt(page, flag.Text)
 	open := p.has(cli.OpenFlags | cli.Lenient)
 	switch {
-	case slices.Contains([]string{"h", "help", "v", "V", "version"}, bare(flag.Text)):
-		return claim.NotOne() // libraries add these
-	case wasFlag(page, p, name, flag.Text):
-		return claim.False(fault)
 	case isStandIn(flag.Text):
-		return claim.Abstain(claim.StandIn)
+		return claim.StandIn
 	case p.quotes(flag.Text), open && p.mentions(flag.Text), isPluginFlag(page.Index, flag.Text):
-		return claim.Abstain(claim.StillSpelled)
-	case product.SpeaksOfEdition(page, flag.Line, catalogOf(page.Index).isOurs):
-		return claim.Abstain(product.OtherEdition)
+		return claim.StillSpelled
+	case examplesDeclare(page, flag.Text):
+		return claim.ReadersOwn
+	case mayBeOfEdition(page, flag.Line, misspelt):
+		return product.OtherEdition
+	case misspelt && slices.Equal(claim.Words(meant), claim.Words(flag.Text)) && !product.ManualOf(page.Repository).Has(meant):
+		return claim.OpenOwner // no page spells it as we read it, so the parser may take either convention
 	case p.isUnread(page, flag.Text) && (open && p.declaresRespelt(flag.Text) || p.isMisread(page, name)):
-		return claim.Abstain(claim.OpenOwner)
-	case !open:
-		return claim.False(fault)
-	case !isLong(flag.Text) && (!misspelt || !p.has(cli.OneDash)):
-		return claim.Abstain(claim.OpenOwner)
-	case misspelt && !p.quotes(bare(flag.Text)):
-		return claim.False(fault)
-	case p.mayBeUndeclared(page, flag.Text, fault.New != "" || p.hasRelative(flag.Text)):
-		return claim.Abstain(claim.OpenOwner)
+		return claim.OpenOwner
 	}
-	return claim.False(product.Likely(page, fault))
+	return nil
+}
+
+// judgeOpenFlag rules on a flag of a program that may take more than it declares.
+func judgeOpenFlag(page *claim.Page, p *program, name, flag string) claim.Ruling {
+	absence := p.absence(name, flag)
+	fault := absence.Fault()
+	_, misspelt := p.misspelt(page, flag)
+	switch {
+	case !isLong(flag) && (!misspelt || !p.has(cli.OneDash)):
+		return claim.Abstain(claim.OpenOwner)
+	case misspelt && !p.quotes(bare(flag)):
+		return claim.False(fault)
+	case !p.mayBeUndeclared(page, flag, fault.New != "" || p.hasRelative(flag)):
+		return claim.False(product.Likely(page, fault))
+	}
+	if meant, ok := p.successorOf(page, flag); ok {
+		absence.Known = []string{meant}
+		return claim.False(product.Likely(page, absence.Fault()))
+	}
+	return claim.Abstain(claim.OpenOwner)
+}
+
+// misspelt returns the program's flag of which this one is a misspelling.
+func (p *program) misspelt(page *claim.Page, flag string) (string, bool) {
+	known := p.flagsLike(flag)
+	if meant, ok := product.Misspelt(flag, known); ok {
+		return meant, true
+	}
+	return product.Garbled(page, flag, known)
+}
+
+// successorOf returns the flag that seems to have replaced one of which the code has no trace.
+func (p *program) successorOf(page *claim.Page, flag string) (string, bool) {
+	if p.lends || product.WordsOf(page.Index).HasInAnyCase(strings.TrimPrefix(bare(flag), "no-")) {
+		return "", false
+	}
+	return product.Successor(page, flag, p.flagsLike(flag))
+}
+
+// mayBeOfEdition reports whether a name on the line may be one that only a paid edition has.
+func mayBeOfEdition(page *claim.Page, line int, misspelt bool) bool {
+	isOurs := catalogOf(page.Index).isOurs
+	return product.SpeaksOfEdition(page, line, isOurs) || !misspelt && product.HasPaidEdition(page.Repository, isOurs)
+}
+
+// examplesDeclare reports whether the page has code that adds the flag, as a guide to writing plugins does.
+func examplesDeclare(page *claim.Page, flag string) bool {
+	return slices.ContainsFunc(page.Document().Blocks, func(b document.Block) bool {
+		language := syntax.LanguageNamed(b.Lang)
+		if b.Kind != document.Code || !hasReader(language) || !strings.Contains(b.Text, bare(flag)) {
+			return false
+		}
+		declared, _ := readDeclarations(language, []byte(b.Text)) // what does not parse declares nothing
+		return slices.ContainsFunc(declared.Flags, func(f cli.Flag) bool { return slices.Contains(f.Names, flag) })
+	})
 }
 
 // wasFlag reports whether the change takes the flag from the program. If the source

@@ -18,7 +18,9 @@ func listedFlagRule() *claim.Rule {
 		Summary: "A table, list or quoted help text of a program's flags has one that the program does not take.",
 		Doc: "A list is about the program that declares two thirds of its flags. " +
 			"An item such as \"`--region`: where to go\" then claims that the program has `--region` too.",
-		Abstains: []*detect.Reason{claim.OpenOwner, claim.OtherPackage, claim.StandIn, claim.StillSpelled, product.OtherEdition},
+		Abstains: []*detect.Reason{
+			claim.OpenOwner, claim.OtherPackage, claim.ReadersOwn, claim.StandIn, claim.StillSpelled, product.OtherEdition,
+		},
 	}, mentionsOf, func(page *claim.Page, m mention) claim.Ruling {
 		s := subjectOf(page)
 		if !s.owns[m.list] {
@@ -35,9 +37,11 @@ func proseFlagRule() *claim.Rule {
 		Doc: "A flag in a sentence may be any program's, so its absence proves nothing. It is reported if it is a " +
 			"misspelling, as `--timeouts` is of `--timeout`, if it is paired with a short flag whose long name is " +
 			"another, as in \"`-I` (or `--ignore`)\", or if the change removes it. One that only resembles a flag of the program " +
-			"is low, and its name must be nowhere in the code, unless it only adds an ending, as `--reloader` does to `--reload`.",
+			"is low, and its name must be nowhere in the code, unless it only adds an ending, as `--reloader` does to `--reload`. " +
+			"Half of the other flags in the section must be the program's, unless the misspelling leaves a word that is none.",
 		Abstains: []*detect.Reason{
-			claim.UnknownOwner, claim.OpenOwner, claim.OtherPackage, claim.StandIn, claim.StillSpelled, product.OtherEdition,
+			claim.UnknownOwner, claim.OpenOwner, claim.OtherPackage, claim.ReadersOwn, claim.StandIn, claim.StillSpelled,
+			product.OtherEdition,
 		},
 	}, mentionsOf, judgeProseFlag)
 }
@@ -87,12 +91,12 @@ func (s subject) mayBeAnothers(page *claim.Page, m mention) bool {
 	if isLinkedElsewhere(page, m.Text) {
 		return true
 	}
-	if inOwnList && m.list != inItems {
+	if inOwnList && m.list != inItems || s.isGarbled(page, m) {
 		return false
 	}
 	passage := ""
 	if m.list == inProse {
-		passage = m.sentence() // whereas what describes an option may name anything
+		passage = strings.ReplaceAll(m.sentence(), m.Text, "") // whereas what describes an option may name anything
 	}
 	if trail := page.Document().Trail(m.Line); len(trail) > 0 {
 		passage += " " + trail[0].Text
@@ -104,6 +108,31 @@ func (s subject) mayBeAnothers(page *claim.Page, m mention) bool {
 		}
 	}
 	return false
+}
+
+// isGarbled reports whether the mention misspells a flag of the program in a way that no other program would spell one.
+func (s subject) isGarbled(page *claim.Page, m mention) bool {
+	_, garbled := product.Garbled(page, m.Text, s.program.flagsLike(m.Text))
+	return garbled
+}
+
+// sectionAgrees reports whether the program has half of the other flags in the mention's section, if there are any.
+func (s subject) sectionAgrees(page *claim.Page, m mention) bool {
+	start, others := sectionStart(page, m.Line), map[string]bool{}
+	add := func(other claim.Claim) {
+		if other.Text != m.Text && other.Line >= start && sectionStart(page, other.Line) == start {
+			others[other.Text] = true
+		}
+	}
+	for _, other := range mentionsOf(page) {
+		add(other.Claim)
+	}
+	for _, other := range givenFlags(page) {
+		if len(s.program.parse(other.Text)) > 0 { // any other is judged on its command line
+			add(other.Claim)
+		}
+	}
+	return s.program.knowsHalf(others)
 }
 
 // isAmongStrangers reports whether the mention's section lists several flags, and the program has
@@ -167,16 +196,25 @@ func judgeProseFlag(page *claim.Page, m mention) claim.Ruling {
 		return ruling
 	}
 	_, paired := s.pairedFlag(m)
-	_, misspelt := product.Misspelt(m.Text, s.program.flagsLike(m.Text))
+	_, misspelt := s.program.misspelt(page, m.Text)
 	switch {
 	case !isLong(m.Text) && !s.program.has(cli.OneDash):
 		return claim.Abstain(claim.UnknownOwner)
-	case paired || misspelt || wasFlag(page, s.program, s.name, m.Text):
+	case wasFlag(page, s.program, s.name, m.Text), s.isGarbled(page, m):
+		return ruling
+	case !s.sectionAgrees(page, m):
+		return claim.Abstain(claim.UnknownOwner)
+	case paired || misspelt:
 		return ruling
 	case product.WordsOf(page.Index).HasInAnyCase(bare(m.Text)) && !isInflection(m.Text, ruling.Fault.New):
 		return claim.Abstain(claim.StillSpelled)
 	case s.resemblesOne(page, m, ruling.Fault.New):
 		return claim.False(product.Likely(page, *ruling.Fault))
+	}
+	if meant, ok := s.program.successorOf(page, m.Text); ok && product.PageHas(page, s.name) {
+		absence := s.program.absence(s.name, m.Text)
+		absence.Known = []string{meant}
+		return claim.False(product.Likely(page, absence.Fault()))
 	}
 	return claim.Abstain(claim.UnknownOwner)
 }

@@ -46,7 +46,7 @@ func mentionsOf(page *claim.Page) []mention {
 			case len(b.Rows) > 1:
 				found = append(found, tableMentions(b)...)
 			case b.Kind == document.Code || b.Kind == document.HTML:
-			case b.Item || b.Kind == document.Heading || strings.HasPrefix(strings.TrimPrefix(b.Text, "`"), "-"):
+			case b.Item || b.Kind == document.Heading || opensWithFlag(b.Text):
 				found = append(found, inlineMentions(b.Inline, b.Line, inItems)...)
 			default:
 				found = append(found, inlineMentions(b.Inline, b.Line, inProse)...)

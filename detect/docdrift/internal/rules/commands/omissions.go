@@ -67,7 +67,7 @@ func omittedFrom(page *claim.Page, entries []mention, flags []flag) []omittedFla
 	listed, last := 0, 0
 	for _, f := range flags {
 		at := slices.IndexFunc(entries, func(m mention) bool {
-			return slices.ContainsFunc(f.Names, func(name string) bool { return bare(name) == bare(m.Text) })
+			return slices.ContainsFunc(f.Names, func(name string) bool { return product.Fold(name) == product.Fold(m.Text) })
 		})
 		if at < 0 {
 			lacking = append(lacking, f)

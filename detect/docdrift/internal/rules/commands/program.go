@@ -17,20 +17,27 @@ import (
 
 // declarations is what a file adds to a command line.
 var declarations = index.Tracked(index.Fact[cli.File]{Name: "cli", Compute: func(f *index.File) (cli.File, error) {
+	if !hasReader(f.Language) {
+		return cli.File{}, nil
+	}
+	return readDeclarations(f.Language, f.Text())
+}})
+
+func readDeclarations(language syntax.Language, text []byte) (cli.File, error) {
 	switch {
-	case f.Language == syntax.Go:
-		return goflags.Read(f.Text()), nil
-	case f.Language == syntax.Python:
-		return pythonflags.Read(f.Text())
-	case f.Language == syntax.Rust:
-		return rustflags.Read(f.Text())
-	case f.Language == syntax.Java:
-		return javaflags.Read(f.Text())
-	case f.Language.IsScript():
-		return scriptflags.Read(f.Language, f.Text())
+	case language == syntax.Go:
+		return goflags.Read(text), nil
+	case language == syntax.Python:
+		return pythonflags.Read(text)
+	case language == syntax.Rust:
+		return rustflags.Read(text)
+	case language == syntax.Java:
+		return javaflags.Read(text)
+	case language.IsScript():
+		return scriptflags.Read(language, text)
 	}
 	return cli.File{}, nil
-}})
+}
 
 func hasReader(l syntax.Language) bool {
 	return l == syntax.Go || l == syntax.Python || l == syntax.Rust || l == syntax.Java || l.IsScript()
@@ -169,7 +176,13 @@ func (p *program) parse(name string) []flag {
 	}
 	if p.has(cli.Lenient) { // such parsers take --dryRun for --dry-run, and --env.name for --env
 		head, _, _ := strings.Cut(name, ".")
-		return p.flags["--"+cli.Kebab(bare(head))]
+		wanted := cli.Kebab(bare(head))
+		for _, known := range sortedKeys(p.flags) {
+			if declared, _, _ := strings.Cut(known, "."); isLong(known) && cli.Kebab(bare(declared)) == wanted {
+				return p.flags[known]
+			}
+		}
+		return nil
 	}
 	if p.has(cli.Abbreviates) {
 		for _, known := range sortedKeys(p.flags) {

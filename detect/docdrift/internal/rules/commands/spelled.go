@@ -25,6 +25,7 @@ type spellings struct {
 
 var (
 	dashedFlag = pattern.Lazy(`(?:^|[^\w-])(--(?:\[no-\])?[a-z][\w-]*\w)`)
+	taggedFlag = pattern.Lazy(`\b(?:long|flag):"([\w.-]+)`) // in the tag of a Go field
 	wholeName  = pattern.Lazy(`^[\w|,:=-]{1,60}$`)
 )
 
@@ -48,6 +49,11 @@ var spellingsOf = index.Tracked(index.Fact[spellings]{Name: "cli-spellings", Com
 
 func (s spellings) noteString(literal string, line int) {
 	noteFlags(s.Dashed, literal, line)
+	if strings.HasPrefix(literal, "`") && strings.Contains(literal, `:"`) {
+		if match := taggedFlag().FindStringSubmatch(literal); match != nil {
+			s.Dashed["--"+match[1]] = line
+		}
+	}
 	if content := strings.Trim(literal, "\"'`"); wholeName().MatchString(content) {
 		for name := range strings.FieldsFuncSeq(content, func(c rune) bool { return strings.ContainsRune("|,:=", c) }) {
 			s.Whole[name] = line
@@ -101,15 +107,15 @@ type usage struct {
 	listed map[string]bool            // the long flags that lists and help texts define
 	// follows holds each two words that some command line has one after the other.
 	follows map[[2]string]bool
+	// firstWords holds, by each command, those of its first arguments that could be subcommands.
+	firstWords map[string][]string
 }
 
 func usageOf(repo *claim.Repository) *usage {
 	return claim.Shared(repo, func(repo *claim.Repository) *usage {
 		u := newUsage()
 		for _, page := range repo.Documents() {
-			if page.Content == nil {
-				u.add(page)
-			}
+			u.add(page)
 		}
 		return u
 	})
@@ -124,7 +130,20 @@ func usageOn(page *claim.Page) *usage {
 }
 
 func newUsage() *usage {
-	return &usage{given: map[string]map[string]bool{}, listed: map[string]bool{}, follows: map[[2]string]bool{}}
+	return &usage{
+		given: map[string]map[string]bool{}, listed: map[string]bool{},
+		follows: map[[2]string]bool{}, firstWords: map[string][]string{},
+	}
+}
+
+// firstWordsOf returns, each once, the words with which a program's arguments open, by any of its names.
+func (u *usage) firstWordsOf(e *entry) []string {
+	var words []string
+	for _, name := range e.names {
+		words = append(words, u.firstWords[name]...)
+	}
+	slices.Sort(words)
+	return slices.Compact(words)
 }
 
 // givenTo returns the long flags that a program is given, by any of its names.
@@ -142,6 +161,9 @@ func (u *usage) documents(program, flag string) bool { return u.listed[flag] || 
 func (u *usage) add(page *claim.Page) {
 	for _, run := range invocationsOf(page) {
 		name := strings.TrimPrefix(run.arg(0), "./")
+		if run.opensWithWord() && !isStandIn(run.arg(1)) {
+			u.firstWords[name] = append(u.firstWords[name], run.arg(1))
+		}
 		for i, word := range run.words[1:] {
 			u.follows[[2]string{run.arg(i), word.Text}] = true
 			flag, ok := flagIn(word)

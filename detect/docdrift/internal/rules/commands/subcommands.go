@@ -16,11 +16,16 @@ func subcommandRule() *claim.Rule {
 	return claim.NewRule(detect.Rule{
 		Name: "subcommand", Severity: detect.High,
 		Summary: "A command line runs a subcommand that the program does not have.",
-		Doc: "In `ship deplyo prod`, only a subcommand can follow `ship`, and it has `deploy`.\n\n" +
+		Doc: "In `ship deplyo prod`, only a subcommand can follow `ship`, and it has `deploy`. " +
+			"If the program may take other words there, most of those that the docs give it must be its subcommands, " +
+			"and the word must misspell one, or resemble one that no page names. The finding is then low.\n\n" +
 			"A subcommand that a change removes is also found in a heading, where an operand could stand, and in " +
 			"words such as \"the `deploy` command\". If the change declares another in its place, that is the fix.",
 		Abstains: []*detect.Reason{claim.OpenOwner, claim.StandIn, claim.StillSpelled, mayBeOutput, product.OtherEdition},
 	}, namedSubcommands, func(page *claim.Page, s namedSubcommand) claim.Ruling {
+		if s.mayBeOperand {
+			return judgeFirstWord(page, s)
+		}
 		return judgeSubcommand(page, s).Guessing("subcommands of " + s.call.name)
 	})
 }
@@ -51,10 +56,15 @@ func (c call) hasUnknownSubcommand() bool {
 	return commandShape().MatchString(c.arg(last+1)) && c.program.needsSubcommand(c.arg(last), last == 0)
 }
 
+// opensWithWord reports whether the command's first argument could be a subcommand.
+func (v invocation) opensWithWord() bool { return v.typed && commandShape().MatchString(v.arg(1)) }
+
 // namedSubcommand is a word that is meant as a subcommand.
 type namedSubcommand struct {
 	claim.Claim
 	call call
+	// mayBeOperand says that the declarations, as far as we read them, allow other words in its place.
+	mayBeOperand bool
 }
 
 func namedSubcommands(page *claim.Page) []namedSubcommand {
@@ -65,7 +75,10 @@ func namedSubcommands(page *claim.Page) []namedSubcommand {
 			last++
 		}
 		for _, word := range c.words[1 : last+1] {
-			named = append(named, namedSubcommand{word, c})
+			named = append(named, namedSubcommand{Claim: word, call: c})
+		}
+		if last == 0 && c.opensWithWord() {
+			named = append(named, namedSubcommand{Claim: c.words[1], call: c, mayBeOperand: true})
 		}
 	}
 	return append(named, removedInProse(page)...)
@@ -110,7 +123,7 @@ func removedInProse(page *claim.Page) []namedSubcommand {
 			for _, e := range catalogOf(page.Index).entries {
 				c := call{name: e.names[0], entry: e, program: e.declared()}
 				if product.PageHas(page, c.name) && wasSubcommand(page, c, span.Text) {
-					named = append(named, namedSubcommand{product.ClaimAt(text, span.Offset+1, span.Text), c})
+					named = append(named, namedSubcommand{Claim: product.ClaimAt(text, span.Offset+1, span.Text), call: c})
 				}
 			}
 		}
@@ -147,40 +160,111 @@ func judgeSubcommand(page *claim.Page, s namedSubcommand) claim.Ruling {
 	if declared := p.commands[s.Text]; declared != nil {
 		return claim.Holds(declared[0].path, declared[0].Line)
 	}
-	cite := func(name string) claim.Proof {
-		return claim.Proof{Path: p.commands[name][0].path, Line: p.commands[name][0].Line, Says: "declares the subcommand " + name}
-	}
 	known := slices.DeleteFunc(sortedKeys(p.commands), func(name string) bool { return name == s.call.name })
-	fault := product.Absence{Owner: s.call.name, Noun: "subcommand", Name: s.Text, Known: known, Cite: cite}.Fault()
+	fault := s.fault(known)
 	if wasSubcommand(page, s.call, s.Text) {
 		if name, ok := successor(s.Text, programBefore(page, s.call.entry.names[0]).places(), p.places()); ok {
 			fault.New, fault.Sure, fault.Renamed = name, true, true
-			fault.Proof, fault.Proposal = []claim.Proof{cite(name)}, ""
+			fault.Proof, fault.Proposal = []claim.Proof{p.citeCommand(name)}, ""
 		}
 		return claim.False(fault)
 	}
 	if last := s.call.subcommands(); last > 0 {
 		fault.Summary = s.call.path(last) + " has no subcommand " + s.Text
 	}
-	_, misspelt := product.Misspelt(s.Text, known)
-	abbreviates := slices.ContainsFunc(known, func(name string) bool { return strings.HasPrefix(name, s.Text) })
+	_, misspelt := s.misspelt(page, known)
 	switch {
-	case slices.Contains([]string{"help", "completion", "version"}, s.Text):
-		return claim.NotOne() // libraries add these
+	case isBuiltIn(s.Text):
+		return claim.NotOne()
 	case isStandIn(s.Text):
 		return claim.Abstain(claim.StandIn)
 	case p.quotes(s.Text):
 		return claim.Abstain(claim.StillSpelled)
-	case p.has(cli.OpenCommands) && (!misspelt || abbreviates):
+	case p.has(cli.OpenCommands) && !misspelt && !s.hasSuccessor(page, known), p.has(cli.OpenCommands) && s.abbreviates(known):
 		return claim.Abstain(claim.OpenOwner)
 	case !misspelt && (!s.call.typed || s.call.readsAsSentence()):
 		return claim.Abstain(mayBeOutput)
-	case product.SpeaksOfEdition(page, s.Line, catalogOf(page.Index).isOurs):
+	case mayBeOfEdition(page, s.Line, misspelt):
 		return claim.Abstain(product.OtherEdition)
 	case p.has(cli.OpenCommands):
 		return claim.False(product.Likely(page, fault))
 	}
 	return claim.False(fault)
+}
+
+// judgeFirstWord rules on a word that may be an operand, or a subcommand of a parser that we cannot read.
+func judgeFirstWord(page *claim.Page, s namedSubcommand) claim.Ruling {
+	const minShown = 3 // subcommands, for the docs to show that the program has any
+	p := s.call.program
+	if isBuiltIn(s.Text) || isStandIn(s.Text) || p.spellsCommand(s.Text) {
+		return claim.NotOne()
+	}
+	others := slices.DeleteFunc(usageOf(page.Repository).firstWordsOf(s.call.entry), func(word string) bool { return word == s.Text })
+	shown := slices.DeleteFunc(slices.Clone(others), func(word string) bool { return !p.spellsCommand(word) })
+	if len(shown) < minShown || !most(len(shown), len(others)) {
+		return claim.NotOne()
+	}
+	known := slices.Concat(sortedKeys(p.commands), shown)
+	meant, misspelt := s.misspelt(page, known)
+	switch {
+	case s.abbreviates(known), !misspelt && !s.hasSuccessor(page, known):
+		return claim.NotOne()
+	case misspelt && p.commands[meant] == nil && product.WordsOf(page.Index).Has(s.Text):
+		return claim.Abstain(claim.StillSpelled)
+	case mayBeOfEdition(page, s.Line, misspelt):
+		return claim.Abstain(product.OtherEdition)
+	}
+	return claim.False(product.Likely(page, s.fault(known)))
+}
+
+// isBuiltIn reports whether libraries add such a subcommand.
+func isBuiltIn(name string) bool {
+	return slices.Contains([]string{"help", "completion", "version"}, name)
+}
+
+func (s namedSubcommand) fault(known []string) claim.Fault {
+	return product.Absence{Owner: s.call.name, Noun: "subcommand", Name: s.Text, Known: known, Cite: s.call.program.citeCommand}.Fault()
+}
+
+func (s namedSubcommand) misspelt(page *claim.Page, known []string) (string, bool) {
+	if meant, ok := product.Misspelt(s.Text, known); ok {
+		return meant, true
+	}
+	return product.Garbled(page, s.Text, known)
+}
+
+func (s namedSubcommand) abbreviates(known []string) bool {
+	return slices.ContainsFunc(known, func(name string) bool { return strings.HasPrefix(name, s.Text) })
+}
+
+// hasSuccessor reports whether the code has no trace of the word, and a subcommand that seems to have replaced it.
+func (s namedSubcommand) hasSuccessor(page *claim.Page, known []string) bool {
+	if product.WordsOf(page.Index).HasInAnyCase(s.Text) {
+		return false
+	}
+	_, ok := product.Successor(page, s.Text, known)
+	return ok
+}
+
+// spellsCommand reports whether the word may be a subcommand, whatever the parser.
+func (p *program) spellsCommand(word string) bool { return p.citeCommand(word).Path != "" }
+
+// citeCommand returns where the program declares a subcommand, has a file of its name, or quotes it. It may be nowhere.
+func (p *program) citeCommand(name string) claim.Proof {
+	if declared := p.commands[name]; declared != nil {
+		return claim.Proof{Path: declared[0].path, Line: declared[0].Line, Says: "declares the subcommand " + name}
+	}
+	for _, f := range p.files {
+		if cli.Kebab(stem(f.Path)) == name {
+			return claim.Proof{Path: f.Path, Says: "is named for " + name}
+		}
+	}
+	for _, f := range p.files {
+		if line := spellingsOf.Of(f).Whole[name]; line > 0 {
+			return claim.Proof{Path: f.Path, Line: line, Says: "quotes " + name}
+		}
+	}
+	return claim.Proof{}
 }
 
 // places returns where each subcommand is declared, by its first name.

@@ -20,7 +20,8 @@ func variableRule() *claim.Rule {
 		Summary: "A page names an environment variable that the code does not read.",
 		Doc: "`SHIP_API_TOKN`, where the code reads `SHIP_API_TOKEN`. A variable that is nowhere in the source is " +
 			"reported if it is a misspelling of one that is. It is also reported, at low, if it bears the project's name " +
-			"and resembles one of its variables, or if it stands in a list of them.\n\n" +
+			"and resembles one of its variables, or if it stands in a list of them. " +
+			"The source must have most of the page's other variables with the same first word.\n\n" +
 			"Where the code builds variables from a prefix, as with viper, envconfig, pydantic-settings, clap, figment, " +
 			"config-rs or by hand, the rest of the name must be made of the names of settings.",
 		Abstains: []*detect.Reason{claim.UnknownOwner, claim.OpenOwner, claim.ReadersOwn, claim.StandIn, product.OtherEdition},
@@ -32,6 +33,11 @@ type namedVariable struct {
 	claim.Claim
 	isVariable bool // the page sets it, or says that it is one
 	isCode     bool // it is more than a word in a sentence
+}
+
+func (v namedVariable) isStandIn() bool {
+	_, afterFirstWord, _ := strings.Cut(v.Text, "_")
+	return claim.Placeholder(v.Text) || claim.Placeholder(afterFirstWord)
 }
 
 var extension = pattern.Lazy(`^\.[a-z]{1,4}\b`)
@@ -122,14 +128,50 @@ func judgeVariable(page *claim.Page, v namedVariable) claim.Ruling {
 		return claim.NotOne()
 	case ruling.Outcome != detect.False:
 		return ruling
-	case claim.Placeholder(v.Text) || claim.Placeholder(afterFirstWord):
+	case v.isStandIn():
 		return claim.Abstain(claim.StandIn)
 	case examplesRead(page, v.Text):
 		return claim.Abstain(claim.ReadersOwn)
-	case product.SpeaksOfEdition(page, v.Line, catalogOf(page.Index).isOurs):
+	case mayBeOfEdition(page, v.Line, ruling.Fault.Sure):
 		return claim.Abstain(product.OtherEdition)
+	case page.Change != nil && source.Of(page.Change.Before).InCode(v.Text):
+		return ruling
+	case product.WordsOf(page.Index).Has("_" + afterFirstWord): // as in prefix + "_PLUGINS"
+		return claim.Abstain(claim.OpenOwner)
+	case !pageAgrees(page, v, env):
+		return claim.Abstain(claim.UnknownOwner)
 	}
 	return ruling
+}
+
+// pageAgrees reports whether the source has most of the page's other variables that start as this one does.
+// If it does not, they are read by code that lies elsewhere, such as that of a client or an image.
+func pageAgrees(page *claim.Page, v namedVariable, env *environment) bool {
+	const minAbsent = 2 // one more may be the same mistake
+	first, _, _ := strings.Cut(v.Text, "_")
+	present, absent := map[string]bool{}, map[string]bool{}
+	for _, other := range namedVariables(page) {
+		switch {
+		case other.Text == v.Text || !strings.HasPrefix(other.Text, first+"_"):
+		case source.Of(page.Index).Has(other.Text) || env.builds(page.Index, other.Text):
+			present[other.Text] = true
+		case !other.isStandIn() && !examplesRead(page, other.Text) && !env.isOpenTo(other.Text):
+			absent[other.Text] = true
+		}
+	}
+	return len(absent) < minAbsent || most(len(present), len(present)+len(absent))
+}
+
+// isOpenTo reports whether the code has a prefix of the name, after which the reader may choose the rest.
+func (e *environment) isOpenTo(name string) bool {
+	prefix, _, _ := e.prefixOf(name, nil)
+	return prefix != ""
+}
+
+// builds reports whether the name is one of the code's prefixes, and then the names of settings.
+func (e *environment) builds(x *index.Index, name string) bool {
+	prefix, _, ok := e.prefixOf(name, catalogOf(x).projects)
+	return ok && settingWordsIn(x).spell(wordsAfter(prefix, name))
 }
 
 // judgeAbsentVariable rules on a name that the source does not spell.
@@ -148,7 +190,7 @@ func judgeAbsentVariable(page *claim.Page, v namedVariable, env *environment) cl
 		},
 	}
 	prefix, built, isBuilt := env.prefixOf(v.Text, projects)
-	if isBuilt && settingWordsIn(page.Index).spell(wordsAfter(prefix, v.Text)) {
+	if env.builds(page.Index, v.Text) {
 		return claim.Holds(built.Path, built.Line).Guessing(oursGuess)
 	}
 	known := sortedKeys(env.names)
@@ -267,7 +309,7 @@ func judgeBuiltVariable(page *claim.Page, v namedVariable, prefix string, built 
 	endsInSetting := nested >= len(prefix) && settings.spell(wordsAfter(v.Text[:nested], v.Text))
 	inCompany := spelled >= minSiblings && most(spelled, len(siblings)) && listOf(page, v) != nil
 	misspelt = misspelt && (spelled > 0 || !strings.HasPrefix(meant, strings.ToLower(words[len(words)-1])))
-	if !misspelt && (!inCompany || endsInSetting) {
+	if !misspelt && (!inCompany || endsInSetting || isAnothersPrefix(page, prefix)) {
 		return claim.Abstain(claim.OpenOwner)
 	}
 	fault := product.Absence{Owner: "The code", Noun: "environment variable", Name: v.Text}.Fault()
@@ -276,6 +318,13 @@ func judgeBuiltVariable(page *claim.Page, v namedVariable, prefix string, built 
 		fault.Proposal = "Spell it after the setting " + meant + "."
 	}
 	return claim.False(product.Likely(page, fault)).Guessing(oursGuess)
+}
+
+// isAnothersPrefix reports whether the prefix is the name of another program that the docs run.
+// The code builds such variables to set them, and does not know them all.
+func isAnothersPrefix(page *claim.Page, prefix string) bool {
+	name := strings.ToLower(strings.TrimRight(prefix, "_"))
+	return !catalogOf(page.Index).isOurs(name) && usageOf(page.Repository).given[name] != nil
 }
 
 // listOf returns the terms of the list that defines the variable, or nil.

@@ -7,7 +7,6 @@ import (
 	"audit/detect"
 	"audit/detect/docdrift/internal/claim"
 	"audit/detect/docdrift/internal/product"
-	"audit/detect/internal/source"
 )
 
 func configKeyRule() *claim.Rule {
@@ -18,14 +17,31 @@ func configKeyRule() *claim.Rule {
 			"The keys are those of Go structs, serde types, pydantic models, dataclasses, TypeScript types " +
 			"and tables of defaults. " +
 			"Some keys belong to the type of their parent's field, or else to the type that has two thirds of them. " +
-			"A key that is no misspelling is reported only if the code has it nowhere, and is low.",
+			"A key that is no misspelling is reported only if the code has it nowhere, and is low.\n\n" +
+			"Where no type fits, a key that is nowhere in the source is reported, at low, if it misspells one that the code has " +
+			"and the docs show elsewhere, or if it differs by a word from a key that no page names, of a type that they describe.",
 		Abstains: []*detect.Reason{claim.UnknownOwner, claim.OpenOwner, claim.StandIn, claim.StillSpelled},
 	}, configKeys, func(page *claim.Page, k configKey) claim.Ruling {
-		if k.object.model == nil {
-			return judgeLooseKey(page, k)
+		ruling := judgeByObject(page, k)
+		if ruling.Outcome == detect.Holds || ruling.Outcome == detect.False {
+			return ruling
 		}
-		return judgeConfigKey(page, k).Guessing("keys of " + k.object.model.decl.Name)
+		if fault, ok := misspeltKey(page, k); ok {
+			return claim.False(fault)
+		}
+		return ruling
 	})
+}
+
+// judgeByObject rules on a key by the others that stand with it.
+func judgeByObject(page *claim.Page, k configKey) claim.Ruling {
+	switch o := k.object; {
+	case o.model != nil:
+		return judgeConfigKey(page, k).Guessing("keys of " + o.model.decl.Name)
+	case o.kind == example:
+		return judgeLooseKey(page, k)
+	}
+	return claim.NotOne() // a list or span that no model fits may name anything
 }
 
 // configKey is a key with the others of its object.
@@ -45,8 +61,8 @@ func configKeys(page *claim.Page) []configKey {
 	}
 	var keys []configKey
 	for _, o := range objectsOf(page) {
-		if o.inMap || o.model == nil && o.kind != example {
-			continue // a list or span that no model fits may name anything
+		if o.inMap {
+			continue
 		}
 		for _, k := range o.keys {
 			if at := (place{k.Line, k.Text}); !taken[at] {
@@ -85,11 +101,13 @@ func judgeConfigKey(page *claim.Page, k configKey) claim.Ruling {
 		return claim.Holds(m.lookup(meant).file.Path, m.lookup(meant).field.Line)
 	}
 	switch {
+	case o.isMostlyStrange():
+		return claim.Abstain(claim.UnknownOwner)
 	case misspelt && !words.Has(k.Text) && (product.Fold(meant) == product.Fold(k.Text) || !words.HasInAnyCase(k.Text)):
 		return claim.False(fault)
 	case misspelt && !words.Has(k.Text) && o.kind == example && m.lookup(meant).exact && o.isSurelyModel(false):
 		return claim.False(product.Likely(page, fault)) // the other convention is that of a flag, say
-	case words.HasInAnyCase(k.Text):
+	case words.HasInAnyCase(k.Text) && !isRetagged(page, k):
 		return claim.Abstain(claim.StillSpelled)
 	case m.open:
 		return claim.Abstain(claim.OpenOwner)
@@ -97,6 +115,21 @@ func judgeConfigKey(page *claim.Page, k configKey) claim.Ruling {
 		return claim.Abstain(claim.UnknownOwner)
 	}
 	return claim.False(product.Likely(page, fault))
+}
+
+// isMostlyStrange reports whether the model lacks more of the object's other keys than it has. It is then the wrong one.
+func (o *object) isMostlyStrange() bool { return len(o.names())-o.known-1 > o.known }
+
+// isRetagged reports whether the key is the name of a field whose tag gives it another key, which no page names.
+// The code then has the key's words, but only as that field.
+func isRetagged(page *claim.Page, k configKey) bool {
+	if product.WordsOf(page.Index).Has(k.Text) || !isCompound(k.Text) {
+		return false
+	}
+	return slices.ContainsFunc(k.object.model.settings, func(s *setting) bool {
+		isField := s.exact && product.Fold(s.field.Name) == product.Fold(k.Text)
+		return isField && !slices.ContainsFunc(s.names, product.ManualOf(page.Repository).HasInAnyCase)
+	})
 }
 
 // isTitle reports whether the name is one capitalised word.
@@ -112,37 +145,4 @@ func (o *object) isSurelyModel(resemblesOne bool) bool {
 		return o.known >= unknown
 	}
 	return o.known >= knownPerUnknown*unknown && (o.kind == example || o.model.serialised)
-}
-
-// judgeLooseKey rules on a key of an example that no type fits. The code may read such
-// keys one by one: it does if it spells out all the others.
-func judgeLooseKey(page *claim.Page, k configKey) claim.Ruling {
-	words := product.WordsOf(page.Index)
-	if k.isStandIn() || !isCompound(k.Text) || words.HasInAnyCase(k.Text) || source.Of(page.Index).Has(k.Text) {
-		return claim.Abstain(claim.UnknownOwner)
-	}
-	compounds := 0
-	others := slices.DeleteFunc(k.object.names(), func(name string) bool { return name == k.Text })
-	for _, name := range others {
-		if !words.Has(name) {
-			return claim.Abstain(claim.UnknownOwner)
-		}
-		if isCompound(name) {
-			compounds++
-		}
-	}
-	similar := slices.DeleteFunc(words.StartingLike(k.Text), func(word string) bool { return slices.Contains(others, word) })
-	_, misspelt := product.Misspelt(k.Text, similar)
-	fault := product.Absence{
-		Owner: "The code", Noun: "key", Name: k.Text, Known: similar,
-		Cite: func(name string) claim.Proof {
-			f, line := source.Of(page.Index).Find(name)
-			return claim.Proof{Path: f.Path, Line: line, Says: "has " + name}
-		},
-	}.Fault()
-	fault.Subject = k.dotted()
-	if misspelt && len(others) >= minKnown-1 || len(similar) > 0 && compounds >= minKnown {
-		return claim.False(product.Likely(page, fault))
-	}
-	return claim.Abstain(claim.UnknownOwner)
 }

@@ -150,13 +150,13 @@ var unadvertised = pattern.Lazy(`(?i)deprecat|obsolete|legacy|\b(?:internal|hidd
 
 // isUnadvertised reports whether the code marks the setting as none for the docs, be it only in a remark beside it.
 func (s *setting) isUnadvertised() bool {
-	remarks := s.field.Doc + " " + s.file.Lines(s.field.Line, s.field.Line)
+	remarks := strings.Join(claim.Words(s.names[0]), " ") + " " + s.field.Doc + " " + s.file.Lines(s.field.Line, s.field.Line)
 	return s.field.Hidden || s.field.Deprecated || strings.HasPrefix(s.names[0], "_") || unadvertised().MatchString(remarks)
 }
 
 func isDocumented(repo *claim.Repository, s *setting) bool {
 	return slices.ContainsFunc(repo.Documents(), func(page *claim.Page) bool {
-		return page.Content == nil && slices.ContainsFunc(s.names, func(name string) bool { return product.PageHas(page, name) })
+		return slices.ContainsFunc(s.names, func(name string) bool { return product.PageHas(page, name) })
 	})
 }
 

@@ -83,13 +83,15 @@ func (m *model) keys() []string {
 type models struct {
 	byName map[string][]*model
 	byKey  map[string][]*model // those that configuration may start at, by each folded key
+	// byFirstWord holds the same, by the first word of each key.
+	byFirstWord map[string][]*model
 	// tabled holds the keys of the tables of defaults, each folded with those that enclose it. One that two tables have is nil.
 	tabled map[string]*setting
 }
 
 var (
 	configName = pattern.Lazy(`(?:Config|Configuration|Settings|Options)$`)
-	typeName   = pattern.Lazy(`[A-Za-z_]\w*`)
+	typeName   = pattern.Lazy(`(?:(\w+)(?:\.|::))?([A-Za-z_]\w*)`) // with its package or module
 	mapType    = pattern.Lazy(`\bmap\[|(?:Map|Record)<|\b(?:[dD]ict|Mapping)\[|\[\w+: string\]`)
 )
 
@@ -110,7 +112,9 @@ func readModels(x *index.Index) *models {
 		}
 		return found
 	})
-	all := &models{byName: map[string][]*model{}, byKey: map[string][]*model{}, tabled: map[string]*setting{}}
+	all := &models{
+		byName: map[string][]*model{}, byKey: map[string][]*model{}, byFirstWord: map[string][]*model{}, tabled: map[string]*setting{},
+	}
 	list := slices.Concat(found...)
 	for _, m := range list {
 		all.byName[m.decl.Name] = append(all.byName[m.decl.Name], m)
@@ -122,12 +126,23 @@ func readModels(x *index.Index) *models {
 			all.addTabled(m.file, m.decl.Members, "")
 		}
 		if isTop || m.serialised || configName().MatchString(m.decl.Name) {
-			for key := range m.byKey {
-				all.byKey[key] = append(all.byKey[key], m)
-			}
+			all.addRoot(m)
 		}
 	}
 	return all
+}
+
+// addRoot records a model at which configuration may start.
+func (all *models) addRoot(m *model) {
+	for key := range m.byKey {
+		all.byKey[key] = append(all.byKey[key], m)
+	}
+	for _, key := range m.keys() {
+		word := firstWord(key)
+		if filed := all.byFirstWord[word]; len(filed) == 0 || filed[len(filed)-1] != m {
+			all.byFirstWord[word] = append(filed, m)
+		}
+	}
 }
 
 func (all *models) addTabled(f *index.File, fields []decl.Decl, prefix string) {
@@ -262,13 +277,14 @@ func (all *models) inline(m *model, typ string) {
 }
 
 // resolve returns the model that a type expression names within any wrappers, or nil if it
-// names none or several. Of namesakes it takes the one in the same file, or else folder.
+// names none or several. Of namesakes it takes the one in the named package, or else in the same file or folder.
 func (all *models) resolve(typ string, from *index.File) *model {
 	var found *model
-	for _, name := range typeName().FindAllString(typ, -1) {
-		candidates := all.byName[name]
+	for _, match := range typeName().FindAllStringSubmatch(typ, -1) {
+		qualifier, candidates := match[1], all.byName[match[2]]
 		for _, isNear := range []func(*model) bool{
 			func(m *model) bool { return m.decl.Kind == decl.Type },
+			func(m *model) bool { return m.isIn(qualifier) },
 			func(m *model) bool { return m.file == from },
 			func(m *model) bool { return path.Dir(m.file.Path) == path.Dir(from.Path) },
 		} {
@@ -278,6 +294,8 @@ func (all *models) resolve(typ string, from *index.File) *model {
 		}
 		switch {
 		case len(candidates) == 0 || candidates[0].decl.Kind != decl.Type:
+		case qualifier != "" && from.Language == syntax.Go && path.Dir(candidates[0].file.Path) == path.Dir(from.Path):
+			return nil // a package does not qualify its own types
 		case len(candidates) > 1 || found != nil:
 			return nil
 		default:
@@ -285,6 +303,12 @@ func (all *models) resolve(typ string, from *index.File) *model {
 		}
 	}
 	return found
+}
+
+// isIn reports whether the model's file or folder has the name of a package or module.
+func (m *model) isIn(name string) bool {
+	dir, file := path.Split(m.file.Path)
+	return path.Base(dir) == name || strings.TrimSuffix(file, path.Ext(file)) == name
 }
 
 // valueOf returns the model of a setting's value, or nil. If isMap, that is of the

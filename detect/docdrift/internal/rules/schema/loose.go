@@ -1,0 +1,198 @@
+package schema
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"audit/detect/docdrift/internal/claim"
+	"audit/detect/docdrift/internal/product"
+	"audit/detect/internal/source"
+)
+
+// Most examples are excerpts, with too few keys to tell their type. What the rest of the docs
+// and the code have in common then stands in for it.
+
+// shownKey is how the docs use a key.
+type shownKey struct {
+	spelling  string
+	inExample bool
+	parents   map[string]bool // "" for the top
+}
+
+// shownKeys are the keys of all pages, by their folded names.
+type shownKeys map[string]*shownKey
+
+func readShownKeys(repo *claim.Repository) shownKeys {
+	all := shownKeys{}
+	for _, page := range repo.Documents() {
+		for _, p := range passagesOf(page) {
+			for _, k := range p.keys {
+				all.add(k, p.kind)
+			}
+		}
+	}
+	return all
+}
+
+func (all shownKeys) add(k key, kind passageKind) {
+	folded := product.Fold(k.Text)
+	if all[folded] == nil {
+		all[folded] = &shownKey{spelling: k.Text, parents: map[string]bool{}}
+	}
+	shown := all[folded]
+	shown.parents[k.parent()] = true
+	if kind == example && !shown.inExample {
+		shown.spelling, shown.inExample = k.Text, true
+	}
+}
+
+func (k key) parent() string {
+	if len(k.path) < 2 {
+		return ""
+	}
+	return k.path[len(k.path)-2]
+}
+
+// siblings returns the other keys of the key's object.
+func (k configKey) siblings() []string {
+	return slices.DeleteFunc(k.object.names(), func(name string) bool { return name == k.Text })
+}
+
+// isStranger reports whether the source has no trace of the key.
+func isStranger(page *claim.Page, name string) bool {
+	return !product.WordsOf(page.Index).HasInAnyCase(name) && !source.Of(page.Index).Has(name)
+}
+
+// misspeltKey reports a key that is nowhere in the source, and one letter from a name in the code that is a key too.
+func misspeltKey(page *claim.Page, k configKey) (claim.Fault, bool) {
+	if k.isStandIn() || page.Content != nil || !isStranger(page, k.Text) {
+		return claim.Fault{}, false
+	}
+	inCode := map[string]string{} // by its spelling as a key
+	for _, word := range product.WordsOf(page.Index).OneEditFrom(k.Text) {
+		if spelling, ok := asKey(page, k, word); ok && len(claim.Words(spelling)) == len(claim.Words(k.Text)) {
+			inCode[spelling] = word
+		}
+	}
+	meant, misspelt := product.Misspelt(k.Text, slices.Sorted(maps.Keys(inCode)))
+	if !misspelt {
+		return claim.Fault{}, false
+	}
+	siblings := k.siblings()
+	ours := slices.DeleteFunc(slices.Clone(siblings), func(name string) bool { return isStranger(page, name) })
+	if slices.Contains(siblings, meant) || !most(len(ours), len(siblings)) {
+		return claim.Fault{}, false
+	}
+	return looseFault(page, k, []string{meant}, func(string) claim.Proof { return citeWord(page, inCode[meant]) }), true
+}
+
+// asKey spells a name of the code as a key that k could be meant for, if anything shows that it is one.
+func asKey(page *claim.Page, k configKey, word string) (string, bool) {
+	const distinctive = 3 // words, which no other format has by chance
+	if shown := claim.Shared(page.Repository, readShownKeys)[product.Fold(word)]; shown != nil && shown.suits(page, k) {
+		return shown.spelling, true
+	}
+	if k.object.kind == span || !isCompound(k.Text) || conventionOf(word) != conventionOf(k.Text) {
+		return "", false
+	}
+	isSetting := modelsOf(page.Index).byKey[product.Fold(word)] != nil
+	return word, isSetting || k.object.kind == example && len(claim.Words(word)) >= distinctive
+}
+
+// conventionOf returns the first separator between a name's words, or "" if it goes by letter case.
+func conventionOf(name string) string {
+	if at := strings.IndexAny(name, "-_"); at >= 0 {
+		return name[at : at+1]
+	}
+	return ""
+}
+
+// suits reports whether the docs use this key as they would if k were meant for it.
+func (s *shownKey) suits(page *claim.Page, k configKey) bool {
+	if k.object.kind != example && !s.inExample {
+		return false // neither need be a key at all
+	}
+	if k.parent() != "" && s.parents[k.parent()] {
+		return true
+	}
+	if k.object.kind == span {
+		return false
+	}
+	// Any format may have the plural of a common word.
+	_, garbled := product.Garbled(page, k.Text, []string{s.spelling})
+	return garbled || isCompound(k.Text)
+}
+
+// judgeLooseKey rules on a key of an example that no type fits. The code may read such
+// keys one by one: it does if it spells out all the others.
+func judgeLooseKey(page *claim.Page, k configKey) claim.Ruling {
+	if k.isStandIn() || !isCompound(k.Text) || !isStranger(page, k.Text) {
+		return claim.Abstain(claim.UnknownOwner)
+	}
+	if s := successorOf(page, k); s != nil {
+		return claim.False(looseFault(page, k, s.names[:1], func(string) claim.Proof { return s.proof() }))
+	}
+	words, others := product.WordsOf(page.Index), k.siblings()
+	compounds := 0
+	for _, name := range others {
+		if !words.Has(name) {
+			return claim.Abstain(claim.UnknownOwner)
+		}
+		if isCompound(name) {
+			compounds++
+		}
+	}
+	similar := slices.DeleteFunc(words.StartingLike(k.Text), func(word string) bool { return slices.Contains(others, word) })
+	_, misspelt := product.Misspelt(k.Text, similar)
+	if misspelt && len(others) >= minKnown-1 || len(similar) > 0 && compounds >= minKnown {
+		return claim.False(looseFault(page, k, similar, func(name string) claim.Proof { return citeWord(page, name) }))
+	}
+	return claim.Abstain(claim.UnknownOwner)
+}
+
+// successorOf returns the setting that seems to have replaced the key, or nil. Its type has the key's
+// siblings, and the docs describe that type, so that they would not have left the setting out.
+func successorOf(page *claim.Page, k configKey) *setting {
+	all, siblings := modelsOf(page.Index), k.siblings()
+	// Below another key it may be an entry of a map, unless enough siblings are the type's.
+	if k.parent() != "" && len(siblings) < minKnown-1 || strings.ContainsAny(k.Text, "0123456789") {
+		return nil
+	}
+	for _, m := range all.byFirstWord[firstWord(k.Text)] {
+		if m.countKnown(siblings) < len(siblings) {
+			continue
+		}
+		meant, ok := product.Successor(page, k.Text, m.keys())
+		if ok && conventionOf(meant) == conventionOf(k.Text) && m.isDescribed(page) {
+			return m.lookup(meant)
+		}
+	}
+	return nil
+}
+
+func firstWord(name string) string {
+	words := claim.Words(name)
+	return strings.Join(words[:min(1, len(words))], "")
+}
+
+// isDescribed reports whether the docs' examples show most of the model's keys.
+func (m *model) isDescribed(page *claim.Page) bool {
+	shown := claim.Shared(page.Repository, readShownKeys)
+	described := slices.DeleteFunc(m.keys(), func(name string) bool {
+		use := shown[product.Fold(name)]
+		return use == nil || !use.inExample
+	})
+	return len(described) >= minKnown && most(len(described), len(m.settings))
+}
+
+func looseFault(page *claim.Page, k configKey, known []string, cite func(string) claim.Proof) claim.Fault {
+	fault := product.Absence{Owner: "The code", Noun: "key", Name: k.Text, Known: known, Cite: cite}.Fault()
+	fault.Subject = k.dotted()
+	return product.Likely(page, fault)
+}
+
+func citeWord(page *claim.Page, word string) claim.Proof {
+	f, line := source.Of(page.Index).Find(word)
+	return claim.Proof{Path: f.Path, Line: line, Says: "has " + word}
+}
