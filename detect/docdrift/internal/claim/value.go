@@ -21,7 +21,7 @@ type Stated struct {
 
 const (
 	unitWords  = `(?i:[nuµm]?s|(?:milli|micro|nano)?sec(?:ond)?s?|m|min(?:ute)?s?|h|hrs?|hours?|d|days?|weeks?|[kmg]i?b?|(?:kilo|mega|giga)?bytes?)`
-	valueWords = "(`[^`]+`" + `|"[^"\n]*"|'[^'\n]*'|(?:\d+[hm])+\d+[ms]\b|-?\d+(?:[,_]\d{3})*(?:\.\d+)*(?:\s?` + unitWords + `\b|%|\b)|(?i:true|false)\b)`
+	valueWords = "(`[^`]+`" + `|"[^"\n]*"|'[^'\n]*'|(?:\d+[hm])+\d+[ms]\b|-?\d+(?:[,_]\d{3})*(?:\.\d+)*(?:\s{0,2}` + unitWords + `\b|%|\b)|(?i:true|false)\b)`
 )
 
 var (
@@ -38,7 +38,7 @@ var (
 	otherValue = pattern.Lazy(`^ \d|^\s*\([^()]*\x60(?i:[\d"']|true|false)`)
 	// A value that directly follows the word is a statement only if its clause ends there.
 	clauseEnd = pattern.Lazy(`^\s*(?:$|[.,;)\]])`)
-	quantity  = pattern.Lazy(`^(-?\d[\d,_]*(?:\.\d+)?)\s?(` + unitWords + `|%)?$`)
+	quantity  = pattern.Lazy(`^(-?\d[\d,_]*(?:\.\d+)?)\s{0,2}(` + unitWords + `|%)?$`)
 )
 
 // Default finds the one default that running text states, as in "defaults to 30s"
@@ -53,7 +53,8 @@ func Default(text string) (Stated, bool) {
 		stated.Labelled = true
 		return stated, true
 	}
-	text = strings.ReplaceAll(text, "\n", " ")
+	// Each is replaced by as many bytes, so that the offsets hold.
+	text = strings.NewReplacer("\n", " ", "\u00a0", "  ").Replace(text)
 	if matches := chineseDefault().FindAllStringSubmatchIndex(text, -1); len(matches) == 1 {
 		return statedAt(text, matches[0]), true
 	}
@@ -164,7 +165,8 @@ func (s Stated) isString() bool {
 func sameString(a, b string) bool {
 	normal := func(s string) string {
 		s = strings.ToLower(strings.Join(strings.Fields(s), ""))
-		return strings.TrimRight(strings.TrimPrefix(s, "./"), "/.:!…")
+		s = strings.ReplaceAll(strings.Trim(s, "`"), "localhost", "127.0.0.1")
+		return strings.TrimRight(strings.TrimLeft(strings.TrimPrefix(s, "./"), "/"), "/.:!…")
 	}
 	words := func(s string) []string { return slices.Sorted(strings.FieldsSeq(s)) }
 	return normal(a) == normal(b) || slices.Equal(words(a), words(b))

@@ -6,9 +6,13 @@ import (
 	"slices"
 	"strings"
 
+	"audit/detect"
 	"audit/detect/docdrift/internal/claim"
 	"audit/detect/docdrift/internal/product"
+	"audit/detect/index"
+	"audit/detect/internal/origin"
 	"audit/internal/lang"
+	"audit/internal/syntax/decl"
 )
 
 // statement is a value that a page gives as an option's default.
@@ -17,6 +21,7 @@ type statement struct {
 	stated  claim.Stated
 	options []option // each that it may be about; none if that is unknown
 	guess   string
+	isSure  bool // it names its owner, or the defaults beside it show the owner
 }
 
 func stating(line int, stated claim.Stated, options []option) statement {
@@ -51,15 +56,14 @@ func (r *reader) signatureDefaults() []statement {
 		options := ownerOf(sig.functions[0]).options
 		for _, arg := range sig.args {
 			if o, ok := options[keyOf(arg.name)]; ok && arg.isKeyword() {
-				all = append(all, stating(sig.Line, claim.Stated{Text: arg.value, Code: true}, []option{o}))
+				s := stating(sig.Line, claim.Stated{Text: arg.value, Code: true}, []option{o})
+				s.isSure = true
+				all = append(all, s)
 			}
 		}
 	}
 	return all
 }
-
-// landslide is the number of votes from which no other owner need be considered.
-const landslide = 5
 
 // listedDefaults reads the entries whose group has an owner.
 func (r *reader) listedDefaults() []statement {
@@ -75,22 +79,23 @@ func (r *reader) listedDefaults() []statement {
 		if len(options) == 0 {
 			continue
 		}
-		if !l.group.named && (l.group.votes < landslide && r.fitsAnother(l.entry, options) || !l.isBorneOut()) {
+		agree, differ := l.group.tally()
+		// Words such as host and port fit many an owner, but seldom with the same values.
+		isBorneOut := agree >= differ || differ == 1 && isCompound(l.name)
+		if !l.group.named && (l.group.votes < landslide && r.fitsAnother(l.entry, options) || !isBorneOut) {
 			options = nil
 		}
 		s := stating(l.valueLine, l.value, options)
-		s.guess = l.group.guess()
+		s.guess, s.isSure = l.group.guess(), agree > differ || l.group.named && agree > 0
 		all = append(all, s)
 	}
 	return all
 }
 
-// isBorneOut reports whether the group's defaults speak for an owner that the page does not name.
-// Words such as host and port fit many an owner, but seldom with the same values.
-func (l listed) isBorneOut() bool {
-	agree, differ := 0, 0
-	for _, e := range l.group.entries {
-		options := l.group.optionsOf(e)
+// tally counts the group's defaults that are those of its owner, and those that are not.
+func (g *group) tally() (agree, differ int) {
+	for _, e := range g.entries {
+		options := g.optionsOf(e)
 		if e.value.Text == "" || len(options) == 0 || len(options[0].defaults()) == 0 {
 			continue
 		}
@@ -100,7 +105,7 @@ func (l listed) isBorneOut() bool {
 			agree++
 		}
 	}
-	return agree >= differ || differ == 1 && isCompound(l.name)
+	return agree, differ
 }
 
 // optionMeantBy returns the option for which an entry is a misspelling or a former, shorter name.
@@ -150,30 +155,44 @@ func (r *reader) isDistinctive(e entry) bool {
 }
 
 // optionsCalled returns the options of that name, if all that have a default agree on it.
+// Any function may take a namesake, so the page must name one of their owners.
 func (r *reader) optionsCalled(name string) []option {
 	var options []option
 	values := map[string]bool{}
-	isNamed := isCompound(name) // a plain word that several have is anyone's, unless the page names its owner
+	isNamed := false
 	for _, o := range r.surface().holders(keyOf(name)) {
 		found := o.options[keyOf(name)]
 		isSetter := found.of.callable() && isCompound(name) && len(found.defaults()) > 0
-		if !found.isSetting() && !isSetter || found.isNamedValue() {
+		if !found.isSetting() && !isSetter {
 			continue
 		}
-		isNamed = isNamed || product.PageHas(r.page, o.Name)
+		isNamed = isNamed || r.mayMean(o, found)
 		options = append(options, found)
 		for _, d := range found.defaults() {
 			values[claim.Show(d.Value)] = true
 		}
 	}
-	if !isNamed && len(options) > 1 || len(values) != 1 || !slices.ContainsFunc(options, func(o option) bool { return o.name == name }) {
+	// The front page need not name the only owner that there is.
+	isNamed = isNamed || len(options) == 1 && path.Dir(r.page.Path) == "."
+	if !isNamed || len(values) != 1 || !slices.ContainsFunc(options, func(o option) bool { return o.name == name }) {
 		return nil
 	}
 	return options
 }
 
-// isNamedValue reports whether the option is a choice that stands for its own name, as in fast = "fast".
-func (o option) isNamedValue() bool { return o.param == nil && keyOf(o.of.Value) == keyOf(o.name) }
+// mayMean reports whether anything but its name ties the owner's option to the page.
+func (r *reader) mayMean(o owner, found option) bool {
+	switch {
+	case len(found.defaults()) == 0:
+		return false
+	case found.param == nil && found.of.Kind != decl.Variable && isCompound(found.name):
+		return true // fields and constants are what manuals describe, and several words seldom match by chance
+	}
+	return product.PageHas(r.page, o.Name) || r.isBeside(o.symbol)
+}
+
+// isBeside reports whether the symbol is declared in the page's own folder.
+func (r *reader) isBeside(s symbol) bool { return path.Dir(s.Path) == path.Dir(r.page.Path) }
 
 // judgeDefault rules that a statement is false if none of its options can have the value.
 func judgeDefault(page *claim.Page, s statement) claim.Ruling {
@@ -192,17 +211,48 @@ func judgeDefault(page *claim.Page, s statement) claim.Ruling {
 		}
 	}
 	actual, title := s.options[0].defaults()[0], s.options[0].title()
-	if readerOf(page).hasSupport(s, actual) {
+	r := readerOf(page)
+	if s.options[0].namesItself(actual.Value) || r.hasSupport(s, actual) {
 		return claim.Abstain(claim.UnknownValue)
 	}
+	if r.isExamplesOwn(s.options[0]) {
+		return claim.Abstain(claim.UnknownOwner)
+	}
 	value := claim.Show(actual.Value)
-	return claim.False(claim.Fault{
+	fault := claim.Fault{
 		Category: claim.DefaultDrift,
 		Subject:  title,
 		Summary:  title + " defaults to " + value + ", not " + s.Text,
 		Proof:    []claim.Proof{{Path: actual.Path, Line: actual.Line, Says: "has " + cmp.Or(actual.Text, value)}},
 		New:      value,
-	}).Guessing(s.guess)
+	}
+	// A value that is set in another file may be one of several that the option gets.
+	isSure := s.isSure && (actual.Path == s.options[0].of.Path || actual.Value.Kind != lang.String)
+	if !isSure && !r.changeSet(actual) {
+		fault.Severity = detect.Low
+	}
+	return claim.False(fault).Guessing(s.guess)
+}
+
+// changeSet reports whether the change under review wrote the line that gives the value.
+func (r *reader) changeSet(actual lang.Default) bool {
+	if r.page.Change == nil || !slices.Contains(r.page.Change.Paths, actual.Path) {
+		return false
+	}
+	before, after := r.page.Change.Before.File(actual.Path), r.index.File(actual.Path)
+	return before != nil && after != nil && !strings.Contains(string(before.Text()), after.Lines(actual.Line, actual.Line))
+}
+
+// namesItself reports whether the value is the option's own name, as that of a choice or of a setting's key is.
+func (o option) namesItself(value lang.Value) bool {
+	return o.param == nil && value.Kind == lang.String && strings.HasSuffix(keyOf(value.Text), keyOf(o.name))
+}
+
+// isExamplesOwn reports whether the page stands beside an example whose code has an option of the name.
+func (r *reader) isExamplesOwn(o option) bool {
+	dir := path.Dir(r.page.Path)
+	isBeside := func(f *index.File) bool { return path.Dir(f.Path) == dir }
+	return origin.IsExample(r.page.Path) && !r.isBeside(o.of) && slices.ContainsFunc(r.filesWith(o.name), isBeside)
 }
 
 // hasSupport reports whether the source bears a statement out, against a value that was found away from the declaration.

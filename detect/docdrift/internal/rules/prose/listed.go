@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"audit/detect"
 	"audit/detect/docdrift/internal/claim"
 	"audit/detect/index"
 	"audit/detect/internal/source"
@@ -40,6 +41,8 @@ func judgeListed(page *claim.Page, l listed) claim.Ruling {
 	}
 	meant, likeness := claim.Nearest(l.name, g.unlisted())
 	misspelt := likeness == claim.Typo
+	isOpen := slices.ContainsFunc(g.owners, func(o owner) bool { return !o.closed || o.hasMembers() && !o.lacks(l.name) })
+	isSure := g.named || g.isLandslide()
 	switch {
 	case !l.namesCode(), !misspelt && l.standsOut():
 		return claim.NotOne()
@@ -47,10 +50,14 @@ func judgeListed(page *claim.Page, l listed) claim.Ruling {
 		return claim.NotOne() // a built-in function, such as len, that the type supports
 	case claim.Placeholder(l.name):
 		return claim.Abstain(claim.StandIn)
-	case slices.ContainsFunc(g.owners, func(o owner) bool { return !o.closed || o.hasMembers() && !o.lacks(l.name) }):
+	case !isOpen && misspelt && sameStyle(l.name, meant) && r.surface().byName[l.name] == nil && (g.named || !r.words.InCode(l.name)):
+		isSure = true // a misspelling needs no more evidence
+	case r.mayBeComposed(l.name):
+		return claim.Abstain(claim.StillSpelled)
+	case (isOpen || o.Kind == decl.Module) && r.isLoneStranger(l):
+		isSure = false
+	case isOpen:
 		return claim.Abstain(claim.OpenOwner)
-	case misspelt && sameStyle(l.name, meant) && r.surface().byName[l.name] == nil && (g.named || !r.words.InCode(l.name)):
-		// A misspelling needs no more evidence.
 	case o.Kind == decl.Module:
 		return claim.Abstain(claim.UnknownOwner) // a list of functions may take in any other
 	case r.isSurelyOwners(l, meant):
@@ -66,11 +73,33 @@ func judgeListed(page *claim.Page, l listed) claim.Ruling {
 		Summary:  o.title() + " has no " + l.noun() + " " + l.name,
 		Proof:    []claim.Proof{claim.Declares(o.Symbol)},
 	}
+	if !isSure && !r.changeTook(o.symbol, l.name) {
+		fault.Severity = detect.Low
+	}
 	if replacement, ok := o.options[keyOf(meant)]; ok {
 		fault.New, fault.Sure = meant, misspelt
 		fault.Proof = []claim.Proof{claim.Declares(replacement.of.Symbol)}
 	}
 	return claim.False(fault).Guessing(g.guess())
+}
+
+// mayBeComposed reports whether the name is that of a variable which the code may build from a prefix and an option.
+func (r *reader) mayBeComposed(name string) bool {
+	_, option, hasPrefix := strings.Cut(name, "_")
+	return hasPrefix && styleOf(name).allCapitals && !r.words.InCode(name) && r.words.InCode(strings.ToLower(option))
+}
+
+// isLoneStranger reports whether the source lacks the entry altogether, where the owner has nearly all
+// the others. Such a list keeps to what the owner declares, whatever else it might have.
+func (r *reader) isLoneStranger(l listed) bool {
+	g, o := l.group, l.group.owners[0]
+	switch {
+	case o.callable():
+		return false // it hands its options on, to code that may be another library's
+	case o.Kind == decl.Module && l.unmarked && !g.named:
+		return false // a label may be only like the name
+	}
+	return g.isLandslide() && isCompound(l.name) && !r.words.Has(l.name) && !r.view().Declares(l.name)
 }
 
 // minEntryName leaves out the x and y of a formula.

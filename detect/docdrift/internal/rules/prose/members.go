@@ -1,6 +1,7 @@
 package prose
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -82,6 +83,8 @@ func judgeMember(page *claim.Page, m mention) claim.Ruling {
 		case r.changeTook(owner, name):
 		case r.isSpelledBy(owner, t.missing), r.spells(owner.Name+"."+name, name):
 			return claim.Abstain(claim.StillSpelled)
+		case strings.Contains(m.Text, "::") && owner.Language != syntax.Rust && owner.Language != syntax.Java && r.words.InCode(name):
+			return claim.Abstain(claim.StillSpelled) // it is written in another of the repository's languages
 		case r.isAnothersMember(owner, fault), r.mayExtend(owner, name):
 			return claim.Abstain(claim.StillSpelled)
 		case r.isCompared(m):
@@ -94,7 +97,13 @@ func judgeMember(page *claim.Page, m mention) claim.Ruling {
 	if page.Content != nil && fault.New == "" {
 		fault.Severity = detect.Low // a comment that does not link a name may use it loosely
 	}
-	return r.weighDoubt(t.doubt, name, fault)
+	ruling := r.weighDoubt(t.doubt, name, fault)
+	// Steps that hold before the missing one, or a member that is like it, show that the owner is ours.
+	isShown := t.missing != m.steps[1] || fault.New != "" || r.changeTook(owner, name)
+	if ruling.Outcome == detect.False && !isShown && r.meansNamesake(m.first(), t.owners, name) {
+		return claim.Abstain(namesake)
+	}
+	return ruling
 }
 
 // isSpelledBy reports whether the code of a type's own file has the name. The text then speaks
@@ -107,16 +116,24 @@ func (r *reader) isSpelledBy(owner symbol, missing step) bool {
 	return slices.Contains(r.filesWith(missing.name), r.index.File(owner.Path))
 }
 
-// changeTook reports whether the change under review took the name out of a type's file, at least once.
+// changeTook reports whether the change under review took the name out of the owner's file or folder, at least once.
 func (r *reader) changeTook(owner symbol, name string) bool {
-	if r.page.Change == nil || !slices.Contains(r.page.Change.Paths, owner.Path) {
+	if r.page.Change == nil {
 		return false
 	}
-	before, after := r.page.Change.Before.File(owner.Path), r.index.File(owner.Path)
-	if before == nil || after == nil {
-		return false
+	return slices.ContainsFunc(r.page.Change.Paths, func(changed string) bool {
+		if changed != owner.Path && path.Dir(changed) != owner.Path || !syntax.LanguageOf(changed).IsCode() {
+			return false
+		}
+		return occurrences(r.page.Change.Before.File(changed), name) > occurrences(r.index.File(changed), name)
+	})
+}
+
+func occurrences(f *index.File, name string) int {
+	if f == nil {
+		return 0
 	}
-	return len(source.Offsets(string(before.Text()), name)) > len(source.Offsets(string(after.Text()), name))
+	return len(source.Offsets(string(f.Text()), name))
 }
 
 // isAnothersMember reports whether a type has nothing like the name, and another type has it.
@@ -166,7 +183,7 @@ func (r *reader) weighDoubt(d doubt, name string, fault claim.Fault) claim.Rulin
 		return claim.False(fault)
 	case r.words.Has(name):
 		return claim.Abstain(claim.StillSpelled)
-	case d == guessed && !alike:
+	case d != shared && !alike:
 		return claim.Abstain(claim.UnknownOwner)
 	}
 	return claim.False(fault)

@@ -20,6 +20,8 @@ import (
 // A listing is meant to be whole if it is long, and lacks little.
 const (
 	minListed = 4
+	// minItems is the length below which a list of items, unlike a table, is a selection.
+	minItems = 6
 	// listedPerMissing is how many options it must give for each that it lacks.
 	listedPerMissing = 4
 	// maxMissing is the number beyond which options are left out on purpose.
@@ -48,7 +50,8 @@ func readListings(page *claim.Page) []listing {
 		}
 		for _, l := range r.listings(r.doc.Blocks[g.at].Line, g.owners[0], names) {
 			// A page that does not name the owner may describe only the part of it that users can reach.
-			if g.named || l.missing == nil || r.isNew(*l.missing) {
+			isWhole := g.named && (g.entries[0].row || l.listed >= minItems)
+			if isWhole || l.missing == nil || r.isNew(*l.missing) {
 				all = append(all, l)
 			}
 		}

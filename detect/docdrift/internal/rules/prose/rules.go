@@ -11,6 +11,11 @@ var describedElsewhere = &detect.Reason{
 	Doc:  "The list lacks the name, but the manual has it in another place.",
 }
 
+var namesake = &detect.Reason{
+	Name: "namesake",
+	Doc:  "Most other names that the documents give this owner are missing too, so they mean another of the same name.",
+}
+
 // Rules lists the package's rules, those with the surest owner first.
 func Rules() []*claim.Rule {
 	return append([]*claim.Rule{
@@ -34,7 +39,7 @@ var qualifiedName = detect.Rule{
 		"is false if Client has only DialContext. If the owner is a variable or a plain word such as Client, " +
 		"it must also have a similar member, or the name must stand nowhere in the source.",
 	Abstains: []*detect.Reason{
-		claim.UnknownOwner, claim.OpenOwner, claim.OtherPackage, claim.ReadersOwn, claim.StandIn, claim.StillSpelled,
+		claim.UnknownOwner, claim.OpenOwner, claim.OtherPackage, claim.ReadersOwn, claim.StandIn, claim.StillSpelled, namesake,
 	},
 }
 
@@ -46,8 +51,8 @@ var guessedMember = detect.Rule{
 		"such as `log` or `Request`, that the platform may have too.\n\n" +
 		"    Finish with `reply.sendFile()`.\n\n" +
 		"is false if Reply has a similar member and sendFile stands nowhere in the source. " +
-		"One of the two is enough if most of the page's other uses of `reply` fit Reply.",
-	Abstains: []*detect.Reason{claim.UnknownOwner, claim.OpenOwner, claim.ReadersOwn, claim.StandIn, claim.StillSpelled},
+		"The similar member is enough if most of the page's other uses of `reply` fit Reply.",
+	Abstains: []*detect.Reason{claim.UnknownOwner, claim.OpenOwner, claim.ReadersOwn, claim.StandIn, claim.StillSpelled, namesake},
 }
 
 var listedName = detect.Rule{
@@ -56,7 +61,8 @@ var listedName = detect.Rule{
 	Summary:  "A table, list or run of headings has an entry that the owner of the other entries lacks.",
 	Doc: "The entries vote for the type or function that has most of their names, and the headings above them " +
 		"settle a tie. An entry that this owner lacks is false if it is a misspelling, if the page names the owner, " +
-		"or if it stands nowhere in the source.\n\n" +
+		"or if it stands nowhere in the source. It is low if the owner is in some doubt, or is a module or a type " +
+		"that can have other members; those must have nearly all of a long list.\n\n" +
 		"    | Field    | Type     |\n    |----------|----------|\n    | TTL      | Duration |\n" +
 		"    | MaxBytes | int      |\n    | Index    | []string |\n\n" +
 		"under the heading Config is false if Config has TTL, MaxBytes and IndexNames.",
@@ -92,7 +98,9 @@ var statedDefault = detect.Rule{
 	Summary:  "The page gives an option, parameter or constant another value than the code does.",
 	Doc: "A default is read from a table's column, a sentence, a line such as `Default: 5`, or a signature " +
 		"in a heading. It must differ from the code's in every unit in which it may be meant. " +
-		"A zero, empty or null value in the code contradicts nothing, as it often means \"work it out later\".\n\n" +
+		"A zero, empty or null value in the code contradicts nothing, as it often means \"work it out later\". " +
+		"The page must name the owner, or list its other options. The finding is low unless the statement " +
+		"itself names the owner, or the other defaults beside it hold.\n\n" +
 		"    `TTL` defaults to 24 hours.\n\n" +
 		"is false if the code has `TTL: time.Hour`.",
 	Abstains: []*detect.Reason{claim.UnknownOwner, claim.UnknownValue},
@@ -102,7 +110,7 @@ var undocumentedOption = detect.Rule{
 	Name:     "undocumented-option",
 	Severity: detect.Low,
 	Summary:  "A table, list or signature gives nearly all of an owner's options or parameters, and lacks one.",
-	Doc: "It gives at least four options for each that it lacks, and lacks two at most. Methods, and what the " +
+	Doc: "It gives at least four options for each that it lacks, and lacks two at most. A list of items has six or more. Methods, and what the " +
 		"code marks as hidden, deprecated or internal, are no omission. In a change, the finding says which " +
 		"option the change added.\n\n" +
 		"A table of nine fields of Config is incomplete if Config has a tenth, IdleTimeout, that no page names.",

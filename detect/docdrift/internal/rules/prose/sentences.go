@@ -34,7 +34,10 @@ func (r *reader) sentenceDefaults() []statement {
 		}
 		for _, sentence := range sentencesOf(b) {
 			if stated, ok := claim.Default(sentence.Text); ok && !r.isNestedEntry(b.Line) {
-				all = append(all, stating(sentence.TextLine(stated.Offset), stated, r.optionsIn(&sentence, stated)))
+				s := stating(sentence.TextLine(stated.Offset), stated, r.optionsIn(&sentence, stated))
+				subject, _ := subjectOf(&sentence, stated)
+				s.isSure = subject.qualified() && !isOptionsName(subject.first())
+				all = append(all, s)
 			}
 		}
 		all = append(all, r.constantValues(b)...)
@@ -81,9 +84,9 @@ func (r *reader) optionsIn(sentence *document.Block, stated claim.Stated) []opti
 	subject, ok := subjectOf(sentence, stated)
 	if !ok {
 		if match := defaultInWords().FindStringSubmatch(sentence.Text[:stated.Offset]); match != nil {
-			// Any class may have a DEFAULT_SIZE.
+			// Any package may have a DefaultTimeout.
 			return slices.DeleteFunc(r.constantKeyed("default"+keyOf(match[1])), func(o option) bool {
-				return !isCompound(match[1]) && !o.of.isTopLevel() && !product.PageHas(r.page, o.of.Owner.Name)
+				return !isCompound(match[1]) && !r.isBeside(o.of) && (o.of.isTopLevel() || !product.PageHas(r.page, o.of.Owner.Name))
 			})
 		}
 		return nil
@@ -96,7 +99,7 @@ func (r *reader) optionsIn(sentence *document.Block, stated claim.Stated) []opti
 		for _, s := range r.follow(subject).found {
 			options = append(options, option{name: s.Name, of: s})
 		}
-		return slices.DeleteFunc(options, option.isNamedValue)
+		return options
 	}
 	options := r.optionsCalled(subject.last().name)
 	if len(options) > 0 && r.isSetBeside(options[0], stated) {
@@ -151,7 +154,9 @@ func (r *reader) constantValues(b *document.Block) []statement {
 		options := r.constantKeyed(keyOf(ref.last().name))
 		if len(options) == 1 && options[0].name == ref.last().name && options[0].of.Kind == decl.Constant {
 			stated, _ := claim.Cell(strings.TrimRight(match[1], ".,"))
-			all = append(all, stating(span.Line, stated, options))
+			s := stating(span.Line, stated, options)
+			s.isSure = true
+			all = append(all, s)
 		}
 	}
 	return all

@@ -40,6 +40,9 @@ const (
 
 // electGroups returns the page's groups, each with its owner.
 func (r *reader) electGroups() []*group {
+	if r.page.Content != nil {
+		return nil // of a doc comment's list, only some entries are kept
+	}
 	groups := groupsOf(r.doc)
 	for _, g := range groups {
 		// One bare name says nothing of an owner, and the surface need not be read for it.
@@ -90,6 +93,12 @@ func (r *reader) elect(g *group) ballot {
 	}
 	return ballot{}
 }
+
+// landslide is the number of votes from which no other owner need be considered.
+const landslide = 5
+
+// isLandslide reports whether the owner has four in five of a long group's names.
+func (g *group) isLandslide() bool { return g.votes >= landslide && 5*g.votes >= 4*len(g.entries) }
 
 // isInside reports whether the group is nested under one of the owner's own options. It
 // then describes what that option holds, whatever names the owner shares with it.

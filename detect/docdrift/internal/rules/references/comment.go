@@ -3,7 +3,6 @@ package references
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"audit/detect/docdrift/internal/claim"
@@ -15,7 +14,6 @@ import (
 	"audit/internal/lang/languages"
 	"audit/internal/lang/literal"
 	"audit/internal/pattern"
-	"audit/internal/syntax"
 	"audit/internal/syntax/decl"
 )
 
@@ -54,85 +52,6 @@ func judgeOpening(page *claim.Page, r remark) claim.Ruling {
 		New:     name, Sure: likeness == claim.Typo,
 		Proof: []claim.Proof{{Path: page.Path, Line: r.Owner.Line, Says: "declares " + name}},
 	})
-}
-
-func documentedParams(page *claim.Page) (claims []remark) {
-	entries := entriesOf(page)
-	for i := range entries {
-		for _, p := range entries[i].Params {
-			claims = append(claims, remark{claimOf(p.Name), &entries[i]})
-		}
-	}
-	return claims
-}
-
-// minShortForm is the length below which a name is part of another by chance.
-const minShortForm = 6
-
-func judgeParam(page *claim.Page, r remark) claim.Ruling {
-	o := r.Owner
-	// Underscores mark a parameter as unused, or keep it clear of a keyword.
-	isIt := func(name string) bool { return strings.Trim(name, "_") == strings.Trim(r.Text, "_") }
-	// A script's caller never writes a parameter's name, so its last words serve as well.
-	if page.File.Language.IsScript() && len(r.Text) >= minShortForm {
-		isIt = func(name string) bool { return strings.HasSuffix(strings.ToLower(name), strings.ToLower(r.Text)) }
-	}
-	if slices.ContainsFunc(o.Params, isIt) || slices.ContainsFunc(o.Others, isIt) {
-		return claim.Holds(page.Path, o.Line)
-	}
-	if page.File.Language == syntax.Python && slices.Contains([]string{"str", "int", "bool", "float", "dict", "list"}, r.Text) {
-		return claim.NotOne() // the name and its type are swapped
-	}
-	if o.Kind != comment.Function {
-		return claim.Abstain(openParameters)
-	}
-	undescribed := slices.DeleteFunc(slices.Clone(o.Params), func(name string) bool {
-		return name == "" || name == "self" || name == "cls" || slices.ContainsFunc(r.Params, func(p comment.Param) bool { return p.Name.Text == name })
-	})
-	says := fmt.Sprintf("declares %s(%s)", o.Name(), strings.Join(o.Params, ", "))
-	fault := noParameter(r.title(), r.Text, undescribed, claim.Proof{Path: page.Path, Line: o.Line, Says: says})
-	counterpart := r.counterpart(undescribed)
-	if o.Open && !r.isRenamed(page, fault.New, counterpart) {
-		return claim.Abstain(openParameters)
-	}
-	if fault.New == "" && r.describesKeys(page, undescribed) {
-		return claim.Abstain(openParameters)
-	}
-	if fault.New == "" && counterpart != "" && !strings.HasPrefix(r.Text, "<") {
-		fault.New, fault.Proposal = counterpart, ""
-	}
-	return claim.False(fault)
-}
-
-// counterpart returns the undescribed parameter that stands where the described one does, if the two lists are equally long.
-func (r remark) counterpart(undescribed []string) string {
-	declared := slices.DeleteFunc(slices.Clone(r.Owner.Params), func(name string) bool { return name == "self" || name == "cls" })
-	at := slices.IndexFunc(r.Params, func(p comment.Param) bool { return p.Name.Text == r.Text })
-	if len(declared) != len(r.Params) || !slices.Contains(undescribed, declared[at]) {
-		return ""
-	}
-	return declared[at]
-}
-
-// describesKeys reports whether a script's comment gives, in place of one object, several names that its file uses.
-func (r remark) describesKeys(page *claim.Page, undescribed []string) bool {
-	if !page.File.Language.IsScript() || len(undescribed) == 0 {
-		return false
-	}
-	spelled := slices.Collect(source.CodeWordsOf(page.File).Code())
-	keys := slices.DeleteFunc(slices.Clone(r.Params), func(p comment.Param) bool {
-		return slices.Contains(r.Owner.Params, p.Name.Text) || !slices.Contains(spelled, p.Name.Text)
-	})
-	return len(keys) > len(undescribed) && slices.Contains(spelled, r.Text)
-}
-
-// isRenamed reports whether a function that can take any name has this very parameter under another.
-func (r remark) isRenamed(page *claim.Page, meant, counterpart string) bool {
-	if page.File.Language == syntax.Python {
-		return meant != "" && !source.Of(page.Index).InCode(r.Text)
-	}
-	// Of those that the last parameter gathers, the comment may name the first.
-	return counterpart != "" && (!r.Owner.Gathers || counterpart != r.Owner.Params[len(r.Owner.Params)-1])
 }
 
 // statedDefault claims that a parameter or, if there is none, the owner itself has a default.
@@ -218,7 +137,7 @@ func isKeyConstant(name string) bool {
 func defaultsOf(page *claim.Page, c statedDefault) []lang.Default {
 	s := scopeAt(page, c.Line, "", "")
 	if len(s.owners) == 0 || s.owners[0].Name != c.Owner.Name() || s.owners[0].Path != page.Path {
-		return declaredDefaults(page, languages.Declarations(page.File), c)
+		return declaredDefaults(page, c)
 	}
 	owner := s.owners[0]
 	if c.param == "" {
@@ -235,16 +154,12 @@ func defaultsOf(page *claim.Page, c statedDefault) []lang.Default {
 }
 
 // declaredDefaults reads a parameter's default off a function that no module offers.
-func declaredDefaults(page *claim.Page, decls []decl.Decl, c statedDefault) []lang.Default {
-	for _, d := range decls {
-		if d.Name == c.Owner.Name() && d.Line <= c.Owner.Line && c.Owner.Line <= d.EndLine {
-			return lang.ParamDefaults(&lang.Symbol{Decl: &d, Path: page.Path}, c.param, func(_ decl.Param, expr string) (lang.Value, bool) {
-				return literal.Of(page.File.Language, expr, nil)
-			})
-		}
-		if found := declaredDefaults(page, d.Members, c); found != nil {
-			return found
-		}
+func declaredDefaults(page *claim.Page, c statedDefault) []lang.Default {
+	d := declarationOf(languages.Declarations(page.File), c.Owner)
+	if d == nil {
+		return nil
 	}
-	return nil
+	return lang.ParamDefaults(&lang.Symbol{Decl: d, Path: page.Path}, c.param, func(_ decl.Param, expr string) (lang.Value, bool) {
+		return literal.Of(page.File.Language, expr, nil)
+	})
 }

@@ -3,10 +3,14 @@ package references
 import (
 	"fmt"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
+	"audit/detect"
 	"audit/detect/docdrift/internal/claim"
+	"audit/detect/docdrift/internal/rules/examples"
+	"audit/detect/index"
 	"audit/detect/internal/source"
 	"audit/internal/document"
 	"audit/internal/document/comment"
@@ -86,7 +90,7 @@ func pathOf(target string) []string {
 
 func (s *scope) judge(ref document.Reference, names []string) (claim.Ruling, strength) {
 	if ref.Role == comment.Word {
-		return s.judgeWord(names[0]), likely
+		return s.judgeWord(names[0], ref.Line), likely
 	}
 	l := s.find(ref, names)
 	if l.complete() {
@@ -96,17 +100,44 @@ func (s *scope) judge(ref document.Reference, names []string) (claim.Ruling, str
 		return claim.Holds(l.symbols[0].Path, l.symbols[0].Line), proved
 	}
 	name := l.rest[0]
-	switch last := names[len(names)-1]; {
-	case claim.Placeholder(name):
+	if claim.Placeholder(name) {
 		return claim.Abstain(claim.StandIn), proved
-	case !isDirective(ref.Role) && described(s.page)[last] && described(s.page)[name]:
-		return claim.Abstain(describedOnly), proved
-	case ref.Role == describedRole && s.isDisclaimed(ref.Line):
-		return claim.Abstain(describedOnly), proved
-	case len(l.symbols) == 0:
-		return s.judgeOwnerless(ref, names)
 	}
-	return s.judgeMember(ref, l)
+	var ruling claim.Ruling
+	var by strength
+	if len(l.symbols) == 0 {
+		ruling, by = s.judgeOwnerless(ref, names)
+	} else {
+		ruling, by = s.judgeMember(ref, l)
+	}
+	if ruling.Outcome == detect.False && s.isManualsOwn(ref, name, names[len(names)-1], len(l.symbols) == 0) {
+		return claim.Abstain(describedOnly), proved
+	}
+	return ruling, by
+}
+
+// isManualsOwn reports whether the manual knows that the code lacks the name, which is the
+// first of a path that was not found: it describes the name itself, or excuses the link.
+func (s *scope) isManualsOwn(ref document.Reference, name, last string, isOwnerless bool) bool {
+	switch {
+	case ref.Role == describedRole:
+		return s.isDisclaimed(ref.Line)
+	case isDirective(ref.Role):
+		return false
+	case s.language == syntax.Python && isExcused(s.page.Index, withoutArguments(ref.Target)):
+		return true
+	}
+	return described(s.page)[name] && (isOwnerless || described(s.page)[last])
+}
+
+// isExcused reports whether Sphinx's settings quote the target, as they do in nitpick_ignore.
+func isExcused(x *index.Index, target string) bool {
+	return slices.ContainsFunc(x.Files(), func(f *index.File) bool {
+		if path.Base(f.Path) != "conf.py" {
+			return false
+		}
+		return len(f.LinesWith(`"`+target+`"`)) > 0 || len(f.LinesWith(`'`+target+`'`)) > 0
+	})
 }
 
 var disclaimer = pattern.Lazy(`(?i)^\W*(?:not (?:yet )?(?:implemented|supported)|unimplemented)\b`)
@@ -132,6 +163,8 @@ func (s *scope) judgeMember(ref document.Reference, l lookup) (claim.Ruling, str
 	mends := fault.New != "" && isClose(name, fault.New) && s.follow(l.symbols, append([]string{fault.New}, l.rest[1:]...)).complete()
 	fault.Sure = fault.Sure && mends && !strings.HasPrefix(name, "_")
 	switch {
+	case s.language == syntax.Rust && l.guessed && !isCapital(ref.Target):
+		return claim.Abstain(claim.UnknownOwner), proved // a module of ours is often named after the crate that it wraps
 	case !l.closed && mends && len(l.rest) > 1:
 		return claim.False(fault), likely
 	case !l.closed && isDirective(ref.Role) && !s.inCode(name) && (owner.Kind == decl.Module || fault.New != ""):
@@ -156,6 +189,8 @@ func (s *scope) judgeMember(ref document.Reference, l lookup) (claim.Ruling, str
 		return claim.False(fault).Guessing("members of " + owner.Name), likely
 	case isDirective(ref.Role):
 		return claim.False(fault).Guessing("members of " + owner.Name), proved
+	case s.language == syntax.Python && owner.Kind == decl.Module && s.inCode(name) && !mends:
+		return claim.False(fault), likely // a manual can show a name under another module than the code does
 	}
 	return claim.False(fault), proved
 }
@@ -198,13 +233,20 @@ func isClose(name, meant string) bool {
 	return oneWordDiffers && len(claim.Words(name)) > 1
 }
 
-// isNear is [isClose], or in Sphinx a name that adds one word to ours. No inventory of another project has
-// such a name without its module, so the link is dead whatever was meant.
+// isNear is [isClose], or in Sphinx a name that adds one word to ours.
 func (s *scope) isNear(name, meant string) bool {
 	words, ours := claim.Words(name), claim.Words(meant)
-	extends := len(ours) > 0 && len(words) == len(ours)+1 && slices.Equal(words[:len(ours)], ours)
+	extends := len(ours) > 0 && len(words) == len(ours)+1 && sharedWords(words, ours) == len(ours) && words[0] == ours[0]
 	return isClose(name, meant) || s.language == syntax.Python && extends
 }
+
+func sharedWords(a, b []string) int {
+	return len(slices.DeleteFunc(slices.Clone(a), func(word string) bool { return !slices.Contains(b, word) }))
+}
+
+func isCapital(name string) bool { return name != "" && 'A' <= name[0] && name[0] <= 'Z' }
+
+func isConstant(name string) bool { return strings.ToUpper(name) == name }
 
 // judgeOwnerless rules on a path of which not even the first name was found.
 func (s *scope) judgeOwnerless(ref document.Reference, names []string) (claim.Ruling, strength) {
@@ -216,8 +258,12 @@ func (s *scope) judgeOwnerless(ref document.Reference, names []string) (claim.Ru
 	}
 	// Brackets also enclose what is optional in a command, or a class of characters.
 	const minLetters = 4
-	if ref.Role == comment.Link && (len(name) < minLetters || strings.ToUpper(name) == name && !strings.Contains(name, "_")) {
+	isOption := isConstant(name) && (s.language == syntax.Go || !strings.Contains(name, "_"))
+	if ref.Role == comment.Link && (len(name) < minLetters || isOption) {
 		return claim.NotOne(), proved
+	}
+	if one, several := strings.CutSuffix(name, "s"); several && len(claim.Words(name)) == 1 && s.inCode(one) {
+		return claim.NotOne(), proved // the sentence needs a plural
 	}
 	meant, likeness := s.nearest(name)
 	if isDirective(ref.Role) && ref.Class == "" && len(names) == 1 && likeness != claim.Unlike {
@@ -226,12 +272,38 @@ func (s *scope) judgeOwnerless(ref document.Reference, names []string) (claim.Ru
 	if s.language == syntax.Java && ref.Role == comment.Link && beginsAlike(name, meant) && s.mustBeImported(name) {
 		return s.nowhere(name, meant, likeness), likely
 	}
+	if s.language == syntax.Python && isSphinxRole(ref.Role) && (s.isNear(name, meant) || s.isInOurWords(name)) {
+		// No inventory of another project has a name without its module, so the link is dead whatever was meant.
+		if examples.ViewOf(s.page).Declares(name) {
+			return claim.Abstain(claim.ReadersOwn), proved
+		}
+		return s.nowhere(name, meant, likeness).Guessing("this project's names"), likely
+	}
 	// The platforms of Java and JavaScript have thousands of names, and many are like ours.
 	needsTypo := ref.Role == comment.NamedType || s.language == syntax.Java || s.language.IsScript()
 	if likeness != claim.Typo && (needsTypo || likeness == claim.Unlike || s.language == syntax.Python && !s.isNear(name, meant)) {
 		return claim.Abstain(claim.UnknownOwner), proved
 	}
 	return s.nowhere(name, meant, likeness), likely
+}
+
+// isInOurWords reports whether the name has several words, and shares one with a name of the project's.
+func (s *scope) isInOurWords(name string) bool {
+	words := claim.Words(name)
+	if len(words) == 1 {
+		return false
+	}
+	for ours := range s.exported() {
+		if !strings.HasPrefix(ours, "_") && sharedWords(words, claim.Words(ours)) > 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// isSphinxRole reports whether the role links to an object in running text.
+func isSphinxRole(role string) bool {
+	return slices.Contains([]string{"class", "exc", "func", "meth", "obj", "attr", "data", "const"}, role)
 }
 
 // beginsAlike reports whether two names are close and share their first word. Every framework has a FooFactory.
@@ -254,7 +326,7 @@ const javaLang = `AutoCloseable CharSequence ClassLoader ClassValue FunctionalIn
 	StrictMath StringBuffer StringBuilder SuppressWarnings ThreadDeath ThreadGroup ThreadLocal`
 
 // judgeWord rules on a word in a comment that is written like a name, which may be any product's or protocol's.
-func (s *scope) judgeWord(word string) claim.Ruling {
+func (s *scope) judgeWord(word string, line int) claim.Ruling {
 	const minWords = 3 // a name of two is like too many others
 	words := claim.Words(word)
 	const minLetters = 6
@@ -266,13 +338,14 @@ func (s *scope) judgeWord(word string) claim.Ruling {
 	}
 	meant, likeness := s.nearest(word)
 	others := claim.Words(meant)
-	shared := len(slices.DeleteFunc(slices.Clone(words), func(w string) bool { return !slices.Contains(others, w) }))
+	declared := s.page.Document().PartAt(line).Name
+	declared = declared[strings.LastIndexByte(declared, '.')+1:]
 	switch {
 	case slices.Equal(words, others), strings.EqualFold(word, meant), strings.HasPrefix(meant, word), strings.HasPrefix(word, meant):
 		return claim.NotOne() // prose inflects and shortens names
-	case likeness != claim.Typo && len(s.owners) > 0 && haveSameEnds(words, claim.Words(s.owners[0].Name)):
+	case likeness != claim.Typo && (haveSameEnds(words, claim.Words(declared)) || strings.Contains(declared, word)):
 		return claim.NotOne() // it is another way to say what the declaration is
-	case likeness == claim.Typo, shared >= minWords && haveSameEnds(words, others):
+	case likeness == claim.Typo, sharedWords(words, others) >= minWords && haveSameEnds(words, others):
 		return s.nowhere(word, meant, likeness)
 	}
 	return claim.NotOne()
@@ -301,15 +374,19 @@ func (s *scope) nearest(name string) (string, claim.Likeness) {
 	if s.language == syntax.Rust {
 		names = slices.AppendSeq(names, maps.Keys(s.exported()))
 	}
-	// A type is not mistaken for a variable.
-	isCapital := func(name string) bool { return name != "" && 'A' <= name[0] && name[0] <= 'Z' }
-	return claim.Nearest(name, slices.DeleteFunc(names, func(other string) bool { return isCapital(other) != isCapital(name) }))
+	// A type is not mistaken for a variable or a constant.
+	isUnlike := func(other string) bool {
+		return isCapital(other) != isCapital(name) || isConstant(other) != isConstant(name)
+	}
+	return claim.Nearest(name, slices.DeleteFunc(names, isUnlike))
 }
 
 // nowhere is the ruling on a name that the code never spells.
 func (s *scope) nowhere(name, meant string, likeness claim.Likeness) claim.Ruling {
 	proof := claim.Proof{Path: s.page.Path, Says: "spells " + meant}
-	if l := s.relative([]string{meant}); l.complete() {
+	if meant == "" {
+		proof = claim.Proof{Says: "no source file spells " + name}
+	} else if l := s.relative([]string{meant}); l.complete() {
 		proof = claim.Declares(l.symbols[0])
 	} else if f, line := source.Of(s.page.Index).Find(meant); f != nil {
 		proof.Path, proof.Line = f.Path, line

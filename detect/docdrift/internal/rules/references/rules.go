@@ -21,7 +21,7 @@ func Rules() []*claim.Rule {
 var (
 	describedOnly = &detect.Reason{
 		Name: "described-only",
-		Doc:  "The manual or a comment defines the name itself, as it does for a setting or a typedef.",
+		Doc:  "The manual or a comment defines the name itself, as it does for a setting or a typedef, or Sphinx's settings excuse it.",
 	}
 	openParameters = &detect.Reason{
 		Name: "open-parameters",
@@ -37,13 +37,14 @@ var deadReference = detect.Rule{
 		"The owner is resolved as the generator would, and all its members are known. " +
 		"In Javadoc, some overload must also take the arguments that are given.\n\n" +
 		"    Tries :meth:`Context.lookup_value` first.    Context has only lookup_default",
-	Abstains: []*detect.Reason{claim.UnknownOwner, claim.OpenOwner, claim.StillSpelled, claim.StandIn, describedOnly},
+	Abstains: []*detect.Reason{claim.UnknownOwner, claim.OpenOwner, claim.StillSpelled, claim.StandIn, claim.ReadersOwn, describedOnly},
 }
 
 var misspeltReference = detect.Rule{
 	Name: "misspelt-reference", Severity: detect.Low,
 	Summary: "A reference or a type in a tag is nowhere in the code, and is close to a name that is in scope.",
-	Doc: "This speaks where the owner is unknown or can have other members, and for a word in a comment that is written like a name.\n\n" +
+	Doc: "This speaks where the owner is unknown or can have other members, and for a word in a comment that is written like a name. " +
+		"A Sphinx role with no module needs no close name, if its own has several words, and one is in a name of the project's.\n\n" +
 		"    @returns {SerilizableResult}    the class is SerializableResult",
 }
 
@@ -60,7 +61,8 @@ var documentedParameter = detect.Rule{
 	Name: "documented-parameter", Severity: detect.Medium,
 	Summary: "A doc comment describes a parameter that its function does not have.",
 	Doc: "It reads `@param` in Javadoc and JSDoc, and docstrings in the Sphinx, Google and NumPy styles. " +
-		"A class's docstring describes its constructor. A parameter that is not described is no finding.\n\n" +
+		"A class's docstring describes its constructor. A parameter that is not described is no finding. " +
+		"In JavaScript and TypeScript, another name in the right place is low.\n\n" +
 		"    /** @param username the password */\n    void setPassword(String password);",
 	Abstains: []*detect.Reason{openParameters},
 }

@@ -343,6 +343,9 @@ func (s *scope) findPython(ref document.Reference, names []string) lookup {
 		if ref.Class != "" && (len(s.owners) == 0 || s.owners[0].Kind != decl.Type) {
 			return lookup{rest: names}
 		}
+		if ref.Class != "" && len(names) > 1 && names[0] == s.owners[0].Name {
+			names = names[1:] // it repeats the class
+		}
 		if len(names) > 1 && strings.ToLower(names[0]) == names[0] {
 			return lookup{rest: names} // it names a module of its own, which is another project's
 		}
