@@ -27,9 +27,6 @@ type tables struct {
 	uses atomic.Int64
 }
 
-// holdsTables reports whether the snapshot is a session's working tree, whose tables outlive their run.
-func holdsTables(x *index.Index) bool { return x.Keeps() && !x.Caches() && !x.IsStored() }
-
 // draft guesses at what the edits since the record have changed. It judges an edited document against
 // the code as it was, which is quick, and runs again the rules that the edits of code are likely to affect.
 func draft(ctx context.Context, in *detect.Input, c *comparison) (*manual, error) {

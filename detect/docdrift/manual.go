@@ -52,7 +52,7 @@ type manual struct {
 // newManual has no page yet. x is the input's index, or watches it.
 func newManual(ctx context.Context, in *detect.Input, x *index.Index) *manual {
 	repo := &claim.Repository{Context: ctx, Index: x, Slugs: in.Choice(slugs)}
-	if holdsTables(in.Index) {
+	if in.Index.InSession() {
 		repo.Context = context.WithoutCancel(ctx)
 	}
 	if in.Change != nil && in.Change.Before != nil {

@@ -121,7 +121,7 @@ func update(ctx context.Context, in *detect.Input, c *comparison) (r *record, m 
 	if err != nil {
 		return nil, nil, err
 	}
-	if !holdsTables(in.Index) {
+	if !in.Index.InSession() {
 		r.tables = nil
 	}
 	index.Keep(in.Index, recordName, keyFor(in.Index.IsStored()), r)
@@ -145,7 +145,7 @@ func (m *manual) noteIncludes() {
 func (r *record) add(ctx context.Context, in *detect.Input, m *manual, judged []int) error {
 	reads, err := m.repo.Index.Reads(ctx)
 	r.Layers = append(r.Layers, layer{Reads: reads, Results: index.LazyOf(m.resultsOf(judged)), Sheets: judged})
-	if holdsTables(in.Index) {
+	if in.Index.InSession() {
 		r.tables = &tables{repo: m.repo}
 	}
 	return err
@@ -165,7 +165,7 @@ func recall(ctx context.Context, in *detect.Input) (best *comparison, err error)
 	for _, key := range []string{keyFor(x.IsStored()), keyFor(!x.IsStored())} {
 		r := index.Kept[record](x, recordName, key)
 		// A session's first run judges for itself, as its drafts need the tables.
-		if r == nil || r.Settings != settings || r.tables == nil && holdsTables(x) {
+		if r == nil || r.Settings != settings || r.tables == nil && x.InSession() {
 			continue
 		}
 		c, err := compare(ctx, in, r, x)

@@ -1,6 +1,7 @@
 package index
 
 import (
+	"slices"
 	"sync"
 
 	"github.com/fxamacker/cbor/v2"
@@ -27,6 +28,22 @@ func Keep[T any](x *Index, name, key string, value *T) {
 
 // Keeps reports whether [Keep] has any effect.
 func (x *Index) Keeps() bool { return x.opts.Cache != nil }
+
+// InSession reports whether the snapshot is a working tree of which the process will
+// take more, so that what [Keep] is given stays in memory, with all that it points to.
+func (x *Index) InSession() bool { return x.Keeps() && !x.Caches() && !x.stored }
+
+// EditedSince returns those of an earlier snapshot's files whose content this one does not share.
+// It reports false if the two do not have the same files.
+func (x *Index) EditedSince(earlier []*File) (edited []*File, ok bool) {
+	ok = slices.EqualFunc(earlier, x.files, func(before, now *File) bool {
+		if before.content != now.content {
+			edited = append(edited, before)
+		}
+		return before.entry == now.entry && before.Language == now.Language
+	})
+	return edited, ok
+}
 
 // IsStored reports whether the snapshot is of git's index or a commit, rather than of the working tree.
 func (x *Index) IsStored() bool { return x.stored }

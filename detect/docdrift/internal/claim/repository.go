@@ -85,6 +85,15 @@ func (r *Repository) Documents() []*Page {
 	return r.root().documents()
 }
 
+// Files returns the file of each page. The index notes what is read of them, so a tracked fact keeps the caller's result.
+func (r *Repository) Files() []*index.File {
+	files := make([]*index.File, len(r.root().pages))
+	for i, page := range r.root().pages {
+		files[i] = page.File
+	}
+	return files
+}
+
 func (r *Repository) documents() []*Page {
 	return slices.DeleteFunc(slices.Clone(r.pages), func(page *Page) bool { return page.Content != nil })
 }
