@@ -63,7 +63,7 @@ func find(ctx context.Context, in *detect.Input) (detect.Result, error) {
 	if s.Corpus, err = parallel.Map(ctx, s.files, s.sourceOf); err != nil {
 		return result, err
 	}
-	found, err := match.Find(ctx, s.Corpus, s.limits)
+	found, err := s.match(ctx)
 	if err != nil {
 		return result, err
 	}
@@ -94,6 +94,19 @@ func find(ctx context.Context, in *detect.Input) (detect.Result, error) {
 		}
 	}
 	return result, nil
+}
+
+// match finds the groups. A session's whole audit matches again only what its edits bear on.
+func (s *survey) match(ctx context.Context) (match.Result, error) {
+	const name, key = "clones", "search"
+	if s.change != nil || !s.index.InSession() {
+		return match.Find(ctx, s.Corpus, s.limits)
+	}
+	found, search, err := index.Kept[match.Search](s.index, name, key).Again(ctx, s.Corpus, s.limits)
+	if err == nil {
+		index.Keep(s.index, name, key, search)
+	}
+	return found, err
 }
 
 func limitsAt(in *detect.Input, name string) match.Limits {

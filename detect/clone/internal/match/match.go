@@ -75,32 +75,43 @@ func (c Corpus) Size(s Span) (tokens, lines int) {
 
 // Find returns the groups, ordered by their first copies.
 func Find(ctx context.Context, c Corpus, limits Limits) (Result, error) {
-	var result Result
+	seeds, crowded, err := c.allSeeds(ctx)
+	if err != nil {
+		return Result{}, err
+	}
+	pairs, complete := make([][]pair, len(c)), make([]bool, len(c))
+	if err := parallel.Range(ctx, len(c), func(i int) { pairs[i], complete[i] = c.pairs(seeds[i], limits) }); err != nil {
+		return Result{}, err
+	}
+	groups, err := parallel.Map(ctx, components(slices.Concat(pairs...)), c.cluster)
+	return c.result(groups, complete, crowded), err
+}
+
+// allSeeds returns the seeds by source, and how many windows are crowded.
+func (c Corpus) allSeeds(ctx context.Context) (seeds [][]seed, crowded int, err error) {
 	shards, err := c.shard(ctx)
 	if err != nil {
-		return result, err
+		return nil, 0, err
 	}
 	buckets, err := parallel.Map(ctx, shards, c.seeds)
 	if err != nil {
-		return result, err
+		return nil, 0, err
 	}
 	for _, b := range buckets {
-		result.Crowded += b.crowded
+		crowded += b.crowded
 	}
-	seeds := c.bySource(buckets)
-	pairs, complete := make([][]pair, len(c)), make([]bool, len(c))
-	if err := parallel.Range(ctx, len(c), func(i int) { pairs[i], complete[i] = c.pairs(seeds[i], limits) }); err != nil {
-		return result, err
-	}
+	return c.bySource(buckets), crowded, nil
+}
+
+func (c Corpus) result(groups [][]Group, complete []bool, crowded int) Result {
+	result := Result{Groups: c.dropCovered(slices.Concat(groups...)), Crowded: crowded}
+	slices.SortFunc(result.Groups, func(a, b Group) int { return slices.CompareFunc(a.Copies, b.Copies, Span.Compare) })
 	for i := range complete {
 		if !complete[i] {
 			result.Unfinished = append(result.Unfinished, i)
 		}
 	}
-	groups, err := parallel.Map(ctx, components(slices.Concat(pairs...)), c.cluster)
-	result.Groups = c.dropCovered(slices.Concat(groups...))
-	slices.SortFunc(result.Groups, func(a, b Group) int { return slices.CompareFunc(a.Copies, b.Copies, Span.Compare) })
-	return result, err
+	return result
 }
 
 // bySource sorts the seeds by their first place. Taking them file by file keeps its statements in the processor's cache.
