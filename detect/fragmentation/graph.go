@@ -52,8 +52,11 @@ func newGraph(ctx context.Context, x *index.Index, limitsAt func(*index.File) li
 		limitsAt: limitsAt, ctx: ctx, x: x, modules: modules.Of(x), python: python.PathsOf(x), rust: rust.PathsOf(x),
 		links: map[*index.File]*links{}, edges: map[[2]*index.File]bool{}, linked: map[syntax.Language]bool{},
 		folders: map[string][]*index.File{}, satellites: map[*index.File]map[*index.File]string{},
-		habits:  map[string]bool{},
-		goLinks: goLinks{linkedDirs: map[string]bool{}, soleFiles: map[string]*index.File{}, importers: map[string]map[string][]*index.File{}},
+		habits: map[string]bool{},
+		goLinks: goLinks{
+			linkedDirs: map[string]bool{}, dirs: map[string]string{}, soleFiles: map[string]*index.File{},
+			importers: map[string]map[string][]*index.File{},
+		},
 	}
 }
 
@@ -108,13 +111,9 @@ func (g *graph) linksOf(f *index.File) *links {
 	switch lang := ecosystem(f); {
 	case lang == syntax.Go:
 		g.linkGoPackage(dirOf(f))
-	case g.linked[lang]:
-	case lang == syntax.Rust:
+	case !g.linked[lang]:
 		g.linked[lang] = true
-		g.linkRust(g.summarise(g.filesIn(".", lang)))
-	default:
-		g.linked[lang] = true
-		g.linkModules(g.summarise(g.filesIn(".", lang)))
+		g.link(lang)
 	}
 	return g.node(f)
 }

@@ -22,6 +22,7 @@ var goImports = index.Fact[imports.Words]{
 // those whose names it mentions. A package of one file stands as that file.
 type goLinks struct {
 	linkedDirs map[string]bool
+	dirs       map[string]string                   // by import path; empty for another project's
 	soleFiles  map[string]*index.File              // by folder
 	importers  map[string]map[string][]*index.File // by the folder searched, then by import path
 }
@@ -85,13 +86,23 @@ func (g *graph) linkNames(user *index.File, names imports.Words, declarers map[s
 
 func (g *graph) linkGoImports(user *index.File) {
 	for _, imp := range summary.Of(user).Imports {
-		if dir, ok := g.modules.GoDir(imp.From); ok {
+		if dir := g.goDir(imp.From); dir != "" {
 			if f := g.soleFile(dir); f != nil && !g.isPublicGo(f) {
 				g.imports(user, f, imp.Mode)
 				g.use(user, f, path.Base(dir))
 			}
 		}
 	}
+}
+
+func (g *graph) goDir(importPath string) string {
+	if _, known := g.dirs[importPath]; !known {
+		g.dirs[importPath] = ""
+		if dir, ok := g.modules.GoDir(importPath); ok {
+			g.dirs[importPath] = dir
+		}
+	}
+	return g.dirs[importPath]
 }
 
 // soleFile returns the file of a package that has only one, beside tests and doc.go.

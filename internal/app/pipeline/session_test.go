@@ -30,19 +30,23 @@ import (
 var (
 	seed   = flag.Uint64("seed", 1, "of the random edits")
 	rounds = flag.Int("rounds", 6, "how many random edits each fixture gets")
-	stride = flag.Int("stride", 8, "take one in so many of doc-drift's fixtures")
+	stride = flag.Int("stride", 8, "take one in so many of the fixtures")
 	folder = flag.String("project", "", "a checkout to copy and edit, in place of the fixtures")
 )
 
 // bystander is a page that depends on no other file, and comes first among the pages.
 const bystander = ".0.md"
 
-// TestWarmEqualsCold edits the fixtures of doc-drift at random. After each edit a session, a run
+// TestWarmEqualsCold edits the families' fixtures at random. After each edit a session, a run
 // with the cache and a run without it must agree, on the whole tree and on the change.
 // A run that judges only some pages must leave out one that depends on nothing.
 func TestWarmEqualsCold(t *testing.T) {
 	t.Setenv("AUDIT_CACHE_DIR", t.TempDir())
 	fixtures, _ := filepath.Glob("../../../testdata/script/docdrift/*.txtar")
+	for _, family := range []string{"clone", "fragmentation"} {
+		more, _ := filepath.Glob("../../../testdata/script/" + family + "/*.txtar")
+		fixtures = append(fixtures, more...)
+	}
 	fixtures = append([]string{"../../../testdata/sample.txtar"}, fixtures...)
 	if *folder != "" {
 		fixtures = []string{*folder}
