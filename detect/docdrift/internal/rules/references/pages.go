@@ -9,6 +9,7 @@ import (
 	"audit/detect/index"
 	"audit/detect/internal/origin"
 	"audit/docmap"
+	"audit/internal/document"
 	"audit/internal/document/comment"
 	"audit/internal/parallel"
 	"audit/internal/pattern"
@@ -76,21 +77,34 @@ func entriesOf(page *claim.Page) []comment.Entry {
 	return commentsFact.Of(page.File).Entries
 }
 
-// descriptions are the last names of all that the manual's directives and the comments define.
+// definedFact is the last names of all that a file's directives and comments define.
+var definedFact = index.TrackedList(index.Fact[[]string]{
+	Name: "defined",
+	Compute: func(f *index.File) (names []string, _ error) {
+		var signatures []document.Signature
+		if f.Language.IsCode() {
+			comments := commentsFact.Of(f)
+			names, signatures = slices.Clone(comments.Defines), comments.Document.Signatures
+		} else if f.Language.IsDocument() {
+			signatures = f.Document().Signatures
+		}
+		for _, s := range signatures {
+			name := signatureName(s)
+			names = append(names, name[strings.LastIndexByte(name, '.')+1:])
+		}
+		return names, nil
+	},
+}, func(name string) string { return name })
+
+// descriptions are those names, of all pages.
 type descriptions map[string]bool
 
 func described(page *claim.Page) descriptions {
 	return claim.Shared(page.Repository, func(repo *claim.Repository) descriptions {
 		names := descriptions{}
-		for _, p := range repo.Pages() {
-			for _, s := range p.Document().Signatures {
-				name := signatureName(s)
-				names[name[strings.LastIndexByte(name, '.')+1:]] = true
-			}
-			if p.File.Language.IsCode() {
-				for _, name := range commentsFact.Of(p.File).Defines {
-					names[name] = true
-				}
+		for _, f := range repo.Files() {
+			for _, name := range definedFact.Of(f) {
+				names[name] = true
 			}
 		}
 		return names
