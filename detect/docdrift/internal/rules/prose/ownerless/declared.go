@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"audit/detect/index"
+	"audit/internal/intern"
 	"audit/internal/syntax"
 	"audit/internal/syntax/lex"
 )
@@ -40,7 +41,7 @@ var declarationsFact = index.TrackedList(index.Fact[[]declaration]{
 func declarationsIn(language syntax.Language, code []byte) []declaration {
 	buffer := lex.Borrow(language, code)
 	defer buffer.Release()
-	t := tokens{string(code), buffer.Tokens}
+	t := tokens{intern.View(code), buffer.Tokens}
 	var all []declaration
 	seen := map[string]bool{}
 	start := 0 // the first token of the line
@@ -57,7 +58,7 @@ func declarationsIn(language syntax.Language, code []byte) []declaration {
 		if language == syntax.Python && body.inside && t.text(i-2) != "self" {
 			continue
 		}
-		if token.Kind != lex.Ident || seen[name] || !isLetter(name[0]) || language == syntax.Go && !isCapitalised(name) {
+		if token.Kind != lex.Ident || !isLetter(name[0]) || language == syntax.Go && !isCapitalised(name) || seen[name] {
 			continue
 		}
 		if k := t.declares(language, start, i); k != 0 && !t.hasAny(start, i, "private") {
@@ -66,7 +67,7 @@ func declarationsIn(language syntax.Language, code []byte) []declaration {
 		}
 	}
 	for i := range all {
-		all[i].Name = strings.Clone(all[i].Name) // or it would keep the copy of its whole file alive
+		all[i].Name = strings.Clone(all[i].Name) // or it would keep its whole file alive
 	}
 	return all
 }

@@ -15,17 +15,19 @@ const (
 	plural                      // of one word: raiseErrors for raiseError
 	wordForm                    // an ending or an abbreviation: validateSchema for validationSchema
 	wordOrder                   // VisitorStamping for StampingVisitor
+	shortWord                   // a letter makes another word of one, as set is to get
 	innerWord                   // one is added or dropped between the first and the last
 	lastWord                    // or at the end
 	otherWord                   // an unrelated word is in the place of one, as after a rename
 )
 
 // isSlight reports whether no whole word differs.
-func (d difference) isSlight() bool { return d < innerWord }
+func (d difference) isSlight() bool { return d < shortWord }
 
 func (d difference) String() string {
 	return [...]string{
 		letter: "they differ by a letter", plural: "they differ by a plural", wordForm: "they differ in the form of a word",
+		shortWord: "they differ by a letter",
 		wordOrder: "they have the same words", innerWord: "one has a word more", lastWord: "one has a word more",
 		otherWord: "they differ in one word",
 	}[d]
@@ -45,7 +47,11 @@ type near struct {
 func (e *examiner) nearNames(word string) []near {
 	var all []near
 	for _, name := range e.plausible(word, e.oneEditAway(word)) {
-		all = append(all, near{name: name, difference: differenceInWord(word, name, letter)})
+		kind := differenceInWord(word, name, letter)
+		if kind == letter && isAnotherWord(word, name) {
+			kind = shortWord
+		}
+		all = append(all, near{name: name, difference: kind})
 	}
 	add := func(pattern string, kind difference) {
 		found := slices.Concat(e.patterns()[pattern], e.manual.patterns()[pattern])
@@ -75,6 +81,12 @@ func (e *examiner) nearNames(word string) []near {
 		hasSameWords := lettersOf(word) == lettersOf(n.name) || slices.Equal(words, claim.Words(n.name))
 		return !sameStyle(word, n.name) || isVariant(word, n.name) || hasSameWords || sharesOnlyLetter(word, n.name)
 	})
+}
+
+// isAnotherWord reports whether the letter in which two names differ is likely to change their meaning.
+func isAnotherWord(word, name string) bool {
+	own, other := differingWords(word, name)
+	return len(own) != 1 || len(other) != 1 || len(own[0]) <= maxShortWord || own[0][0] != other[0][0]
 }
 
 // sharesOnlyLetter reports whether two names have no more in common than a prefix, as IReader and IWriter have.

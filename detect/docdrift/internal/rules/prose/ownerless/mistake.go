@@ -21,13 +21,11 @@ const (
 func (e *examiner) mayBeMistake(u *unknown, n near) bool {
 	own, other := differingWords(u.word, n.name)
 	switch {
-	case u.excuse != nil:
+	case u.excuse != nil && u.excuse != otherForm:
 		return false
-	case n.difference == letter && (len(own) != 1 || len(other) != 1 || len(own[0]) <= maxShortWord || own[0][0] != other[0][0]):
-		return false // it is another word, as set is to get
 	case slices.Contains(own, "not"), slices.Contains(other, "not"):
 		return false // it is the opposite
-	case !n.difference.isSlight():
+	case n.difference > shortWord:
 		// The like of a name that we only use is its owner's too, as is HTMLFormElement.
 		return len(e.declared()[n.name]) > 0
 	}
@@ -37,8 +35,11 @@ func (e *examiner) mayBeMistake(u *unknown, n near) bool {
 // showMistake returns what shows that the writer meant the name, or nil. The greater the
 // difference, the more is asked of the place.
 func (e *examiner) showMistake(u *unknown, n near, f fit) signs {
-	if f.isLoose() || f.lacksReceiver() {
+	switch {
+	case f.isLoose(), f.lacksReceiver():
 		return nil
+	case u.excuse == otherForm && (f.entries < several || e.manual.has(n.name)):
+		return nil // unless the entries around are spelled as the source has them
 	}
 	var shown signs
 	if n.difference.isSlight() {
@@ -72,7 +73,7 @@ func (e *examiner) showSlightMistake(u *unknown, n near, f fit) signs {
 	return append(f.ties(), signs{
 		{isOnPage, 1, "the page has both"},
 		{f.siblings >= several, 1, "its file declares the names around"},
-		{n.difference == wordForm && f.member && f.called && f.declared.Kind == function && f.strangers == 0, 1, "both are methods"},
+		{f.called && f.isNamedLikeFile(), 1, receiverOfFile},
 	}...)
 }
 
@@ -85,7 +86,7 @@ func (e *examiner) isInflected(u *unknown, n near, f fit) bool {
 		own, _ := differingWords(u.word, n.name)
 		return endsWithWord(u.word, own[0]) && !f.defines
 	}
-	return f.declared.Kind <= value && len(u.places) > fewMentions
+	return !isCapitalised(u.word) && len(u.places) > 1 && e.isOnPage(n.name)
 }
 
 // showWrongWord asks that the place be the name's, or that the section use the name and err once.
@@ -107,9 +108,10 @@ func (e *examiner) showWrongWord(u *unknown, n near, f fit) signs {
 }
 
 const (
-	takenFromUs  = "the page takes it from the repository"
-	amongEntries = "its file declares the entries around"
-	amongMembers = "its file declares the receiver's other members"
+	takenFromUs    = "the page takes it from the repository"
+	amongEntries   = "its file declares the entries around"
+	receiverOfFile = "its receiver goes with the file"
+	amongMembers   = "its file declares the receiver's other members"
 )
 
 // ties are the signs that the place is one for the file's names, and no others.
@@ -122,19 +124,19 @@ func (f fit) ties() signs {
 	}
 }
 
-// isSketch reports whether the word is a bare type in an example, whose writer may have made it up.
-func (f fit) isSketch() bool { return f.example && !f.called && !f.member && !f.isOurs }
+// isSketch reports whether the word stands bare in an example, whose writer may have made it up.
+func (f fit) isSketch() bool { return f.example && !f.member && !f.isOurs }
 
 // isLoneMention reports whether text has the word in passing, in a section that otherwise has the name.
 func (e *examiner) isLoneMention(u *unknown, n near, f fit) bool {
 	allowed := fewMentions
-	if n.difference == otherWord {
+	if n.difference == otherWord || n.difference == shortWord {
 		allowed = 1
 	}
 	switch {
 	case len(u.places) > allowed, e.manual.topics(u.word) > 1, f.strangers > 1, n.rivals > 0:
 		return false
-	case e.anyUse(u, func(at use) bool { return at.example || at.unmarked || at.key }):
+	case e.anyUse(u, func(at use) bool { return at.example || at.unmarked && !at.defines }):
 		return false
 	case n.difference == lastWord && len(u.word) > len(n.name):
 		return false

@@ -198,7 +198,7 @@ func (e *examiner) isBeside(u use, name string) bool { return e.uses.between(u.L
 // isLoose reports whether nothing shows that the word is meant as it is spelled. Text inflects
 // names, and a title may name a whole family of types.
 func (f fit) isLoose() bool {
-	if !f.unmarked || f.called || f.member {
+	if !f.unmarked || f.called || f.member || strings.ToUpper(f.Text) == f.Text {
 		return false
 	}
 	return !f.defines || isCapitalised(f.Text) && f.declared.Kind != function
@@ -206,6 +206,12 @@ func (f fit) isLoose() bool {
 
 // mayBeData reports whether the word is a key in an example, which is as often data as an option.
 func (f fit) mayBeData() bool { return f.example && f.key && !isCapitalised(f.Text) }
+
+// isNamedLikeFile reports whether the receiver is called after the declaring file.
+func (f fit) isNamedLikeFile() bool {
+	stem, _, _ := strings.Cut(path.Base(f.declared.file.Path), ".")
+	return len(f.receiver) > minStem && strings.Contains(lettersOf(stem), lettersOf(f.receiver))
+}
 
 // lacksReceiver reports whether an example calls the word by itself, as it could not call the declaration.
 func (f fit) lacksReceiver() bool {

@@ -1,7 +1,6 @@
 package ownerless
 
 import (
-	"path"
 	"slices"
 	"strings"
 
@@ -30,12 +29,14 @@ func (e *examiner) mayBeRenamed(u *unknown, n near) bool {
 	switch {
 	case n.difference != otherWord, e.manual.has(n.name), len(e.declared()[n.name]) == 0:
 		return false
-	case u.excuse == claim.ReadersOwn:
-		// What an example declares may quote a type of ours, or override a method.
-		return e.view.Ours(u.word) || e.anyUse(u, func(at use) bool { return at.defines || at.member && !at.example }) ||
-			e.view.Overrides(u.word) && e.anyUse(u, func(at use) bool { return !at.example })
+	case u.excuse != claim.ReadersOwn, e.view.Ours(u.word):
+		return true
+	case isCapitalised(u.word) && e.declared()[n.name][0].Kind != function:
+		return false // manuals have types of their own, to describe a shape
 	}
-	return true
+	// What an example declares may quote a function of ours, or override a method.
+	return e.anyUse(u, func(at use) bool { return at.defines || at.member && !at.example }) ||
+		e.view.Overrides(u.word) && e.anyUse(u, func(at use) bool { return !at.example })
 }
 
 // showRename returns what shows that the word is the declaration's former name, or nil.
@@ -43,7 +44,7 @@ func (e *examiner) showRename(u *unknown, n near, f fit) signs {
 	switch {
 	case f.mayBeData(), f.lacksReceiver() && !e.view.Overrides(u.word):
 		return nil
-	case f.unmarked && !f.called && !f.member && !f.defines:
+	case f.isLoose():
 		return nil
 	case f.key && !f.defines && !f.example: // a label in a signature
 		return nil
@@ -64,11 +65,9 @@ func (e *examiner) showRename(u *unknown, n near, f fit) signs {
 
 // standsWithFile asks whether the word stands where the names of the declaring file do.
 func (e *examiner) standsWithFile(f fit) signs {
-	stem, _, _ := strings.Cut(path.Base(f.declared.file.Path), ".")
-	isNamedLikeFile := len(f.receiver) > minStem && strings.Contains(lettersOf(stem), lettersOf(f.receiver))
 	return signs{
 		{f.isOurs, strong, takenFromUs},
-		{f.members > 0 || isNamedLikeFile, weak, "its receiver goes with the file"},
+		{f.members > 0 || f.isNamedLikeFile(), weak, receiverOfFile},
 		{f.entries >= several && f.members == 0, weak, amongEntries},
 		{f.siblings >= several, weak, "its file declares the names around"},
 		{e.isDeclaredBeside(f), weak, "one of its neighbours is declared beside it"},
@@ -104,7 +103,7 @@ func (e *examiner) isPresented(u *unknown, f fit) signs {
 		{inText, weak, "the text names it"},
 		{hasEntry || e.manual.topics(u.word) > 1, weak, "it has an entry, or stands on other pages"},
 		{f.called, weak, "it is called"},
-		{present: !inText && !f.member && !f.isOurs, weight: -weak},
+		{present: !inText && !f.isOurs && (!f.member || !f.called), weight: -weak},
 		{present: u.excuse == claim.ReadersOwn, weight: -weak},
 	}
 }

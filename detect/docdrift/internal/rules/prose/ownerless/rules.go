@@ -36,7 +36,8 @@ var misspeltName = detect.Rule{
 	Summary:  "A name that is nowhere in the source is a misspelling of one that is.",
 	Doc: "The name has several words, and stands in text, a heading, a table, a link label or an example of any language. " +
 		"It differs from one in the source only in letter case. Or it is one letter from a name that is declared " +
-		"or documented, and that letter leaves a part which is no word.\n\n" +
+		"or documented, and that letter leaves a part which is no word. Such a broken word also counts in a comment, a string or a command. " +
+		"Two swapped letters or a doubled one count even in a name that seems the reader's own.\n\n" +
 		"    Call `makeObsevable` in the constructor.\n\n" +
 		"is false if the source has only makeObservable. It needs no owner, and so works where members are added at run time.",
 }
@@ -45,11 +46,15 @@ var similarName = detect.Rule{
 	Name:     "similar-name",
 	Severity: detect.Low,
 	Summary:  "A name that is nowhere in the source stands where a similar one fits, as after a rename.",
-	Doc: "If the other name differs slightly (by a plural, an ending, the order of its words or one word within), the false one " +
-		"must stand on one page only, and the true one on that page or among its file's other names. " +
-		"If a whole word differs, the other must be declared, public and named on no page, and several signs must agree: " +
-		"the page imports the name from the repository, the file declares the names around the mention, " +
-		"or it still has the word that was replaced.\n\n" +
+	Doc: "The name must not be another package's, a variable of an example or a placeholder. " +
+		"The more the other name differs, the more is asked, and the evidence lists what was found.\n\n" +
+		"A letter, a plural, an ending or the order of words: the page has the other name too, or the names around are those of its file.\n\n" +
+		"A whole word, as a writer's mistake: the text has the name in passing, in a section that otherwise has the other. " +
+		"For a word more or less, it also suffices that the page imports the name from the repository, " +
+		"or that one file declares the entries around it or its receiver's other members.\n\n" +
+		"A whole word, after a rename: the other name is public and on no page, and most of five questions say yes. " +
+		"Does the name stand among those of the declaring file? Are few names as like it? Does the manual offer it to the reader? " +
+		"Does the source have the passage's other names? Does the file still have the word that was replaced?\n\n" +
 		"    - `SetReadTimeout`\n    - `SetWriteTimeout`\n    - `SetIdleTimeout`\n\n" +
 		"is false if one file declares the first two and SetIdleDeadline.",
 	Abstains: []*detect.Reason{claim.ReadersOwn, claim.OtherPackage, claim.StandIn, otherForm, nothingNear},

@@ -27,15 +27,46 @@ func (e *examiner) misspelt(u *unknown) *candidate {
 	if len(meant) > 1 {
 		meant = e.plausible(u.word, meant)
 	}
-	if len(meant) == 0 && !e.hasOtherForm(u.word) && isCodeLike(u.word) {
-		meant = slices.DeleteFunc(e.oneEditAway(u.word), func(name string) bool {
-			return !isAlike(u.word, name) || !e.breaksWord(u.word, name) || !e.isKnown(name) && !e.isLongInProduct(name)
-		})
+	if len(meant) == 1 {
+		return e.placesOf(meant[0])[0].cite()
 	}
+	if name := e.brokenName(u.word); name != "" && len(meant) == 0 {
+		return e.placesOf(name)[0].cite()
+	}
+	return nil
+}
+
+// brokenName returns the one name from which a letter makes the word, and leaves a part of it that is no word.
+func (e *examiner) brokenName(word string) string {
+	if !isCodeLike(word) || e.hasOtherForm(word) {
+		return ""
+	}
+	meant := slices.DeleteFunc(e.oneEditAway(word), func(name string) bool {
+		return !isAlike(word, name) || !e.breaksWord(word, name) || !e.isKnown(name) && !e.isLongInProduct(name)
+	})
 	if len(meant) != 1 {
-		return nil
+		return ""
 	}
-	return e.placesOf(meant[0])[0].cite()
+	return meant[0]
+}
+
+// mistypedName returns the [examiner.brokenName] if two letters are swapped or one is doubled.
+// Nobody chooses such a name, so it is wrong whoever's it seems to be.
+func (e *examiner) mistypedName(word string) string {
+	name := e.brokenName(word)
+	if name == "" || e.manual.importsElsewhere(word) {
+		return ""
+	}
+	typed, meant := []byte(lettersOf(word)), []byte(lettersOf(name))
+	isDoubled := len(typed) > len(meant) && slices.Equal(slices.Compact(slices.Clone(typed)), slices.Compact(slices.Clone(meant)))
+	if isDoubled || haveSameLetters(string(typed), string(meant)) {
+		return name
+	}
+	return ""
+}
+
+func haveSameLetters(a, b string) bool {
+	return anyOrder(strings.Split(a, "")) == anyOrder(strings.Split(b, ""))
 }
 
 // plausible keeps those of the names that a writer may have meant by the word: they are
@@ -107,9 +138,9 @@ func (e *examiner) breaksWord(word, name string) bool {
 	// Without its capital, a word joins the one before.
 	part, meant := own[0], strings.Join(other, "")
 	switch {
-	case part == meant+"s", meant == part+"s":
+	case part == meant+"s" && !strings.HasSuffix(meant, "s"), meant == part+"s":
 		return false
-	case len(part) == len(meant) && len(part) <= maxShortWord && anyOrder(strings.Split(part, "")) != anyOrder(strings.Split(meant, "")):
+	case len(part) == len(meant) && len(part) <= maxShortWord && !haveSameLetters(part, meant):
 		return false
 	}
 	return !e.parts.Has(part) && !e.manual.has(part)

@@ -59,29 +59,32 @@ func findSuspects(page *claim.Page) []suspect {
 	for _, u := range unknowns {
 		examiner().examine(u)
 	}
-	for _, u := range everything {
-		if !u.passing || !u.isDistinctive() || n.Has(u.Text) {
+	isUnknown := func(word string) bool { return !n.Has(word) }
+	for u := range strayWords(page, isUnknown) {
+		if !u.isDistinctive() || all.between(u.Line, u.Line).has(u.Text) {
 			continue
 		}
 		if unknowns[u.Text] == nil {
 			unknowns[u.Text] = examiner().examinePassing(u.Text)
 		}
 		// It is a claim only where the word is shown to be false.
-		if word := unknowns[u.Text]; word.meant != nil || word.similar != nil {
+		if word := unknowns[u.Text]; word.meant != nil || word.similar != nil && everything.between(u.Line, u.Line).has(u.Text) {
 			suspects = append(suspects, suspect{u, word})
 		}
 	}
 	return suspects
 }
 
-// examinePassing judges a word that the page never writes as code. Only a broken word in a declared name counts.
+// examinePassing judges a word that the page never writes as a name of the code's. Only a broken word in one of ours counts.
 func (e *examiner) examinePassing(word string) *unknown {
 	u := &unknown{word: word}
-	if len(word) < longName || e.hasOtherForm(word) || e.manual.topics(word) > 1 || e.manual.declares(word) {
-		return u
-	}
-	if meant := e.misspelt(u); meant != nil && lettersOf(meant.name) != lettersOf(word) && len(e.declared()[meant.name]) > 0 {
-		u.meant = meant
+	meant := e.brokenName(word)
+	switch {
+	case meant == "", len(word) < longName && !e.isOnPage(meant):
+	case len(e.declared()[meant]) == 0 && (isCapitalised(meant) || !e.isOnPage(meant)):
+	case e.manual.topics(word) > 1, e.manual.declares(word), e.manual.importsElsewhere(word):
+	default:
+		u.meant = e.placesOf(meant)[0].cite()
 	}
 	return u
 }
@@ -158,7 +161,9 @@ func (e *examiner) examine(u *unknown) {
 		isOthersType := here.receiver != "" && isCapitalised(here.receiver) && len(e.declared()[here.receiver]) == 0
 		return isOthersType || e.view.ForeignReceiver(here.Line, u.word)
 	}
-	switch {
+	switch meant := e.mistypedName(u.word); {
+	case meant != "":
+		u.meant = e.placesOf(meant)[0].cite()
 	case claim.Placeholder(u.word), e.endsSeries(u.word):
 		u.excuse = claim.StandIn
 	case e.manual.importsElsewhere(u.word), e.anyUse(u, isForeign):

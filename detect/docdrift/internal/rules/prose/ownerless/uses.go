@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"audit/detect/docdrift/internal/claim"
+	"audit/detect/docdrift/internal/product"
 	"audit/detect/docdrift/internal/rules/examples"
 	"audit/detect/internal/source"
 	"audit/internal/document"
@@ -30,7 +31,7 @@ type use struct {
 	ours     bool // it follows one of our types, or is the text of a link to our reference
 	example  bool
 	unmarked bool // no markup sets it as code
-	// passing says that it is in an example's comment, or capitalised in plain text. It may be any product's name.
+	// passing says that nothing shows it to be a name of the code's, as in a comment or plain text. It may be any product's.
 	passing bool
 	pattern bool // it is part of a name, as in *Related, or stands for one, as in <ModelName>
 	defines bool // it is in a heading, or opens a row or a list item
@@ -101,6 +102,27 @@ func usesOf(page *claim.Page) uses {
 		slices.SortStableFunc(all, func(a, b use) int { return a.Line - b.Line })
 		return all
 	})
+}
+
+// strayWords yields the code-like words in any text of the page that pass the test, but for the parts of paths.
+func strayWords(page *claim.Page, test func(word string) bool) iter.Seq[use] {
+	return func(yield func(use) bool) {
+		for text := range product.Texts(page.Document().Blocks) {
+			seen := map[string]bool{}
+			for word := range source.Split(text.Text) {
+				if !isCodeLike(word) || seen[word] || !test(word) {
+					continue
+				}
+				seen[word] = true
+				for _, at := range source.Offsets(text.Text, word) {
+					isInPath := strings.HasSuffix(text.Text[:at], "/") || strings.HasPrefix(text.Text[at+len(word):], "/")
+					if c := product.ClaimAt(text, at, word); !isInPath && c.Line > 0 && !yield(use{Claim: c, passing: true}) {
+						return
+					}
+				}
+			}
+		}
+	}
 }
 
 // isOfAnotherModule reports whether a reference starts with the name of a Python module that the repository lacks.
@@ -261,8 +283,6 @@ var (
 	// dataKey is a key at the start of a line of JSON, YAML or TOML, and quotedKey one in code.
 	dataKey   = pattern.Lazy(`(?m)^[ \t-]*"?(\w+)"? *[:=]`)
 	quotedKey = pattern.Lazy(`(?m)^[ \t]*["'](\w+)["']:`)
-	// looseWord is a word that is no part of a path or an address.
-	looseWord = pattern.Lazy("[ `](\\w{6,})\\b")
 )
 
 // addExample reads all but an example's variables, whose names are the writer's.
@@ -293,12 +313,6 @@ func (all *uses) addExample(b *document.Block, evident syntax.Language) {
 		if strings.Contains(b.Text, `":`) || strings.Contains(b.Text, "':") {
 			for _, at := range quotedKey().FindAllStringSubmatchIndex(b.Text, -1) {
 				add(use{Claim: claim.Claim{Text: b.Text[at[2]:at[3]]}, key: true}, at[2])
-			}
-		}
-		for _, comment := range lex.Comments(language, []byte(b.Text)) {
-			text := b.Text[comment.Start:comment.End]
-			for _, at := range looseWord().FindAllStringSubmatchIndex(text, -1) {
-				add(use{Claim: claim.Claim{Text: text[at[2]:at[3]]}, passing: true}, int(comment.Start)+at[2])
 			}
 		}
 	case b.Lang == "":
