@@ -29,6 +29,7 @@ type Outline struct {
 // Imported is a name that an import binds; "*" stands for all.
 type Imported struct {
 	Name, From string
+	Renamed    bool // the module has it under another name
 }
 
 // Variable is a name with the type or call from which it comes, as in "kit.NewClient".
@@ -270,7 +271,7 @@ func (o *outliner) bindAll(from, to int, source string) {
 		after := o.text(at + 1)
 		replaced := isDot(after) || after == "as" || after == ":" || o.text(at) == "as" || o.text(at) == "type"
 		if (o.isName(at) || o.text(at) == "*") && !replaced {
-			o.Imports = append(o.Imports, Imported{o.text(at), source})
+			o.Imports = append(o.Imports, Imported{Name: o.text(at), From: source, Renamed: o.text(at-1) == "as" || o.text(at-1) == ":"})
 		}
 	}
 }
@@ -291,7 +292,7 @@ func (o *outliner) pythonImport(at int) {
 		if o.text(after) == "as" {
 			name, after = o.text(after+1), after+2
 		}
-		o.Imports = append(o.Imports, Imported{name, module})
+		o.Imports = append(o.Imports, Imported{Name: name, From: module})
 		next = after
 	}
 }
@@ -306,6 +307,6 @@ func (o *outliner) goImport(at int) {
 		if o.isName(next - 1) {
 			spec.Name = o.text(next - 1)
 		}
-		o.Imports = append(o.Imports, Imported{spec.Qualifier(), spec.Path})
+		o.Imports = append(o.Imports, Imported{Name: spec.Qualifier(), From: spec.Path})
 	}
 }

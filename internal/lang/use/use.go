@@ -47,7 +47,7 @@ const (
 	Either                // is Of or, if that is unknown, the first of Others
 	Function              // is a function of the example's that returns Of
 	Subclass              // is a class of the example's, with the bases Others and the members Names
-	Override              // declares a method, with a parameter for each of Args, in the Subclass Of
+	Override              // declares a method, with a parameter for each of Args or Names, in the Subclass Of
 	Parameter             // is an untyped parameter; see [Slot]
 	Bind                  // declares the name, with the value Of
 	Assign                // changes the name's value in whichever scope holds it
@@ -56,6 +56,8 @@ const (
 	Quote                 // shows Decl, with no body; the text is what qualifies its name
 	Super                 // is an object of the bases of the Subclass Of
 	Path                  // is a string that may be the dotted name of a module's member
+	Holder                // is the type that a variable is declared with, which is set to Of
+	Constant              // is the type from which an argument, in the [Slot], selects the constant in Names
 )
 
 // Flag qualifies a [Use].

@@ -25,7 +25,7 @@ func Imports(f *index.File, specifier, name string) bool { return imports(f, nam
 var imports = index.Probe("an import", func(f *index.File, pair string) bool {
 	name, specifier, _ := strings.Cut(pair, " ")
 	return slices.ContainsFunc(use.OutlineOf(f.Language, string(f.Text())).Imports, func(i use.Imported) bool {
-		return i.From == specifier && (name == "" || i.Name == name)
+		return i.From == specifier && (name == "" || i.Name == name && !i.Renamed)
 	})
 })
 

@@ -66,6 +66,12 @@ func (w *walker) method(n tree.Node) {
 	w.eval(modifiers)
 	if n.Is("method_declaration") {
 		override := use.Use{Kind: use.Override, Word: w.Word(n.Field("name")), Args: make([]use.Argument, len(use.Parts(params)))}
+		// Another annotation, or private, says how else the method is called.
+		if !strings.Contains(modifiers.Text(), "@") && !strings.Contains(modifiers.Text(), "private") {
+			for _, p := range use.Parts(params) {
+				override.Names = append(override.Names, p.Field("name").Text())
+			}
+		}
 		if strings.Contains(modifiers.Text(), "@Override") {
 			override.Flags |= use.Explicit
 		}

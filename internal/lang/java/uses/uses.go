@@ -156,6 +156,9 @@ func (w *walker) variables(n tree.Node) {
 	}
 	bind := func(v tree.Node) {
 		value := w.eval(v.Field("value"))
+		if typ := plainType(n.Field("type")); typ.Exists() && !inferred {
+			w.On(value, use.Use{Kind: use.Holder, Word: w.Word(typ)})
+		}
 		switch {
 		case v.Field("dimensions").Exists():
 			value = use.Unknown
@@ -170,6 +173,17 @@ func (w *walker) variables(n tree.Node) {
 			bind(v)
 		}
 	}
+}
+
+// plainType returns the name of a type that has no qualifier, or no node.
+func plainType(n tree.Node) tree.Node {
+	if n.Is("generic_type") {
+		n = n.FirstNamed()
+	}
+	if !n.Is("type_identifier") {
+		return tree.Node{}
+	}
+	return n
 }
 
 func (w *walker) invocation(n tree.Node) use.Ref {
@@ -211,10 +225,14 @@ func (w *walker) call(callee use.Ref, n, name tree.Node, flags use.Flag) use.Ref
 	}
 	result := w.On(callee, use.Use{Kind: use.Call, Word: w.Word(name), Flags: flags, Args: make([]use.Argument, len(parts))})
 	for i, a := range parts {
+		slot := use.Slot{In: result, Position: i}
 		if a.Is("lambda_expression") {
-			w.lambda(a, use.Slot{In: result, Position: i})
-		} else {
-			w.eval(a)
+			w.lambda(a, slot)
+			continue
+		}
+		w.eval(a)
+		if typ := a.Field("object"); a.Is("field_access") && typ.Is("identifier") {
+			w.On(result, use.Use{Kind: use.Constant, Word: w.Word(typ), Slot: &slot, Names: []string{a.Field("field").Text()}})
 		}
 	}
 	return result

@@ -50,9 +50,12 @@ func (w *walker) function(n tree.Node) {
 	result := w.Apply(use.Instance, w.annotation(n.Field("return_type")))
 	w.Scope(func() {
 		var slot use.Slot
-		if class != use.Unknown && len(params) > 0 && !slices.Contains(marks, "staticmethod") {
-			slot.In = w.method(class, name, params[0], marks)
-			params = params[1:]
+		if class != use.Unknown && len(params) > 0 {
+			if !slices.Contains(marks, "staticmethod") {
+				w.bindReceiver(class, params[0], marks)
+				params = params[1:]
+			}
+			slot.In = w.override(class, name, params, marks)
 		}
 		w.parameters(params, slot, strings.HasPrefix(name.Text, "test") || slices.Contains(marks, "fixture"))
 		w.eval(n.Field("body"))
@@ -84,14 +87,22 @@ func yields(function tree.Node) bool {
 	return false
 }
 
-// method binds the receiver, and returns the method as an override.
-func (w *walker) method(class use.Ref, name use.Word, receiver tree.Node, marks []string) use.Ref {
+func (w *walker) bindReceiver(class use.Ref, receiver tree.Node, marks []string) {
 	self := class
 	if !slices.Contains(marks, "classmethod") {
 		self = w.Apply(use.Instance, class)
 	}
 	w.target(cmp.Or(receiver.FirstNamed(), receiver), self)
+}
+
+func (w *walker) override(class use.Ref, name use.Word, params []tree.Node, marks []string) use.Ref {
 	override := use.Use{Kind: use.Override, Word: name}
+	// Another decorator says how else the method is called.
+	if !slices.ContainsFunc(marks, func(mark string) bool { return mark != "staticmethod" && mark != "classmethod" }) {
+		for _, p := range params {
+			override.Names = append(override.Names, cmp.Or(p.FirstNamed(), p).Text())
+		}
+	}
 	if slices.Contains(marks, "override") {
 		override.Flags = use.Explicit
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"audit/detect/docdrift/internal/claim"
 	"audit/detect/docdrift/internal/rules/examples/checked"
@@ -64,6 +65,8 @@ func (j *judge) override(u *use.Use, class value) value {
 		fault := claim.Missing(nil, 0, base, dynamic.Filter(members(), isCallable), "method", u.Text)
 		if isPlainMisspelling(fault) && !class.own.members[fault.New] && !j.spells("."+u.Text) && !isPlural(fault) {
 			j.rule(checked.Misspelling, u.Word, claim.False(fault), class.guess)
+		} else if closed {
+			j.renamedHook(u, class, members())
 		}
 	}
 	return value{}
@@ -71,7 +74,8 @@ func (j *judge) override(u *use.Use, class value) value {
 
 // isPlural reports whether one name is the other's plural, which is a method of its own as often as not.
 func isPlural(fault claim.Fault) bool {
-	return fault.Old == fault.New+"s" || fault.New == fault.Old+"s"
+	isPluralOf := func(plural, singular string) bool { return plural == singular+"s" && !strings.HasSuffix(singular, "s") }
+	return isPluralOf(fault.Old, fault.New) || isPluralOf(fault.New, fault.Old)
 }
 
 func (j *judge) unknownOverride(base *symbol, members []*symbol, closed bool, name string) claim.Ruling {

@@ -87,6 +87,9 @@ func (j *judge) step(u *use.Use, of value) value {
 	case use.Path:
 		j.dottedPath(u.Word)
 		return value{}
+	case use.Holder, use.Constant:
+		j.expectedType(u, of)
+		return value{}
 	case use.Default:
 		return j.defaultExport(u, of)
 	case use.Member:

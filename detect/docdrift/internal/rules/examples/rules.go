@@ -92,7 +92,9 @@ func Rules() []*claim.Rule {
 			Summary: "An example does not fit the type or function that a name most likely stands for.",
 			Doc: "The page neither imports nor declares the name, so it is taken for the repository's one export of " +
 				"that name, or `reply` for a `Reply`. Other uses on the page must bear the guess out, " +
-				"or the owner must have a name like the false one.\n\n" +
+				"or the owner must have a name like the false one. A name that is nowhere in the source is also judged by " +
+				"its place: a Java type by what it is set to or passed as, and a method of the reader's subclass by " +
+				"the one in its base that has the same parameters and differs by a word.\n\n" +
 				"    reply.status_code\n    reply.raw_body    # Reply has status_code and raw_content",
 		}),
 	}
