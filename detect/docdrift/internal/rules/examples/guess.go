@@ -65,13 +65,18 @@ func (g *guess) confirm(member *symbol) {
 type pending struct {
 	checked.Use
 	guess      *guess
-	usage      *usage // of a name that is absent
-	mayBeAdded bool   // it is false unless an example gives the owner this member
+	owner      *symbol // of a member
+	usage      *usage  // of a name that is absent
+	mayBeAdded bool    // it is false unless an example gives the owner this member
 }
 
 func (j *judge) conclude() []checked.Use {
 	uses := make([]checked.Use, len(j.rulings))
+	misread := j.misreadOwners()
 	for i, p := range j.rulings {
+		if misread[p.owner] && p.Ruling.Outcome == detect.False && !j.changeRemoved(p.Text) {
+			p.Ruling = withdrawn(p.Ruling, claim.UnknownOwner)
+		}
 		if p.mayBeAdded && j.pageAdds(p.Text) {
 			p.Ruling = withdrawn(p.Ruling, claim.ReadersOwn)
 		}
@@ -84,6 +89,27 @@ func (j *judge) conclude() []checked.Use {
 		uses[i] = p.Use
 	}
 	return uses
+}
+
+// misreadOwners returns the types that a doc comment does not import, and that have none of the several
+// members which it selects. Its example then means a namesake of what stands near.
+func (j *judge) misreadOwners() map[*symbol]bool {
+	const several = 3
+	held, lacking := map[*symbol]bool{}, map[*symbol][]string{}
+	for _, p := range j.rulings {
+		switch {
+		case !j.example.inComment || p.owner == nil || p.owner.Kind == decl.Module:
+		case p.Ruling.Outcome == detect.Holds:
+			held[p.owner] = true
+		case p.Ruling.Outcome == detect.False && !slices.Contains(lacking[p.owner], p.Text):
+			lacking[p.owner] = append(lacking[p.owner], p.Text)
+		}
+	}
+	misread := map[*symbol]bool{}
+	for owner, names := range lacking {
+		misread[owner] = len(names) >= several && !held[owner] && !ViewOf(j.page).Ours(owner.Name)
+	}
+	return misread
 }
 
 func isAbsence(fault *claim.Fault) bool { return fault.Category == claim.MissingSymbol }

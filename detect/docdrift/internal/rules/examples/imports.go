@@ -56,8 +56,19 @@ func (j *judge) submodule(dotted use.Word) {
 			j.rule(checked.Import, at, claim.Abstain(claim.OtherPackage), nil)
 			return
 		}
+		if found, _ := j.find(v, part); v.known() && !found.known() && j.importsStandIn(dotted.Text) {
+			j.rule(checked.Import, at, claim.Abstain(claim.StandIn), nil)
+			return
+		}
 		v = j.member(v, at, "member")
 	}
+}
+
+// importsStandIn reports whether the example takes a name such as MyStore from a module, which is then the reader's too.
+func (j *judge) importsStandIn(module string) bool {
+	return slices.ContainsFunc(j.example.Imports, func(i use.Imported) bool {
+		return i.From == module && i.Name != "*" && claim.Placeholder(i.Name)
+	})
 }
 
 // dottedPath judges a string such as "kit.stores.DiskStore", by which settings name a class.

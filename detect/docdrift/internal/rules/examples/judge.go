@@ -191,7 +191,8 @@ func (j *judge) rule(kind checked.Kind, at use.Word, ruling claim.Ruling, on *gu
 	}
 	// That a name in the example stands for this owner is our reading, too.
 	if owner := j.values[j.current.Of]; j.current.Kind == use.Member && owner.known() {
-		p.Ruling.Guess = "members of " + cmp.Or(owner.symbols[0].Import, owner.symbols[0].Name)
+		p.owner = owner.symbols[0]
+		p.Ruling.Guess = "members of " + cmp.Or(p.owner.Import, p.owner.Name)
 	}
 	j.rulings = append(j.rulings, p)
 }

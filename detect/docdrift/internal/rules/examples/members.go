@@ -156,6 +156,7 @@ func (j *judge) absentMember(kind checked.Kind, owner value, closed bool, name u
 		noun = "member"
 	}
 	missing := absence{kind: kind, owner: cmp.Or(j.typeHeldBy(holder), holder), closed: closed, noun: noun, guess: owner.guess}
+	missing.derived = owner.instance && owner.own == nil
 	missing.members = func() []*symbol {
 		members, _ := j.Members(holder)
 		return members
@@ -169,6 +170,7 @@ type absence struct {
 	owner   *symbol
 	members func() []*symbol // listing them may read many files
 	closed  bool
+	derived bool // it is an object whose class may derive from the owner
 	noun    string
 	guess   *guess
 }
@@ -206,6 +208,8 @@ func (j *judge) absent(a absence, name use.Word) {
 		abstain()
 	case isMarker(a.owner, members), j.MayHave(a.owner, name.Text):
 		abstain()
+	case a.derived && isAbstract(members) && !isRenaming(fault) && !j.changeRemoved(name.Text):
+		abstain()
 	case !a.closed:
 		j.rule(checked.Misspelling, name, claim.False(fault), a.guess)
 	case a.owner.Kind == decl.Module && len(words) > 1 && words[len(words)-1] == "name" && !fault.Sure:
@@ -225,6 +229,17 @@ func (j *judge) isNowhere(name string) bool { return !source.Of(j.page.Index).Ha
 func isPlainMisspelling(fault claim.Fault) bool {
 	const minLetters = 6
 	return fault.Sure && len(fault.Old) >= minLetters
+}
+
+// isAbstract reports whether a Python class has no objects but those of subclasses, which may have any member.
+func isAbstract(members []*symbol) bool {
+	return slices.ContainsFunc(members, func(m *symbol) bool { return m.Decorated("abstractmethod") })
+}
+
+// isRenaming reports whether the false name and its replacement differ in no more than one of their words.
+func isRenaming(fault claim.Fault) bool {
+	_, _, differsByWord := claim.DifferingWord(claim.Words(fault.Old), claim.Words(fault.New))
+	return fault.Sure || differsByWord
 }
 
 // isMarker reports whether a class has nothing public. It then stands in for a type that is supplied at run time.
