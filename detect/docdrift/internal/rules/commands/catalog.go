@@ -25,6 +25,8 @@ type entry struct {
 	names    []string
 	home     string // the folder of its manifest, or of its main package
 	declared func() *program
+	// workspace, if set, links the code of all packages, for a program that has its parser in another.
+	workspace func() *program
 }
 
 // catalog lists a snapshot's programs.
@@ -118,7 +120,7 @@ func (c *catalog) noteProject(dir, name string) {
 func (c *catalog) add(home string, names []string, load func() *program) {
 	if len(names) > 0 {
 		c.projects[strings.ToLower(names[0])] = true
-		c.entries = append(c.entries, &entry{names, home, sync.OnceValue(load)})
+		c.entries = append(c.entries, &entry{names: names, home: home, declared: sync.OnceValue(load)})
 	}
 }
 
@@ -148,6 +150,9 @@ func (c *catalog) addNode(manifest *index.File) {
 		names = sortedKeys(bins)
 	}
 	c.add(dir, names, func() *program { return link(withoutChores(dir, c.sources(dir, syntax.JavaScript))) })
+	if dir != "." && len(names) > 0 {
+		c.entries[len(c.entries)-1].workspace = func() *program { return link(withoutChores(".", c.sources(".", syntax.JavaScript))) }
+	}
 }
 
 // withoutChores drops the maintainers' own scripts, whose flags are not the product's.

@@ -77,7 +77,7 @@ func inlineMentions(in document.Inline, line int, of list) []mention {
 	var found []mention
 	if m, ok := mentionAt(in, 0, in.Text); ok && of != inProse {
 		m.first, m.list = line, of
-		found = append(found, m)
+		found = append(append(found, m), aliasesAfter(in, 0, m)...)
 	}
 	for i, span := range in.Spans {
 		// A label such as "flag:" may stand before it.
@@ -95,9 +95,25 @@ func inlineMentions(in document.Inline, line int, of list) []mention {
 		if i+1 < len(in.Spans) && shortFlag().MatchString(in.Spans[i+1].Text) && sameFlag().MatchString(gapBefore(in, i+1)) {
 			m.short = in.Spans[i+1].Text
 		}
-		found = append(found, m)
+		found = append(append(found, m), aliasesAfter(in, span.Offset+1, m)...)
 	}
 	return append(found, plainMentions(in, line)...)
+}
+
+var nextName = pattern.Lazy(`^, (--[A-Za-z][\w-]*\w)(?:$|[\s=,\[\x60])`)
+
+// aliasesAfter returns the further names in an entry such as "--light, --enable-light", which starts at the offset.
+func aliasesAfter(in document.Inline, offset int, m mention) []mention {
+	var found []mention
+	end := offset + strings.Index(in.Text[offset:], m.Text) + len(m.Text)
+	for {
+		match := nextName().FindStringSubmatchIndex(in.Text[end:])
+		if match == nil {
+			return found
+		}
+		m.Claim, m.short = product.ClaimAt(in, end+match[2], in.Text[end+match[2]:end+match[3]]), ""
+		found, end = append(found, m), end+match[3]
+	}
 }
 
 var plainFlag = pattern.Lazy(`[a-z]{2}\s(--[a-z][a-z\d-]*[a-z\d])(?:$|[\s=,)]|\.(?:\s|$))`)

@@ -1,6 +1,7 @@
 package commands
 
 import (
+	"context"
 	"maps"
 	"slices"
 	"strings"
@@ -10,7 +11,9 @@ import (
 	"audit/detect/docdrift/internal/product"
 	"audit/detect/index"
 	"audit/detect/internal/source"
+	"audit/internal/intern"
 	"audit/internal/lang/cli"
+	"audit/internal/parallel"
 	"audit/internal/pattern"
 	"audit/internal/syntax/lex"
 )
@@ -26,20 +29,25 @@ type spellings struct {
 var (
 	dashedFlag = pattern.Lazy(`(?:^|[^\w-])(--(?:\[no-\])?[a-z][\w-]*\w)`)
 	taggedFlag = pattern.Lazy(`\b(?:long|flag):"([\w.-]+)`) // in the tag of a Go field
-	wholeName  = pattern.Lazy(`^[\w|,:=-]{1,60}$`)
+	wholeName  = pattern.Lazy(`^[\w|,:=-]+$`)
 )
+
+// maxWhole is the length above which a string is no name, or list of names.
+const maxWhole = 60
 
 var spellingsOf = index.Tracked(index.Fact[spellings]{Name: "cli-spellings", Compute: func(f *index.File) (spellings, error) {
 	s := spellings{map[string]int{}, map[string]int{}, map[string]int{}, map[string]int{}}
 	text := f.Text()
-	tokens := lex.AppendAll(nil, f.Language, text)
+	all := lex.BorrowAll(f.Language, text)
+	defer all.Release()
+	tokens := all.Tokens
 	for i, t := range slices.Backward(tokens) {
 		line := int(t.Line)
 		switch {
 		case t.Kind == lex.Comment:
-			noteFlags(s.Noted, string(t.Text(text)), line)
+			noteFlags(s.Noted, intern.View(t.Text(text)), line)
 		case t.Kind == lex.String || t.Kind == lex.Directive:
-			s.noteString(string(t.Text(text)), line)
+			s.noteString(intern.View(t.Text(text)), line)
 		case t.Kind == lex.Ident && f.Language.IsScript() && i+2 < len(tokens) && tokens[i+1].Code == ':' && tokens[i+2].Code == '{':
 			s.Keys[cli.Kebab(string(t.Text(text)))] = line
 		}
@@ -54,9 +62,9 @@ func (s spellings) noteString(literal string, line int) {
 			s.Dashed["--"+match[1]] = line
 		}
 	}
-	if content := strings.Trim(literal, "\"'`"); wholeName().MatchString(content) {
+	if content := strings.Trim(literal, "\"'`"); len(content) <= maxWhole && wholeName().MatchString(content) {
 		for name := range strings.FieldsFuncSeq(content, func(c rune) bool { return strings.ContainsRune("|,:=", c) }) {
-			s.Whole[name] = line
+			s.Whole[strings.Clone(name)] = line
 		}
 	}
 }
@@ -197,33 +205,48 @@ func programOf(page *claim.Page, e *entry) *program {
 	all := claim.Shared(page.Repository, func(repo *claim.Repository) programs {
 		all := programs{}
 		for _, e := range catalogOf(repo.Index).entries {
-			all[e] = sync.OnceValue(func() *program { return complete(e, usageOf(repo)) })
+			all[e] = sync.OnceValue(func() *program { return findParser(e, usageOf(repo)) })
 		}
 		return all
 	})
 	return all[e]()
 }
 
+// minGiven is how many flags the docs must give a program for their absence to show that we have not found its parser.
+const minGiven = 8
+
+// findParser returns the reading of a program that accounts for the flags that the docs give it.
+func findParser(e *entry, u *usage) *program {
+	given := u.givenTo(e)
+	if p := complete(e.declared(), given, u); p != nil {
+		return p
+	}
+	if e.workspace == nil || len(given) < minGiven {
+		return e.declared()
+	}
+	p := complete(e.workspace(), given, u)
+	if p == nil {
+		return e.declared()
+	}
+	p.habits |= cli.OpenFlags | cli.OpenCommands // some of what it declares is other programs'
+	return p
+}
+
 // complete asks of the flags that the docs give a program whether its declarations
-// account for them, and failing that whether some files spell them out.
-func complete(e *entry, u *usage) *program {
+// account for them, and failing that whether some files spell them out. If neither, it returns nil.
+func complete(declared *program, given map[string]bool, u *usage) *program {
 	const (
 		minDocumented = 10 // flags, for their share to say something
 		knownPerOther = 9
-		minGiven      = 8 // flags, for their absence to show that the declarations are some other program's
 	)
-	given := u.givenTo(e)
-	p := *e.declared()
+	p := *declared
 	documented := maps.Clone(given)
 	maps.Copy(documented, u.listed)
 	isDeclared := len(p.flags) > 0 && (p.knowsHalf(given) || len(given) < minGiven)
 	p.flags = maps.Clone(p.flags)
 	if isDeclared {
 		if p.has(cli.OpenFlags) { // a loop may declare them from a table
-			undeclared := p.undeclared(documented)
-			for _, f := range p.files {
-				p.addSpelled(f, undeclared)
-			}
+			p.addSpelled(p.undeclared(documented))
 		}
 		known := p.countKnown(documented)
 		p.nearlyClosed = !p.lends && known >= minDocumented && known >= knownPerOther*(len(documented)-known)
@@ -231,14 +254,12 @@ func complete(e *entry, u *usage) *program {
 	}
 	p.spelled = true
 	p.habits = cli.Lenient | cli.Negates | cli.OpenCommands
-	for _, f := range p.files {
-		p.addSpelled(f, documented)
-	}
+	p.addSpelled(documented)
 	if len(p.flags) > 0 {
 		p.addScattered(given)
 	}
 	if !p.knowsHalf(given) {
-		return e.declared()
+		return nil
 	}
 	return &p
 }
@@ -278,21 +299,27 @@ func (p *program) declaresRespelt(flag string) bool {
 	return p.declares("--"+strings.ReplaceAll(bare(flag), "-", "_")) || p.declares(strings.ReplaceAll(flag, "_", "-"))
 }
 
-// addSpelled takes a file's flags for the program's, if enough of them are documented.
-func (p *program) addSpelled(f *index.File, documented map[string]bool) {
+// addSpelled takes the flags of each file for the program's, if enough of them are documented.
+func (p *program) addSpelled(documented map[string]bool) {
 	// A bare word such as "output" is in many files, so it takes more of those, and a share of the file's.
 	const (
 		minDashed    = 2
 		minBare      = 4
 		barePerMatch = 6
 	)
-	s := spellingsOf.Of(f)
-	if flags, matches := asFlags(s.Dashed, documented); matches >= minDashed {
-		p.addAll(f, flags)
+	if len(documented) == 0 {
+		return
 	}
-	for _, names := range []map[string]int{s.Whole, s.Keys} {
-		if flags, matches := asFlags(names, documented); matches >= max(minBare, len(flags)/barePerMatch) {
-			p.addAll(f, flags)
+	// The work is bounded, and its result is shared by runs with different contexts.
+	all, _ := parallel.Map(context.Background(), p.files, spellingsOf.Of)
+	for i, s := range all {
+		if flags, matches := asFlags(s.Dashed, documented); matches >= minDashed {
+			p.addAll(p.files[i], flags)
+		}
+		for _, names := range []map[string]int{s.Whole, s.Keys} {
+			if flags, matches := asFlags(names, documented); matches >= max(minBare, len(flags)/barePerMatch) {
+				p.addAll(p.files[i], flags)
+			}
 		}
 	}
 }

@@ -36,6 +36,7 @@ func configKeyRule() *claim.Rule {
 // judgeByObject rules on a key by the others that stand with it.
 func judgeByObject(page *claim.Page, k configKey) claim.Ruling {
 	switch o := k.object; {
+	case o.inMap: // the reader chooses its keys
 	case o.model != nil:
 		return judgeConfigKey(page, k).Guessing("keys of " + o.model.decl.Name)
 	case o.kind == example:
@@ -61,9 +62,6 @@ func configKeys(page *claim.Page) []configKey {
 	}
 	var keys []configKey
 	for _, o := range objectsOf(page) {
-		if o.inMap {
-			continue
-		}
 		for _, k := range o.keys {
 			if at := (place{k.Line, k.Text}); !taken[at] {
 				keys, taken[at] = append(keys, configKey{k, o}), true

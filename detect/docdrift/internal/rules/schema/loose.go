@@ -20,32 +20,49 @@ type shownKey struct {
 	parents   map[string]bool // "" for the top
 }
 
-// shownKeys are the keys of all pages, by their folded names.
-type shownKeys map[string]*shownKey
+// shownKeys are the keys of all pages.
+type shownKeys struct {
+	byName map[string]*shownKey // folded
+	below  map[string][]string  // the keys that examples have in each table, by its dotted path
+}
 
-func readShownKeys(repo *claim.Repository) shownKeys {
-	all := shownKeys{}
-	for _, page := range repo.Documents() {
-		for _, p := range passagesOf(page) {
-			for _, k := range p.keys {
-				all.add(k, p.kind)
+func shownKeysOf(repo *claim.Repository) *shownKeys {
+	return claim.Shared(repo, func(repo *claim.Repository) *shownKeys {
+		all := &shownKeys{byName: map[string]*shownKey{}, below: map[string][]string{}}
+		for _, page := range repo.Documents() {
+			for _, p := range passagesOf(page) {
+				for _, k := range p.keys {
+					all.add(k, p.kind)
+				}
 			}
 		}
-	}
-	return all
+		for table, names := range all.below {
+			slices.Sort(names)
+			all.below[table] = slices.Compact(names)
+		}
+		return all
+	})
 }
 
-func (all shownKeys) add(k key, kind passageKind) {
+func (all *shownKeys) add(k key, kind passageKind) {
 	folded := product.Fold(k.Text)
-	if all[folded] == nil {
-		all[folded] = &shownKey{spelling: k.Text, parents: map[string]bool{}}
+	if all.byName[folded] == nil {
+		all.byName[folded] = &shownKey{spelling: k.Text, parents: map[string]bool{}}
 	}
-	shown := all[folded]
+	shown := all.byName[folded]
 	shown.parents[k.parent()] = true
-	if kind == example && !shown.inExample {
+	if kind != example {
+		return
+	}
+	if !shown.inExample {
 		shown.spelling, shown.inExample = k.Text, true
 	}
+	if !k.isStandIn() {
+		all.below[k.table()] = append(all.below[k.table()], k.Text)
+	}
 }
+
+func (k key) table() string { return strings.Join(k.path[:len(k.path)-1], ".") }
 
 func (k key) parent() string {
 	if len(k.path) < 2 {
@@ -90,10 +107,10 @@ func misspeltKey(page *claim.Page, k configKey) (claim.Fault, bool) {
 // asKey spells a name of the code as a key that k could be meant for, if anything shows that it is one.
 func asKey(page *claim.Page, k configKey, word string) (string, bool) {
 	const distinctive = 3 // words, which no other format has by chance
-	if shown := claim.Shared(page.Repository, readShownKeys)[product.Fold(word)]; shown != nil && shown.suits(page, k) {
+	if shown := shownKeysOf(page.Repository).byName[product.Fold(word)]; shown != nil && shown.suits(page, k) {
 		return shown.spelling, true
 	}
-	if k.object.kind == span || !isCompound(k.Text) || conventionOf(word) != conventionOf(k.Text) {
+	if k.object.kind == span || k.object.inMap || !isCompound(k.Text) || conventionOf(word) != conventionOf(k.Text) {
 		return "", false
 	}
 	isSetting := modelsOf(page.Index).byKey[product.Fold(word)] != nil
@@ -116,7 +133,7 @@ func (s *shownKey) suits(page *claim.Page, k configKey) bool {
 	if k.parent() != "" && s.parents[k.parent()] {
 		return true
 	}
-	if k.object.kind == span {
+	if k.object.kind == span || k.object.inMap {
 		return false
 	}
 	// Any format may have the plural of a common word.
@@ -151,24 +168,34 @@ func judgeLooseKey(page *claim.Page, k configKey) claim.Ruling {
 	return claim.Abstain(claim.UnknownOwner)
 }
 
-// successorOf returns the setting that seems to have replaced the key, or nil. Its type has the key's
-// siblings, and the docs describe that type, so that they would not have left the setting out.
+// successorOf returns the setting that seems to have replaced the key, or nil.
 func successorOf(page *claim.Page, k configKey) *setting {
-	all, siblings := modelsOf(page.Index), k.siblings()
-	// Below another key it may be an entry of a map, unless enough siblings are the type's.
-	if k.parent() != "" && len(siblings) < minKnown-1 || strings.ContainsAny(k.Text, "0123456789") {
-		return nil
+	if strings.ContainsAny(k.Text, "0123456789") {
+		return nil // the reader numbers them
 	}
-	for _, m := range all.byFirstWord[firstWord(k.Text)] {
-		if m.countKnown(siblings) < len(siblings) {
-			continue
-		}
+	for _, m := range modelsOf(page.Index).byFirstWord[firstWord(k.Text)] {
 		meant, ok := product.Successor(page, k.Text, m.keys())
-		if ok && conventionOf(meant) == conventionOf(k.Text) && m.isDescribed(page) {
+		if ok && m.couldHave(page, k, meant) {
 			return m.lookup(meant)
 		}
 	}
 	return nil
+}
+
+// couldHave reports whether the key's table is of this type, which has the key meant.
+func (m *model) couldHave(page *claim.Page, k configKey, meant string) bool {
+	siblings := k.siblings()
+	if k.parent() == "" {
+		// Any file has a top. The docs must describe the type, so that they would not have left the setting out.
+		return m.countKnown(siblings) == len(siblings) && conventionOf(meant) == conventionOf(k.Text) && m.isDescribed(page)
+	}
+	// All examples together show more of a table than this one does.
+	siblings = slices.DeleteFunc(slices.Clone(shownKeysOf(page.Repository).below[k.table()]), func(name string) bool { return name == k.Text })
+	known := m.countKnown(siblings)
+	isAlike := func(name string) bool {
+		return m.lookup(name) != nil && isCompound(name) && conventionOf(name) == conventionOf(k.Text)
+	}
+	return known >= minKnown && most(known, len(siblings)) && slices.ContainsFunc(siblings, isAlike)
 }
 
 func firstWord(name string) string {
@@ -178,7 +205,7 @@ func firstWord(name string) string {
 
 // isDescribed reports whether the docs' examples show most of the model's keys.
 func (m *model) isDescribed(page *claim.Page) bool {
-	shown := claim.Shared(page.Repository, readShownKeys)
+	shown := shownKeysOf(page.Repository).byName
 	described := slices.DeleteFunc(m.keys(), func(name string) bool {
 		use := shown[product.Fold(name)]
 		return use == nil || !use.inExample
