@@ -231,7 +231,7 @@ func (s subject) resemblesOne(page *claim.Page, m mention, nearest string) bool 
 		return false
 	}
 	words, nearestWords := claim.Words(m.Text), claim.Words(nearest)
-	common := len(slices.DeleteFunc(slices.Clone(words), func(w string) bool { return !slices.Contains(nearestWords, w) }))
+	common := len(slices.DeleteFunc(slices.Clone(words), func(w string) bool { return w == "no" || !slices.Contains(nearestWords, w) }))
 	if common > 0 && s.isBesideKnown(m) {
 		return true
 	}

@@ -79,8 +79,8 @@ func judgeConfigKey(page *claim.Page, k configKey) claim.Ruling {
 	if k.isStandIn() {
 		return claim.Abstain(claim.StandIn)
 	}
-	if o.kind == listing && isTitle(k.Text) && !slices.ContainsFunc(m.keys(), isTitle) {
-		return claim.Abstain(claim.UnknownOwner) // a heading may call a key by a word of its own
+	if isOwnWording(page, k) {
+		return claim.Abstain(claim.UnknownOwner)
 	}
 	// What the passage has as well is not what this key was meant to be.
 	unused := o.unusedKeys()
@@ -130,10 +130,25 @@ func isRetagged(page *claim.Page, k configKey) bool {
 	})
 }
 
-// isTitle reports whether the name is one capitalised word.
-func isTitle(name string) bool {
-	return name != "" && name[:1] != strings.ToLower(name[:1]) && name[1:] == strings.ToLower(name[1:]) && !isCompound(name)
+// isOwnWording reports whether a list calls a key by a word of its own, as a heading or a translation does.
+func isOwnWording(page *claim.Page, k configKey) bool {
+	const minTypes = 3 // a mistake is not made anew for so many
+	if k.object.kind != listing || page.Change != nil && modelsOf(page.Change.Before).byKey[product.Fold(k.Text)] != nil {
+		return false
+	}
+	if isCapitalised(k.Text) && !slices.ContainsFunc(k.object.model.keys(), isCapitalised) {
+		return true
+	}
+	types := map[*model]bool{}
+	for _, o := range objectsOf(page) {
+		if o.kind == listing && o.model != nil && slices.Contains(o.names(), k.Text) {
+			types[o.model] = true
+		}
+	}
+	return len(types) >= minTypes
 }
+
+func isCapitalised(name string) bool { return name != "" && name[:1] != strings.ToLower(name[:1]) }
 
 // isSurelyModel reports whether enough of the object's keys are the model's to report one that is no misspelling.
 func (o *object) isSurelyModel(resemblesOne bool) bool {

@@ -83,7 +83,8 @@ func isStranger(page *claim.Page, name string) bool {
 
 // misspeltKey reports a key that is nowhere in the source, and one letter from a name in the code that is a key too.
 func misspeltKey(page *claim.Page, k configKey) (claim.Fault, bool) {
-	if k.isStandIn() || page.Content != nil || !isStranger(page, k.Text) {
+	mayBeProse := k.object.kind == listing && (!isCompound(k.Text) || isCapitalised(k.Text))
+	if k.isStandIn() || mayBeProse || page.Content != nil || !isStranger(page, k.Text) {
 		return claim.Fault{}, false
 	}
 	inCode := map[string]string{} // by its spelling as a key
