@@ -209,8 +209,31 @@ func (v *versions) declaredIn(dir string) Version {
 			version = readManifest(manifest, string(f.Peek()))
 		}
 	}
+	if version.IsZero() {
+		version = v.sharedByMembers(dir)
+	}
 	v.manifests.Store(dir, version)
 	return version
+}
+
+// sharedByMembers returns the version of a private workspace, if it publishes a package under the same one.
+func (v *versions) sharedByMembers(dir string) Version {
+	workspace := v.index.File(path.Join(dir, "package.json"))
+	if workspace == nil {
+		return Version{}
+	}
+	match := versionField().FindStringSubmatch(string(workspace.Peek()))
+	if match == nil {
+		return Version{}
+	}
+	version, members := parseVersion(match[1], match[2]), path.Join(dir, "packages")
+	for _, f := range v.index.Under(members) {
+		isMember := path.Base(f.Path) == "package.json" && path.Dir(path.Dir(f.Path)) == members
+		if isMember && readManifest("package.json", string(f.Peek())) == version {
+			return version
+		}
+	}
+	return Version{}
 }
 
 func readManifest(name, text string) Version {
