@@ -47,33 +47,27 @@ const wordMark = "\x00"
 type Groups struct {
 	*Grouping
 	words *Vocabulary
-	all   func() map[string][]string
+	all   func() *filing
 }
 
 // Of groups the words in the vocabulary's code, when they are first asked about. A grouping serves one vocabulary of a snapshot.
 func (g *Grouping) Of(v *Vocabulary) *Groups {
-	return &Groups{Grouping: g, words: v, all: sync.OnceValue(func() map[string][]string {
-		all := map[string][]string{}
-		for word := range v.codeWords() {
-			for _, key := range g.keysOf(word) {
-				all[key] = append(all[key], word)
-			}
-		}
-		return all
-	})}
+	return &Groups{Grouping: g, words: v, all: sync.OnceValue(func() *filing { return file(v.all(), g.keysOf) })}
 }
 
 // Has reports whether any word has the key.
 func (g *Groups) Has(key string) bool {
-	if words := g.all()[key]; len(words) > 0 {
-		return g.words.InCode(slices.Min(words))
+	for word := range g.all().under(key) {
+		return g.words.InCode(word)
 	}
 	g.asked.NoteAll(g.words.index, key)
 	return false
 }
 
 // Under returns the words that have the key, sorted.
-func (g *Groups) Under(key string) []string { return g.noted(g.asked, key, slices.Clone(g.all()[key])) }
+func (g *Groups) Under(key string) []string {
+	return g.noted(g.asked, key, slices.Collect(g.all().under(key)))
+}
 
 // OneEditFrom returns, sorted, the words whose key differs from this one by a letter that is added, dropped,
 // changed or swapped with the next. Keys must be in lower case.
@@ -81,7 +75,7 @@ func (g *Groups) OneEditFrom(key string) []string {
 	var words []string
 	all := g.all()
 	for edited := range editsOf(key, letters) {
-		words = append(words, all[string(edited)]...)
+		words = slices.AppendSeq(words, all.under(string(edited)))
 	}
 	return g.noted(g.nearby, key, words)
 }

@@ -5,7 +5,6 @@ package source
 
 import (
 	"context"
-	"iter"
 	"path"
 	"slices"
 	"strings"
@@ -13,6 +12,7 @@ import (
 
 	"audit/detect/index"
 	"audit/internal/config"
+	"audit/internal/intern"
 	"audit/internal/parallel"
 	"audit/internal/pattern"
 )
@@ -22,7 +22,29 @@ import (
 type Vocabulary struct {
 	index *index.Index
 	files []*index.File
-	all   func() map[string]trace
+	all   func() *traces
+}
+
+// traces has a trace for each word, by its number.
+type traces struct {
+	words intern.Table
+	of    []trace
+}
+
+func (t *traces) find(word string) (trace, bool) {
+	if number, ok := t.words.Find(word); ok {
+		return t.of[number], true
+	}
+	return trace{}, false
+}
+
+func (t *traces) add(word string, at trace) {
+	number, added := t.words.Add(word)
+	if added {
+		t.of = append(t.of, at)
+	} else if at.inCode && !t.of[number].inCode {
+		t.of[number] = at
+	}
 }
 
 // trace is where a word stands: the first file that has it, in code if any does.
@@ -60,20 +82,16 @@ func Counts(f *index.File) bool {
 // for language models is prose, and the rest is drawn.
 var notSource = pattern.Lazy(`(?i)[.-]lock(?:$|b|\.)|^(?:llms|change|history|news)[\w-]*(?:\.txt)?$|\.(?:sum|map|patch|diff|pot?|svg|png|jpe?g|gif|webp|ico|pdf|woff2?|ttf|mp4|[1-8])$`)
 
-func (v *Vocabulary) read() map[string]trace {
+func (v *Vocabulary) read() *traces {
 	// The work is bounded, and its result is shared by runs with different contexts.
 	words, _ := parallel.Map(context.Background(), v.files, wordsIn)
-	all := map[string]trace{}
+	all := new(traces)
 	for i, w := range words {
 		for word := range w.Code() {
-			if !all[word].inCode {
-				all[word] = trace{file: int32(i), inCode: true}
-			}
+			all.add(word, trace{file: int32(i), inCode: true})
 		}
 		for word := range w.Comments() {
-			if _, known := all[word]; !known {
-				all[word] = trace{file: int32(i)}
-			}
+			all.add(word, trace{file: int32(i)})
 		}
 	}
 	return all
@@ -85,13 +103,13 @@ func (v *Vocabulary) Has(word string) bool {
 		return true
 	}
 	wordInComment.NoteAll(v.index, word)
-	_, ok := v.all()[word]
+	_, ok := v.all().find(word)
 	return ok
 }
 
 // InCode reports whether the word stands in the source outside comments and docstrings.
 func (v *Vocabulary) InCode(word string) bool {
-	t := v.all()[word]
+	t, _ := v.all().find(word)
 	if t.inCode {
 		lostWord.Note(v.files[t.file], word)
 	} else {
@@ -126,21 +144,10 @@ func (v *Vocabulary) Among(words []string, counts func(*index.File) bool) map[st
 	return present
 }
 
-// codeWords yields each word that stands in code, in no fixed order. Others get them through a [Grouping].
-func (v *Vocabulary) codeWords() iter.Seq[string] {
-	return func(yield func(string) bool) {
-		for word, t := range v.all() {
-			if t.inCode && !yield(word) {
-				return
-			}
-		}
-	}
-}
-
 // Find returns a place at which the word stands, in code if it can.
 func (v *Vocabulary) Find(word string) (f *index.File, line int) {
 	placeOfWord.NoteAll(v.index, word)
-	t, ok := v.all()[word]
+	t, ok := v.all().find(word)
 	if !ok {
 		return nil, 0
 	}
