@@ -44,8 +44,7 @@ func run(ctx context.Context, in *detect.Input) (detect.Result, error) {
 	examined, found := make([]bool, len(files)), make([][]suspect, len(files))
 	err := parallel.Range(ctx, len(files), func(i int) {
 		if f := files[i]; in.Index.Audits(f) {
-			found[i] = suspectsIn(in, f)
-			examined[i] = f.Readable()
+			found[i], examined[i] = suspectsIn(in, f)
 		}
 	})
 	var result detect.Result
@@ -70,13 +69,13 @@ func run(ctx context.Context, in *detect.Input) (detect.Result, error) {
 
 // suspectsIn returns the functions of a file that are over a limit. Before a change
 // it adds the others, if one of them may be what a suspect has grown from.
-func suspectsIn(in *detect.Input, f *index.File) []suspect {
+func suspectsIn(in *detect.Input, f *index.File) (suspects []suspect, examined bool) {
 	p := policyAt(in, f.Path)
 	if in.Change != nil && in.Change.Before == nil {
 		after := in.Change.Trees[1].File(f.Path)
 		p.everyFunction = after == nil || len(p.suspects().Of(after)) > 0
 	}
-	return p.suspects().Of(f)
+	return p.suspects().Find(f)
 }
 
 // policy is the settings that hold for one file.
@@ -154,7 +153,7 @@ func (p policy) suspects() index.Fact[[]suspect] {
 		}
 	}
 	name = strconv.AppendBool(strconv.AppendBool(name, p.SkipErrorChecks), p.everyFunction)
-	return index.Fact[[]suspect]{Name: string(name), Compute: p.examine}
+	return index.Fact[[]suspect]{Name: string(name), Compute: p.examine, OwnLimit: true}
 }
 
 func (p policy) examine(f *index.File) ([]suspect, error) {

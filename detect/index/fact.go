@@ -24,6 +24,8 @@ type Fact[T any] struct {
 	Transient bool
 	// Peeks says that Compute uses [File.Peek], so that a file without text is not named as skipped.
 	Peeks bool
+	// OwnLimit says that an [ErrSkip] concerns this fact alone: the file is named as skipped, but stays readable.
+	OwnLimit bool
 
 	tracked *Question // see [Tracked]
 }
@@ -37,17 +39,25 @@ type slot struct {
 	once    sync.Once
 	value   any
 	problem string
+	missing bool // the file has no text, or is past the fact's limit
 }
 
 type stored[T any] struct {
 	_       struct{} `cbor:",toarray"`
 	Value   T
 	Problem string
+	missing bool
 }
 
 // Of returns the fact for f, which the caller must not modify. It is the zero
 // value if f cannot be read.
 func (k Fact[T]) Of(f *File) T {
+	value, _ := k.Find(f)
+	return value
+}
+
+// Find is [Fact.Of], and also reports whether the fact could be had.
+func (k Fact[T]) Find(f *File) (value T, ok bool) {
 	f.mu.Lock()
 	s := f.facts[k.Name]
 	if s == nil {
@@ -61,7 +71,7 @@ func (k Fact[T]) Of(f *File) T {
 
 	s.once.Do(func() {
 		result := k.load(f.Unwatched())
-		s.value, s.problem = result.Value, result.Problem
+		s.value, s.problem, s.missing = result.Value, result.Problem, result.missing
 		f.warn(result.Problem)
 	})
 	if k.tracked != nil {
@@ -70,8 +80,8 @@ func (k Fact[T]) Of(f *File) T {
 		f.note(wholeText)
 	}
 	f.noteTrouble(s.problem)
-	value, _ := s.value.(T)
-	return value
+	value, _ = s.value.(T)
+	return value, !s.missing
 }
 
 // Release lets a frugal snapshot forget the fact for all its files. Whoever asks again pays again.
@@ -99,30 +109,41 @@ func (k Fact[T]) load(f *File) stored[T] {
 		return result
 	}
 	result := k.compute(f)
-	if (k.Peeks || f.Readable()) && f.opts.Cache.Saves() {
+	if !result.missing && (k.Peeks || f.Readable()) && f.opts.Cache.Saves() {
 		remember(f.opts.Cache, k.Name, key, result)
 	}
 	return result
 }
 
 func (k Fact[T]) compute(f *File) (result stored[T]) {
-	if !k.Peeks && (f.Text() == nil || !f.Readable()) {
+	// What another fact has skipped is no reason to stop: which came first is a matter of chance.
+	result.missing = true
+	if !k.Peeks && f.Text() == nil {
 		return result
 	}
 	// One strange file must not cost the user the whole audit.
 	defer func() {
 		if cause := recover(); cause != nil {
-			f.skip(fmt.Sprintf("a bug in audit, reading its %s: %v", k.Name, cause))
+			k.skip(f, fmt.Sprintf("a bug in audit, reading its %s: %v", k.Name, cause))
 		}
 	}()
 	value, err := k.Compute(f)
-	switch result.Value = value; {
-	case errors.Is(err, ErrSkip):
-		f.skip(strings.Trim(strings.Replace(err.Error(), ErrSkip.Error(), "", 1), ": "))
+	result.Value, result.missing = value, errors.Is(err, ErrSkip)
+	switch {
+	case result.missing:
+		k.skip(f, strings.Trim(strings.Replace(err.Error(), ErrSkip.Error(), "", 1), ": "))
 	case err != nil:
 		result.Problem = err.Error()
 	}
 	return result
+}
+
+func (k Fact[T]) skip(f *File, reason string) {
+	if k.OwnLimit {
+		f.passedOver.CompareAndSwap(nil, &reason)
+	} else {
+		f.skip(reason)
+	}
 }
 
 func (f *File) warn(problem string) {

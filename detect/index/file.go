@@ -52,6 +52,8 @@ type content struct {
 	shelved *shelved               // in place of text
 	id      atomic.Pointer[string] // set once it is known
 	skipped atomic.Pointer[string]
+	// passedOver is why a fact with its [Fact.OwnLimit] has skipped the file.
+	passedOver atomic.Pointer[string]
 	// committed says that a working file was found equal to a blob, and so could be read.
 	committed  atomic.Bool
 	pathTraits atomic.Uint32 // see [content.traitsOfPath]
@@ -118,13 +120,16 @@ func (f *File) Raw() ([]byte, error) {
 
 // Readable reports whether the file has text. For a blob of git's it goes by what
 // has been seen so far, so that cached facts never cost a read.
-func (f *File) Readable() bool {
+func (f *File) Readable() bool { return f.hasText() && f.skipped.Load() == nil }
+
+// hasText is [File.Readable], but also true for a file that is past the limit of some fact.
+func (f *File) hasText() bool {
 	if f.entry.ID == "" && !f.committed.Load() {
 		f.read.Do(f.load)
 	}
 	f.note(readability)
 	f.noteTrouble("")
-	return f.skipped.Load() == nil
+	return f.skipped.Load() == nil || f.loaded.Load() && (f.text != nil || f.shelved != nil)
 }
 
 // Opaque reports whether the path is a symbolic link or a submodule: it exists,

@@ -136,7 +136,13 @@ func (x *Index) Without(excluded func(name string) bool) *Index {
 // has no trait that the user did not ask to include. It may read the file, so
 // call it from parallel workers.
 func (x *Index) Audits(f *File) bool {
-	return x.AuditsPath(f) && x.Traits(f)&^x.opts.Include == 0 && f.Readable()
+	if !x.AuditsPath(f) || x.Traits(f)&^x.opts.Include != 0 {
+		return false
+	}
+	if f.Language.IsCode() {
+		return f.hasText() // each family has limits of its own, and none for tokens
+	}
+	return f.Readable()
 }
 
 // AuditsPath is the part of [Index.Audits] that is known without reading f.
@@ -158,7 +164,8 @@ func (x *Index) Skipped() []Skip {
 	var skipped []Skip
 	for _, f := range x.files {
 		// An image that a search came upon was not passed over: it has no text to examine.
-		if reason := f.skipped.Load(); reason != nil && !x.Excluded(f.Path) && (f.Language != syntax.Unknown || *reason != binary) {
+		reason := cmp.Or(f.skipped.Load(), f.passedOver.Load())
+		if reason != nil && !x.Excluded(f.Path) && (f.Language != syntax.Unknown || *reason != binary) {
 			skipped = append(skipped, Skip{f.Path, *reason})
 		}
 	}
