@@ -10,10 +10,10 @@ import (
 // Go lets the heap double between collections. While it is small that makes for many, each of which
 // stops all cores twice. On a large repository it doubles an index that is nearly all still in use.
 const (
-	firstPercent    = 800      // of the 4 MB with which Go reckons before it has collected
-	leastHeadroom   = 32 << 20 // bytes by which a small heap may grow
-	headroomBytes   = 80 << 20 // how far any heap may grow, if that is no more than to double
-	headroomPercent = 25       // how far a large one may
+	firstPercent    = 800       // of the 4 MB with which Go reckons before it has collected
+	leastHeadroom   = 32 << 20  // bytes by which a small heap may grow
+	doublesUpTo     = 320 << 20 // bytes
+	headroomPercent = 20        // how far a large heap may grow
 )
 
 // limitHeadroom sets the collector's pace anew after each collection, unless the user has set it.
@@ -38,6 +38,7 @@ func limitHeadroom() {
 }
 
 func growthPercent(liveBytes uint64) int {
-	headroom := min(max(liveBytes, leastHeadroom), headroomBytes)
-	return int(min(firstPercent, max(headroomPercent, 100*headroom/max(liveBytes, 1))))
+	live := max(int64(liveBytes), 1)
+	headroom := min(max(live, leastHeadroom), doublesUpTo-live)
+	return int(min(firstPercent, max(headroomPercent, 100*headroom/live)))
 }

@@ -8,7 +8,7 @@ import (
 )
 
 // spillBytes is how much a spool gathers in memory. A commit hook stays well below it.
-const spillBytes = 256 << 10
+const spillBytes = 128 << 10
 
 // spool holds the records that wait to be added to a pack. A first run on a large
 // repository makes as many bytes of them as it reads, so most wait in a temporary file.

@@ -44,6 +44,7 @@ func abridge(src []byte, unread func(*declaration) []braces) abridgement {
 		return abridgement{text: src} // so that the parser can say what is wrong
 	}
 	var a abridgement
+	var kept [][]byte
 	var missing cut
 	done := int32(0)
 	for rest := buffer.Tokens; len(rest) > 0; {
@@ -54,8 +55,8 @@ func abridge(src []byte, unread func(*declaration) []braces) abridgement {
 				continue // what follows on the line would change its column
 			}
 			opener, closer := d.tokens[b.open], d.tokens[b.close]
-			a.text, done = append(a.text, src[done:opener.End]...), closer.Start
-			missing.offset = len(a.text)
+			kept, done = append(kept, src[done:opener.End]), closer.Start
+			missing.offset = int(opener.End) - missing.bytes
 			missing.bytes += int(closer.Start - opener.End)
 			missing.lines += bytes.Count(src[opener.End:closer.Start], []byte("\n"))
 			a.cuts = append(a.cuts, missing)
@@ -64,7 +65,7 @@ func abridge(src []byte, unread func(*declaration) []braces) abridgement {
 	if done == 0 {
 		return abridgement{text: src}
 	}
-	a.text = append(a.text, src[done:]...)
+	a.text = bytes.Join(append(kept, src[done:]), nil)
 	return a
 }
 

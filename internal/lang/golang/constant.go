@@ -18,19 +18,53 @@ type Constant struct {
 	Line, Column int
 }
 
-func (r *reader) plainConstant(g *ast.GenDecl, spec *ast.ValueSpec) (Constant, bool) {
+// isPlain reports whether a [Constant] can hold all that the spec says.
+func (r *reader) isPlain(g *ast.GenDecl, spec *ast.ValueSpec) bool {
 	if g.Tok != token.CONST || len(spec.Names) != 1 || len(spec.Values) != 1 || spec.Type != nil {
-		return Constant{}, false
+		return false
 	}
+	if cmp.Or(g.Doc, spec.Doc, spec.Comment) != nil || namesDefault(spec.Names[0].Name) {
+		return false
+	}
+	text := r.view(spec.Pos(), spec.End())
+	return len(text) < maxShownValue && r.size(spec.Values[0]) > 0 && !strings.Contains(text, "\n") && !strings.Contains(text, "iota")
+}
+
+func (r *reader) constant(spec *ast.ValueSpec) Constant {
 	name := spec.Names[0]
-	if cmp.Or(spec.Doc, spec.Comment) != nil || r.line(name.Pos()) != r.line(spec.End()) || namesDefault(name.Name) {
-		return Constant{}, false
+	return Constant{Name: name.Name, Value: r.text(spec.Values[0]), Line: r.line(name.Pos()), Column: r.column(name.Pos())}
+}
+
+// count returns how many plain constants a file declares, and how many other names but methods.
+func (r *reader) count(file *ast.File) (constants, others int) {
+	for _, d := range file.Decls {
+		switch d := d.(type) {
+		case *ast.FuncDecl:
+			if d.Recv == nil {
+				others++
+			}
+		case *ast.GenDecl:
+			plain, rest := r.countGroup(d)
+			constants, others = constants+plain, others+rest
+		}
 	}
-	value := r.text(spec.Values[0])
-	if g.Doc != nil || value == "" || len(value) >= maxShownValue || strings.Contains(value, "iota") {
-		return Constant{}, false
+	return constants, others
+}
+
+func (r *reader) countGroup(g *ast.GenDecl) (constants, others int) {
+	for _, spec := range g.Specs {
+		switch spec := spec.(type) {
+		case *ast.TypeSpec:
+			others++
+		case *ast.ValueSpec:
+			if r.isPlain(g, spec) {
+				constants++
+			} else {
+				others += len(spec.Names)
+			}
+		}
 	}
-	return Constant{Name: name.Name, Value: value, Line: r.line(name.Pos()), Column: r.column(name.Pos())}, true
+	return constants, others
 }
 
 func (c Constant) decl() decl.Decl {

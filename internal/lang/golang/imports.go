@@ -60,7 +60,7 @@ func (r importReader) readGo() {
 	}
 	r.goSurface(methods)
 	r.goDirectives()
-	r.Uses = imports.WordsOf(r.Names())
+	r.Uses = r.NameWords()
 }
 
 // goSurface adds the methods that are reached without naming anything in this file.
@@ -109,6 +109,10 @@ func (r importReader) goDirectives() {
 	preamble := r.Source[:r.At(0).Start]
 	if bytes.Contains(preamble, []byte("//go:build ")) || bytes.Contains(preamble, []byte("// +build ")) {
 		r.Traits |= imports.Conditional
+	}
+	// A search stops at each first byte of what it seeks, and a slash is rarer than a line end.
+	if !bytes.Contains(r.Source, []byte("/go:")) && !bytes.Contains(r.Source, []byte("xport ")) {
+		return
 	}
 	for _, directive := range []string{"\n//go:embed ", "\n//go:linkname ", "\n//go:generate ", "\n//export "} {
 		if bytes.Contains(r.Source, []byte(directive)) {

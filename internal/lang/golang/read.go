@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 
+	"audit/internal/intern"
 	"audit/internal/syntax"
 	"audit/internal/syntax/decl"
 )
@@ -87,6 +88,9 @@ func read(src []byte, short abridgement) (File, error) {
 	file, err := parser.ParseFile(fset, "", short.text, parser.ParseComments|parser.SkipObjectResolution)
 	r := reader{src: src, short: short, lines: fset.File(file.FileStart)}
 	r.File = File{Package: file.Name.Name, Broken: err != nil, Imports: Imports(file), Methods: map[string][]decl.Decl{}}
+	// A declaration takes 400 bytes and is kept for the whole run, so no list of them has room to spare.
+	constants, others := r.count(file)
+	r.Constants, r.Decls = slices.Grow(r.Constants, constants), slices.Grow(r.Decls, others)
 	for _, d := range file.Decls {
 		switch d := d.(type) {
 		case *ast.FuncDecl:
@@ -96,8 +100,6 @@ func read(src []byte, short abridgement) (File, error) {
 			r.group(d)
 		}
 	}
-	// A declaration takes 400 bytes and is kept for the whole run, so no list of them has room to spare.
-	r.Decls, r.Constants = slices.Clone(r.Decls), slices.Clone(r.Constants)
 	for receiver, methods := range r.Methods {
 		r.Methods[receiver] = slices.Clone(methods)
 	}
@@ -119,10 +121,13 @@ func (r *reader) offset(pos token.Pos) int {
 
 func (r *reader) size(n ast.Node) int { return r.offset(n.End()) - r.offset(n.Pos()) }
 
-func (r *reader) between(from, to token.Pos) string {
+// view returns source that must not be kept, or it would keep all the file in memory.
+func (r *reader) view(from, to token.Pos) string {
 	start := r.offset(from)
-	return string(r.src[start:max(start, r.offset(to))])
+	return intern.View(r.src[start:max(start, r.offset(to))])
 }
+
+func (r *reader) between(from, to token.Pos) string { return strings.Clone(r.view(from, to)) }
 
 func (r *reader) text(n ast.Node) string {
 	if n == nil {
@@ -222,8 +227,8 @@ func (r *reader) group(g *ast.GenDecl) {
 			if g.Tok == token.VAR || len(spec.Values) > 0 || previous == nil {
 				previous = spec
 			}
-			if c, ok := r.plainConstant(g, spec); ok {
-				r.Constants = append(r.Constants, c)
+			if r.isPlain(g, spec) {
+				r.Constants = append(r.Constants, r.constant(spec))
 			} else {
 				r.values(g, spec, previous, i)
 			}

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"audit/internal/intern"
 	"audit/internal/lang/tokens"
@@ -49,10 +50,13 @@ func (w Words) List() []string { return strings.Fields(string(w)) }
 
 // WordsOf returns the members of a set.
 func WordsOf(set map[string]bool) Words {
-	words := slices.AppendSeq(make([]string, 0, len(set)), maps.Keys(set))
+	return join(slices.AppendSeq(make([]string, 0, len(set)), maps.Keys(set)))
+}
+
+func join(words []string) Words {
 	slices.Sort(words)
 	if len(words) == 1 {
-		return Words(strings.Clone(words[0])) // it may be a part of the source, and would keep that in memory
+		return Words(strings.Clone(words[0])) // Join would return it as it is, a part of other memory
 	}
 	return Words(strings.Join(words, " "))
 }
@@ -173,9 +177,36 @@ func (r *Reader) Aliased(i int) (Name, int) {
 	return Name{Name: r.Text(i), As: r.Text(i)}, i + 1
 }
 
-// Names returns the identifiers in the body, as [Summary.Uses] has them.
+// Names returns the identifiers in the body.
 func (r *Reader) Names() map[string]bool {
-	names, source := map[string]bool{}, intern.View(r.Source)
+	names := map[string]bool{}
+	for name := range r.names {
+		names[name] = true
+	}
+	return names
+}
+
+var tables = sync.Pool{New: func() any { return new(intern.Table) }}
+
+// NameWords is [Reader.Names] as [Summary.Uses] has them.
+func (r *Reader) NameWords() Words {
+	const tokensPerNewName = 16
+	seen, _ := tables.Get().(*intern.Table)
+	defer tables.Put(seen)
+	seen.Reset(len(r.Tokens) / tokensPerNewName)
+	for name := range r.names {
+		seen.Add(name)
+	}
+	words := make([]string, seen.Len())
+	for i := range words {
+		words[i] = seen.Word(i)
+	}
+	return join(words)
+}
+
+// names yields each identifier in the body, with any dot that it follows.
+func (r *Reader) names(yield func(string) bool) {
+	source := intern.View(r.Source)
 	for i, t := range r.Tokens {
 		if t.Kind != lex.Ident || r.Roles[i] != Body {
 			continue
@@ -183,7 +214,8 @@ func (r *Reader) Names() map[string]bool {
 		if before := r.At(i - 1); before.Code == '.' && before.End == t.Start {
 			t.Start--
 		}
-		names[source[t.Start:t.End]] = true
+		if !yield(source[t.Start:t.End]) {
+			return
+		}
 	}
-	return names
 }

@@ -36,7 +36,7 @@ func (r importReader) readRust() {
 			}
 		}
 	}
-	r.Uses = imports.WordsOf(r.Names())
+	r.Uses = r.NameWords()
 }
 
 // rustItems reads the items of a file, or of the inline module at the given path.

@@ -13,7 +13,17 @@ const bytesPerToken = 5
 // since tokens take several times the room of their text.
 type Buffer struct{ Tokens []Token }
 
-var buffers = sync.Pool{New: func() any { return new(Buffer) }}
+// The few large files have buffers of their own, or soon every buffer would be as large.
+var small, large sync.Pool
+
+const mostSmall = 64 << 10 // tokens
+
+func poolFor(tokens int) *sync.Pool {
+	if tokens > mostSmall {
+		return &large
+	}
+	return &small
+}
 
 // Borrow is [Append] for a caller that needs the tokens only until it calls [Buffer.Release].
 func Borrow(lang syntax.Language, src []byte) *Buffer { return borrow(lang, src, false) }
@@ -22,18 +32,14 @@ func Borrow(lang syntax.Language, src []byte) *Buffer { return borrow(lang, src,
 func BorrowAll(lang syntax.Language, src []byte) *Buffer { return borrow(lang, src, true) }
 
 func borrow(lang syntax.Language, src []byte, comments bool) *Buffer {
-	b, _ := buffers.Get().(*Buffer)
-	if need := len(src) / bytesPerToken; cap(b.Tokens) < need {
-		b.Tokens = make([]Token, 0, need+need/2)
+	need := len(src) / bytesPerToken
+	b, _ := poolFor(need).Get().(*Buffer)
+	if b == nil || cap(b.Tokens) < need {
+		b = &Buffer{make([]Token, 0, max(mostSmall, need+need/2))} // pages that stay untouched cost nothing
 	}
 	b.Tokens = scan(b.Tokens[:0], lang, src, comments)
 	return b
 }
 
 // Release gives the memory back.
-func (b *Buffer) Release() {
-	const mostKept = 256 << 10 // tokens; the few files that have more would make every buffer as large
-	if cap(b.Tokens) <= mostKept {
-		buffers.Put(b)
-	}
-}
+func (b *Buffer) Release() { poolFor(cap(b.Tokens)).Put(b) }

@@ -7,6 +7,7 @@ import (
 	"go/printer"
 	"go/token"
 	"slices"
+	"strconv"
 	"strings"
 
 	"audit/detect/index"
@@ -127,12 +128,28 @@ func hollow(n ast.Node) {
 	case *ast.FuncLit:
 		n.Body.List = nil
 	case *ast.CompositeLit:
-		if array, ok := n.Type.(*ast.ArrayType); !ok || array.Len == nil {
-			n.Elts = nil
-		}
+		hollowLiteral(n)
 	case *ast.StructType:
 		n.Fields.List = slices.DeleteFunc(n.Fields.List, func(f *ast.Field) bool {
 			return len(f.Names) > 0 && !slices.ContainsFunc(f.Names, (*ast.Ident).IsExported)
 		})
 	}
+}
+
+// hollowLiteral keeps the elements only where their keys decide the length of an array.
+func hollowLiteral(literal *ast.CompositeLit) {
+	if array, ok := literal.Type.(*ast.ArrayType); ok {
+		if _, isCounted := array.Len.(*ast.Ellipsis); isCounted {
+			if slices.ContainsFunc(literal.Elts, hasKey) {
+				return
+			}
+			array.Len = &ast.BasicLit{Kind: token.INT, Value: strconv.Itoa(len(literal.Elts))}
+		}
+	}
+	literal.Elts = nil
+}
+
+func hasKey(element ast.Expr) bool {
+	_, ok := element.(*ast.KeyValueExpr)
+	return ok
 }
