@@ -58,7 +58,7 @@ func Open(ctx context.Context, root string, src Source, opts Options) (*Index, e
 
 	live, isLive := src.(liveSource)
 	if opts.Frugal && !isLive {
-		opts.shelf = newShelf()
+		opts.shelf = newShelf(len(entries))
 	}
 	x := &Index{root: root, opts: opts, files: make([]*File, len(entries)), byPath: make(map[string]*File, len(entries))}
 	// The files get options of their own, as a later snapshot that shares them must not keep this one alive.

@@ -18,7 +18,16 @@ type shelf struct {
 	file    func() *os.File // nil if there can be none
 }
 
-func newShelf() *shelf { return &shelf{file: sync.OnceValue(namelessFile)} }
+// manyFiles is the size of a tree whose text is sure to overflow, so that none of it is kept in memory.
+const manyFiles = 8000
+
+func newShelf(files int) *shelf {
+	s := &shelf{file: sync.OnceValue(namelessFile)}
+	if files >= manyFiles {
+		s.offered.Store(residentBytes)
+	}
+	return s
+}
 
 // namelessFile returns a file that goes with the last reference to it, even if the process is killed.
 func namelessFile() *os.File {

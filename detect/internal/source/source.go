@@ -94,6 +94,11 @@ func (v *Vocabulary) read() *traces {
 			all.add(word, trace{file: int32(i)})
 		}
 	}
+	// Few files are asked for their words again, and those come from the cache.
+	if v.index.Caches() {
+		wordsFact.Release(v.index)
+		dataWordsFact.Release(v.index)
+	}
 	return all
 }
 

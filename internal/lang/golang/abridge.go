@@ -31,10 +31,9 @@ func (a *abridgement) missingBefore(offset int) cut {
 	return a.cuts[n-1]
 }
 
-// WithoutBodies returns a file in which each function's body is empty. One with a syntax error stays whole.
-func WithoutBodies(src []byte) []byte {
-	return abridge(src, (*declaration).body).text
-}
+// Hollowed returns a file whose declarations have the same types, but no statements and few elements.
+// One with a syntax error stays whole.
+func Hollowed(src []byte) []byte { return abridge(src, (*declaration).withoutTypes).text }
 
 // abridge leaves out what unread returns for each declaration.
 func abridge(src []byte, unread func(*declaration) []braces) abridgement {
@@ -127,17 +126,35 @@ func (d *declaration) body() []braces {
 		return nil
 	}
 	last := d.outermost[len(d.outermost)-1:]
-	before := d.text(last[0].open - 1)
-	if before == "struct" || before == "interface" || last[0].close != len(d.tokens)-1 {
+	if d.isType(last[0]) || last[0].close != len(d.tokens)-1 {
 		return nil
 	}
 	return last
 }
 
+// withoutTypes returns the braces that bear on no type.
+func (d *declaration) withoutTypes() []braces {
+	if d.text(0) != "var" {
+		return d.body()
+	}
+	// The elements give [...]T its length.
+	if d.hasOutsideBraces(func(word string) bool { return word == "..." }) {
+		return nil
+	}
+	return slices.DeleteFunc(d.outermost, d.isType)
+}
+
+func (d *declaration) isType(b braces) bool {
+	return d.text(b.open-1) == "struct" || d.text(b.open-1) == "interface"
+}
+
 // withoutDefaults returns the braces in which [Read] can find nothing. It errs on the side of reading.
 func (d *declaration) withoutDefaults() []braces {
 	if d.text(0) == "var" {
-		return d.plainLiterals()
+		if d.hasOutsideBraces(namesDefault) {
+			return nil
+		}
+		return d.outermost
 	}
 	body := d.body()
 	if body == nil || d.mayConstruct() || d.maySet(body[0]) {
@@ -146,18 +163,18 @@ func (d *declaration) withoutDefaults() []braces {
 	return body
 }
 
-// plainLiterals returns all the braces of variables, unless one of them may hold defaults.
-func (d *declaration) plainLiterals() []braces {
+// hasOutsideBraces reports whether a token passes the test that stands before the last braces, and in none.
+func (d *declaration) hasOutsideBraces(test func(string) bool) bool {
 	from := 0
 	for _, b := range d.outermost {
 		for i := from; i < b.open; i++ {
-			if d.tokens[i].Kind == lex.Ident && namesDefault(d.text(i)) {
-				return nil
+			if test(d.text(i)) {
+				return true
 			}
 		}
 		from = b.close
 	}
-	return d.outermost
+	return false
 }
 
 func (d *declaration) mayConstruct() bool {

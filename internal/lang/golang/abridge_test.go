@@ -64,3 +64,10 @@ func TestAbridgedCorpus(t *testing.T) {
 		t.Errorf("%d cuts in %s: %v", cuts, *corpus, err)
 	}
 }
+
+func TestHollowedKeepsTypes(t *testing.T) {
+	const kept = "package p\nvar A = [...]int{\n1,\n}\nvar B = []struct {\nN int\n}{"
+	if got := string(Hollowed([]byte(kept + "\n{1},\n}\nfunc F() {\ng()\n}\n"))); got != kept+"}\nfunc F() {}\n" {
+		t.Errorf("got %q", got)
+	}
+}

@@ -10,12 +10,12 @@ import (
 	"audit/internal/syntax/decl"
 )
 
-// Constant is one that stands on a line as Name = Value, with no comment. Packages that bind an
-// operating system have a hundred thousand, so it takes an eighth of the memory of a [decl.Decl].
+// Constant is one that stands on a line as Name = Value. Packages that bind an operating
+// system have a hundred thousand, so it takes a sixth of the memory of a [decl.Decl].
 type Constant struct {
-	_            struct{} `cbor:",toarray"`
-	Name, Value  string
-	Line, Column int
+	_                struct{} `cbor:",toarray"`
+	Name, Value, Doc string
+	Line, Column     int
 }
 
 // isPlain reports whether a [Constant] can hold all that the spec says.
@@ -23,16 +23,19 @@ func (r *reader) isPlain(g *ast.GenDecl, spec *ast.ValueSpec) bool {
 	if g.Tok != token.CONST || len(spec.Names) != 1 || len(spec.Values) != 1 || spec.Type != nil {
 		return false
 	}
-	if cmp.Or(g.Doc, spec.Doc, spec.Comment) != nil || namesDefault(spec.Names[0].Name) {
+	if namesDefault(spec.Names[0].Name) {
 		return false
 	}
 	text := r.view(spec.Pos(), spec.End())
 	return len(text) < maxShownValue && r.size(spec.Values[0]) > 0 && !strings.Contains(text, "\n") && !strings.Contains(text, "iota")
 }
 
-func (r *reader) constant(spec *ast.ValueSpec) Constant {
+func (r *reader) constant(g *ast.GenDecl, spec *ast.ValueSpec) Constant {
 	name := spec.Names[0]
-	return Constant{Name: name.Name, Value: r.text(spec.Values[0]), Line: r.line(name.Pos()), Column: r.column(name.Pos())}
+	return Constant{
+		Name: name.Name, Value: r.text(spec.Values[0]), Doc: r.doc(spec.Doc, spec.Comment, g.Doc),
+		Line: r.line(name.Pos()), Column: r.column(name.Pos()),
+	}
 }
 
 // count returns how many plain constants a file declares, and how many other names but methods.
@@ -68,10 +71,12 @@ func (r *reader) countGroup(g *ast.GenDecl) (constants, others int) {
 }
 
 func (c Constant) decl() decl.Decl {
-	return decl.Decl{
+	d := decl.Decl{
 		Name: c.Name, Kind: decl.Constant, Line: c.Line, Column: c.Column, EndLine: c.Line, Public: token.IsExported(c.Name),
-		Signature: "const " + c.Name + " = " + c.Value, Value: c.Value,
+		Signature: "const " + c.Name + " = " + c.Value, Value: c.Value, Doc: c.Doc,
 	}
+	d.ReadMarks()
+	return d
 }
 
 func byPlace(a, b *decl.Decl) int { return cmp.Or(a.Line-b.Line, a.Column-b.Column) }

@@ -251,10 +251,13 @@ func (c *content) addFile(module *lang.Symbol, name string, file File) {
 }
 
 // isNews reports whether a constant says something that its twins for other platforms have not: that
-// the name is declared, that it is so more than once, or that its value varies.
+// the name is declared, that it is so more than once, that its value varies, or what its comment says.
 func (c *content) isNews(constant Constant) bool {
 	twins := c.twins[constant.Name]
-	return twins == nil || !c.varies[constant.Name] && twins[0].Value != constant.Value
+	if twins == nil || !c.varies[constant.Name] && twins[0].Value != constant.Value {
+		return true
+	}
+	return !slices.ContainsFunc(twins, func(twin *lang.Symbol) bool { return twin.Doc == constant.Doc })
 }
 
 // add files a member of the package under its name.

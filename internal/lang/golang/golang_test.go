@@ -107,3 +107,27 @@ func FuzzResolve(f *testing.F) {
 		}
 	})
 }
+
+func TestPlatformTwins(t *testing.T) {
+	r := golang.Of(indextest.Files{
+		"a.go": "package p\nconst Same = 1\nfunc F() {}\nconst Varies = 1\nconst Old = 1\n",
+		"b.go": "package p\nconst (\nSame = 1\nVaries = 1\nOld = 1\n)\n",
+		"c.go": "package p\nconst (\nSame = 1\nVaries = 2\n// Deprecated: gone.\nOld = 1\n)\n",
+	}.Open(t))
+	p := r.Package(".")
+	members, _ := r.Members(p)
+	var got []string
+	for _, m := range members {
+		got = append(got, m.Path+" "+m.Signature)
+	}
+	want := []string{
+		"a.go const Same = 1", "a.go func F()", "a.go const Varies = 1", "a.go const Old = 1",
+		"b.go const Same = 1", "b.go const Varies = 1", "b.go const Old = 1", "c.go const Varies = 2", "c.go const Old = 1",
+	}
+	if !slices.Equal(got, want) {
+		t.Errorf("members are %q, want %q", got, want)
+	}
+	if _, folds := r.Fold(p, "Varies"); folds || !r.Declared(p, "Old")[2].Deprecated {
+		t.Error("the third platform must count where it differs")
+	}
+}

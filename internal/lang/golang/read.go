@@ -111,6 +111,9 @@ type reader struct {
 	src   []byte
 	short abridgement // what was parsed
 	lines *token.File // of that
+
+	lastComment *ast.CommentGroup
+	lastDoc     string
 }
 
 // offset returns where a position is in the whole source.
@@ -145,12 +148,18 @@ func (r *reader) column(pos token.Pos) int { return r.lines.PositionFor(pos, fal
 
 func (r *reader) declare(kind decl.Kind, name *ast.Ident, whole ast.Node, docs ...*ast.CommentGroup) decl.Decl {
 	d := decl.Decl{Name: name.Name, Kind: kind, Line: r.line(name.Pos()), EndLine: r.line(whole.End()), Public: name.IsExported()}
-	if i := slices.IndexFunc(docs, func(doc *ast.CommentGroup) bool { return doc != nil }); i >= 0 {
-		d.Doc = strings.TrimSpace(docs[i].Text())
-	}
-	d.Column = r.column(name.Pos())
+	d.Doc, d.Column = r.doc(docs...), r.column(name.Pos())
 	d.ReadMarks()
 	return d
+}
+
+// doc returns the text of the first comment that is there.
+func (r *reader) doc(comments ...*ast.CommentGroup) string {
+	// That of a group serves each of its declarations.
+	if comment := cmp.Or(comments...); comment != r.lastComment {
+		r.lastComment, r.lastDoc = comment, strings.TrimSpace(comment.Text())
+	}
+	return r.lastDoc
 }
 
 // oneLine puts source on one line.
@@ -228,7 +237,7 @@ func (r *reader) group(g *ast.GenDecl) {
 				previous = spec
 			}
 			if r.isPlain(g, spec) {
-				r.Constants = append(r.Constants, r.constant(spec))
+				r.Constants = append(r.Constants, r.constant(g, spec))
 			} else {
 				r.values(g, spec, previous, i)
 			}

@@ -9,6 +9,7 @@ import (
 	"audit/detect/docdrift/internal/product"
 	"audit/detect/index"
 	"audit/detect/internal/source"
+	"audit/internal/intern"
 	"audit/internal/lang/cli"
 	"audit/internal/parallel"
 	"audit/internal/pattern"
@@ -30,16 +31,16 @@ var (
 	// As in "SHIP_" + name, f"SHIP_{name}" or "SHIP_%s".
 	openPrefix = pattern.Lazy("[\"'`]([A-Z][A-Z0-9_]*_)(?:[\"'`{%]|[$#]\\{)")
 	// As in SetEnvPrefix("ship"), env_prefix="ship_", Process("ship", &c), with_prefix("SHIP") or prefixed("SHIP_").
-	prefixSetting = pattern.Lazy(`(?i)(?:prefix|envconfig\.\w+|autoenv|DefaultEnvars|env\.Provider|yargs\S*\.env|^\s*\.env)\w*['"]?\s*` +
+	prefixSetting = pattern.Rare(`(?i)(?:prefix|envconfig\.\w+|autoenv|DefaultEnvars|env\.Provider|yargs\S*\.env|^\s*\.env)\w*['"]?\s*` +
 		`(?:[(=,]|:=?)[\s\w&=]{0,20}['"]([a-z][\w-]*?)_*['"]`)
 	// Libraries that give each setting a variable, under a prefix that we may not see.
-	buildsNames = pattern.Lazy(`AutomaticEnv|BaseSettings|DefaultEnvars|auto_envvar_prefix|envconfig\.|env\.Parse|envPrefix:|` +
+	buildsNames = pattern.Rare(`AutomaticEnv|BaseSettings|DefaultEnvars|auto_envvar_prefix|envconfig\.|env\.Parse|envPrefix:|` +
 		`Environment::|Env::(?:raw|prefixed)|envy::|[(,]\s*env\s*[,)]\s*(?:\]|\w+\s*=|long|short)`)
 )
 
 var tracesOf = index.Tracked(index.Fact[traces]{Name: "environment", Compute: func(f *index.File) (traces, error) {
 	t := traces{Names: map[string]int{}, Prefixes: map[string]int{}}
-	text := string(f.Text())
+	text := intern.View(f.Text())
 	if cli.Mentions(f.Text(), "env", "Env", "ENV", "BaseSettings") {
 		for i, line := range slices.Backward(strings.Split(text, "\n")) {
 			t.readLine(line, i+1)
@@ -51,14 +52,14 @@ var tracesOf = index.Tracked(index.Fact[traces]{Name: "environment", Compute: fu
 func (t *traces) readLine(line string, number int) {
 	if strings.Contains(line, "_") {
 		for word := range source.Split(line) {
-			if word[0] >= 'A' && word[0] <= 'Z' && word == strings.ToUpper(word) && variableShape().FindString(word) == word {
-				t.Names[word] = number
+			if isVariable(word) {
+				t.Names[strings.Clone(word)] = number // or it would keep its whole file in memory
 			}
 		}
 	}
-	if strings.Contains(line, "_") && strings.ContainsAny(line, "\"'`") {
+	if strings.Contains(line, "_") && mayOpenPrefix(line) {
 		for _, match := range openPrefix().FindAllStringSubmatch(line, -1) {
-			t.Prefixes[match[1]] = number
+			t.Prefixes[strings.Clone(match[1])] = number
 		}
 	}
 	if !cli.Mentions([]byte(line), "env", "Env", "ENV", "BaseSettings", ".with_prefix") {
@@ -70,6 +71,25 @@ func (t *traces) readLine(line string, number int) {
 	if buildsNames().MatchString(line) {
 		t.Prefixes[""] = number
 	}
+}
+
+// isVariable reports whether all of a word has the [variableShape], at a fraction of that pattern's cost.
+func isVariable(word string) bool {
+	isOther := func(c rune) bool { return c != '_' && (c < 'A' || c > 'Z') && (c < '0' || c > '9') }
+	if word[0] < 'A' || word[0] > 'Z' || strings.ContainsFunc(word, isOther) {
+		return false
+	}
+	return strings.IndexByte(word, '_') >= len("AB") && !strings.HasSuffix(word, "_")
+}
+
+// mayOpenPrefix spares most lines the search for an [openPrefix].
+func mayOpenPrefix(line string) bool {
+	for i := 1; i < len(line); i++ {
+		if line[i-1] == '_' && strings.Contains("\"'`{%$#", line[i:i+1]) {
+			return true
+		}
+	}
+	return false
 }
 
 func asPrefix(name string) string { return strings.ToUpper(strings.ReplaceAll(name, "-", "_")) + "_" }

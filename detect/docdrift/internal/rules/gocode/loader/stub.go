@@ -26,7 +26,7 @@ type stub struct {
 
 var stubs = index.Derived(index.Fact[stub]{Name: "go-stub", Compute: func(f *index.File) (stub, error) {
 	// The file's declarations report a syntax error.
-	file, _ := parser.ParseFile(token.NewFileSet(), "", golang.WithoutBodies(f.Text()), parser.SkipObjectResolution)
+	file, _ := parser.ParseFile(token.NewFileSet(), "", golang.Hollowed(f.Text()), parser.SkipObjectResolution)
 	prune(file)
 	literals := takeLiterals(file)
 	var source strings.Builder
