@@ -55,6 +55,10 @@ func (eff *effect) addCode(e *index.Edit, a index.Alteration) (unbounded string)
 		s.pending = s.pending[1:]
 		s.take(next)
 	}
+	// Whoever searched for a declaration's name is reached with the declaration. Of another text there is no telling.
+	if slices.ContainsFunc(a.Texts, func(text string) bool { return !eff.followed[step{text, toUsers}] }) {
+		return "the lines with some text"
+	}
 	if len(eff.near) > maxSteps {
 		return "many names"
 	}

@@ -19,7 +19,7 @@ import (
 type effect struct {
 	tree  *index.Index
 	files map[string]bool // whose own pages are affected
-	lost  []string        // see [lostWords]
+	taken
 
 	documents map[string]bool // that are edited, or read together with one that is
 	// outlines says that a link which does not hold may now do so, or get another suggestion, wherever it leads.
@@ -40,14 +40,14 @@ type effect struct {
 // lines are the first and last of a declaration.
 type lines struct{ first, last int }
 
-func newEffect(x *index.Index, lost []string) *effect {
+func newEffect(x *index.Index, t taken) *effect {
 	return &effect{
-		tree: x, lost: lost, files: map[string]bool{}, documents: map[string]bool{}, queries: map[claim.Query]bool{},
+		tree: x, taken: t, files: map[string]bool{}, documents: map[string]bool{}, queries: map[claim.Query]bool{},
 		names: map[string]bool{}, parts: map[string]bool{}, places: map[string][]lines{}, followed: map[step]bool{},
 	}
 }
 
-func (eff *effect) isEmpty() bool { return len(eff.files)+len(eff.lost) == 0 }
+func (eff *effect) isEmpty() bool { return len(eff.files)+len(eff.lost)+len(eff.fewer) == 0 }
 
 // addDocument adds the edit of a document, or else names what keeps that from being bounded.
 func (eff *effect) addDocument(e *index.Edit) (unbounded string) {
@@ -56,6 +56,7 @@ func (eff *effect) addDocument(e *index.Edit) (unbounded string) {
 		return "the title, front matter, labels or includes"
 	}
 	eff.addPart(e.After.Path)
+	eff.queries[claim.Query{Of: claim.OfDocumentOf, Word: e.After.Path}] = true
 	// Front matter can give a page any address.
 	eff.outlines = eff.outlines || after.Meta != nil || !slices.Equal(outlineOf(before), outlineOf(after))
 
@@ -159,6 +160,7 @@ type dependencies struct {
 	result
 	path     string
 	rules    []*claim.Rule
+	reasons  []*detect.Reason
 	mentions func() *mentions
 }
 
@@ -166,14 +168,14 @@ type dependencies struct {
 func (eff *effect) reaches(page dependencies) bool {
 	return eff.files[page.path] ||
 		slices.ContainsFunc(page.Asked, func(q claim.Query) bool { return eff.queries[q] }) ||
-		slices.ContainsFunc(page.Claims, func(c ruled) bool { return eff.reachesClaim(&c, page.rules[c.Rule]) }) ||
+		slices.ContainsFunc(page.Claims, func(c ruled) bool { return eff.reachesClaim(&c, page) }) ||
 		eff.reachesByName(page) ||
 		slices.ContainsFunc(eff.lost, func(word string) bool { return page.mentions().spells(word) || page.doubts(word) })
 }
 
 func (page dependencies) doubts(word string) bool { return hasField(page.Doubtful, word) }
 
-func (eff *effect) reachesClaim(c *ruled, rule *claim.Rule) bool {
+func (eff *effect) reachesClaim(c *ruled, page dependencies) bool {
 	switch {
 	case c.cites(eff.covers):
 		return true
@@ -181,7 +183,9 @@ func (eff *effect) reachesClaim(c *ruled, rule *claim.Rule) bool {
 		return false
 	case eff.members && c.Fault != nil && c.Fault.Category == claim.MissingSymbol && c.Fault.New == "":
 		return true // its proof may list what the owner does have
-	case len(eff.documents) == 0 || !isAboutLinks(rule):
+	case eff.isThinned(c, page):
+		return true
+	case len(eff.documents) == 0 || !isAboutLinks(page.rules[c.Rule]):
 		return false
 	case eff.outlines:
 		return true
@@ -194,6 +198,13 @@ func (eff *effect) reachesClaim(c *ruled, rule *claim.Rule) bool {
 		}
 	}
 	return false
+}
+
+// isThinned reports whether the claim was excused by a spelling in the source, of which a change takes some away.
+func (eff *effect) isThinned(c *ruled, page dependencies) bool {
+	reason := page.reasons[c.Reason]
+	isSpelled := reason != nil && reason.Name == claim.StillSpelled.Name
+	return isSpelled && slices.ContainsFunc(eff.fewer, func(word string) bool { return hasField(c.Claim.Text, word) })
 }
 
 var linkRules = links.Rules()

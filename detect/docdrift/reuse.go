@@ -176,7 +176,7 @@ func recall(ctx context.Context, in *detect.Input) (best *comparison, err error)
 			continue
 		}
 		c.doubtOutside(ctx)
-		if c.findStale(nil) && (best == nil || len(c.stale) < len(best.stale)) {
+		if c.findStale(taken{}) && (best == nil || len(c.stale) < len(best.stale)) {
 			best = c
 		}
 		if altered = cmp.Or(best, c).altered; best != nil && len(best.stale) == 0 {
@@ -195,7 +195,7 @@ func foresee(ctx context.Context, in *detect.Input, r *record) (c *comparison, e
 	if c, err = compare(ctx, in, r, in.Change.Trees[1], in.Change.Trees[0]); c == nil {
 		return nil, err
 	}
-	holds := c.findStale(lostWords(in.Change))
+	holds := c.findStale(takenBy(in.Change))
 	if altered = c.altered; !holds {
 		return nil, nil
 	}

@@ -70,11 +70,11 @@ func (c *comparison) doubtOutside(ctx context.Context) {
 	}
 }
 
-// findStale finds the pages that the edits, or the loss of some words in a change, can affect.
+// findStale finds the pages that the edits, or what a change takes away, can affect.
 // It reports false if the tree may even have other pages than the record.
-func (c *comparison) findStale(lost []string) bool {
+func (c *comparison) findStale(t taken) bool {
 	for n := range c.record.Layers {
-		stale, bounded := c.staleIn(n, lost)
+		stale, bounded := c.staleIn(n, t)
 		if !bounded && n == 0 {
 			return false
 		}
@@ -92,11 +92,11 @@ func (c *comparison) findStale(lost []string) bool {
 }
 
 // staleIn reports false if all of the layer's work may be affected.
-func (c *comparison) staleIn(n int, lost []string) (stale []int, bounded bool) {
+func (c *comparison) staleIn(n int, t taken) (stale []int, bounded bool) {
 	if c.drifts[n] == nil {
 		return nil, false
 	}
-	l, eff := &c.record.Layers[n], newEffect(c.tree, lost)
+	l, eff := &c.record.Layers[n], newEffect(c.tree, t)
 	for _, e := range l.newEdits(c.drifts[n]) {
 		if cause := c.add(eff, e); cause != "" {
 			c.altered = cause + " of " + e.After.Path
@@ -182,7 +182,7 @@ func (c *comparison) pages() *manual {
 
 func (c *comparison) dependenciesOf(i int, kept *results) dependencies {
 	return dependencies{
-		result: kept.Pages[i], path: c.manual.sheets[i].Path, rules: c.manual.rules,
+		result: kept.Pages[i], path: c.manual.sheets[i].Path, rules: c.manual.rules, reasons: kept.Reasons,
 		mentions: func() *mentions {
 			if c.mentions[i] == nil {
 				c.mentions[i] = mentionsOf(c.manual.pages[i])
@@ -193,7 +193,7 @@ func (c *comparison) dependenciesOf(i int, kept *results) dependencies {
 }
 
 func (c *comparison) isOnSomePage(word string) bool {
-	alone := newEffect(c.tree, nil)
+	alone := newEffect(c.tree, taken{})
 	alone.addWord(word)
 	return slices.ContainsFunc(c.record.Layers, func(l layer) bool {
 		kept, _ := l.Results.Get()
@@ -304,15 +304,28 @@ func (c *comparison) remainder() *record {
 	return r
 }
 
-// lostWords returns those that a change takes out of a file's code. The
-// rules that see the change ask for them, which no read of one tree shows.
-func lostWords(change *detect.Change) []string {
-	var lost []string
+// taken is what a change takes out of its files. The rules that see the change ask for it, which no read of one tree shows.
+type taken struct {
+	lost  []string // the words that a file's code no longer has
+	fewer []string // those that it has less often
+}
+
+func takenBy(change *detect.Change) (t taken) {
 	for _, name := range change.Paths {
 		before, after := change.Trees[0].File(name), change.Trees[1].File(name)
-		if source.Counts(after) {
-			lost = append(lost, source.Lost(before.Alone(), after.Alone())...)
+		if !source.Counts(after) {
+			continue
 		}
+		t.lost = append(t.lost, source.Lost(before.Alone(), after.Alone())...)
+		surplus := map[string]int{}
+		for word := range source.Split(string(before.Peek())) {
+			surplus[word]++
+		}
+		for word := range source.Split(string(after.Peek())) {
+			surplus[word]--
+		}
+		maps.DeleteFunc(surplus, func(_ string, n int) bool { return n <= 0 })
+		t.fewer = slices.AppendSeq(t.fewer, maps.Keys(surplus))
 	}
-	return lost
+	return t
 }

@@ -16,6 +16,7 @@ type Alteration struct {
 	Unbounded string // one that is not told below
 
 	Words        []string      // that were looked up, with another answer now
+	Texts        []string      // that were searched for, and stand on other lines now
 	Names        []string      // of the entries that differ in a [TrackedList]
 	Declarations []Declaration // the lists that differ in a [Tracked] fact
 	Local        bool          // a [Local] fact differs
@@ -158,7 +159,7 @@ func (e *Edit) Alteration() Alteration {
 		a.Unbounded = "the length"
 	case slices.ContainsFunc(d.Spans, e.touches):
 		a.Unbounded = "some lines"
-	case e.touches(span{0, 0}):
+	case e.Nearest(1) != 1:
 		a.Unbounded = "the first line" // which often stands for the whole file, and then must not move
 	}
 	e.askAll(d, &a, func(*Question) bool { return true })

@@ -85,11 +85,22 @@ func hasWord(text []byte, name string) bool {
 
 // LinesWith returns the lines that contain some text, each with a line end. For a search
 // it serves as well as all of the text, and far fewer edits affect it.
-func (f *File) LinesWith(text string) []byte { return []byte(linesWith(f, text)) }
+func (f *File) LinesWith(text string) []byte {
+	linesQuestion.Note(f, text)
+	defer f.noteTrouble("")
+	return linesWith(f.Unwatched().Text(), text)
+}
 
-var linesWith = Probe("the lines with some text", func(f *File, text string) string {
-	var lines []byte
-	for rest := f.Text(); text != ""; {
+var linesQuestion = register("the lines with some text", nil, func(e *Edit, texts Args, a *Alteration) reach {
+	altered := slices.DeleteFunc(slices.Clone(texts), func(text string) bool {
+		return bytes.Equal(linesWith(e.Before.Text(), text), linesWith(e.After.Text(), text))
+	})
+	a.Texts = append(a.Texts, altered...)
+	return reachIf(len(altered) > 0, bounded)
+})
+
+func linesWith(rest []byte, text string) (lines []byte) {
+	for text != "" {
 		at := bytes.Index(rest, []byte(text))
 		if at < 0 {
 			break
@@ -98,8 +109,8 @@ var linesWith = Probe("the lines with some text", func(f *File, text string) str
 		line, rest, _ = bytes.Cut(rest[bytes.LastIndexByte(rest[:at], '\n')+1:], []byte("\n"))
 		lines = append(append(lines, line...), '\n')
 	}
-	return string(lines)
-})
+	return lines
+}
 
 // Search returns the first of the lines from first to last on which some text starts, or 0.
 func (f *File) Search(text string, first, last int) int {

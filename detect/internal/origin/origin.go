@@ -147,7 +147,7 @@ func readOwners(x *index.Index) (o owners) {
 	sampled, strangers := 0, 0
 	for files := range slices.Chunk(code, 1+len(code)/sampleSize) {
 		sampled++
-		if name := holderOf(headOf(files[0])); name != nil && !o.include(name) {
+		if name := creditFact.Of(files[0]).holder; name != nil && !o.include(name) {
 			strangers++
 		}
 	}

@@ -82,11 +82,11 @@ func (m *Map) inLayout(page *index.File, id string) bool {
 var attributeValue = pattern.Lazy(`\b(?:title|label|name|heading|header)=["']([^"'\n]+)["']`)
 
 // hasTitle reports whether the words are the title of one of the page's tags, which may show it as a heading.
-func hasTitle(page *index.File, words string) bool {
+var hasTitle = index.Probe("the title of a tag", func(page *index.File, words string) bool {
 	return slices.ContainsFunc(attributeValue().FindAllSubmatch(page.Text(), -1), func(match [][]byte) bool {
 		return skeleton(string(match[1])) == words
 	})
-}
+})
 
 var idAttribute = pattern.Lazy(`\sid=["']([\w-]+)["']`)
 

@@ -47,7 +47,9 @@ func isGathered(page *claim.Page) bool {
 	}
 	copies := 0
 	for _, f := range paired[:sampled] {
-		if slices.ContainsFunc(originals[stemOf(f.Path)], func(original *index.File) bool { return repeats(f, original) }) {
+		if slices.ContainsFunc(originals[stemOf(f.Path)], func(original *index.File) bool {
+			return repeats(page.DocumentOf(f), page.DocumentOf(original))
+		}) {
 			copies++
 		}
 	}
@@ -55,14 +57,14 @@ func isGathered(page *claim.Page) bool {
 }
 
 // repeats reports whether a page has nearly all the paragraphs of another. It may have more.
-func repeats(page, original *index.File) bool {
+func repeats(page, original *document.Document) bool {
 	const nearlyAll = 0.8
 	known := map[string]bool{}
-	for _, b := range page.Document().Blocks {
+	for _, b := range page.Blocks {
 		known[b.Text] = true
 	}
 	shared, total := 0, 0
-	for _, b := range original.Document().Blocks {
+	for _, b := range original.Blocks {
 		if b.Kind != document.Paragraph {
 			continue
 		}

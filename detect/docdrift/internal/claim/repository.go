@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"audit/detect/index"
+	"audit/internal/document"
 )
 
 // Repository is the snapshot whose pages are being judged. Each page and each [Shared]
@@ -37,7 +38,7 @@ type Change struct {
 type Query struct {
 	_    struct{} `cbor:",toarray"`
 	Of   Topic
-	Word string
+	Word string // or a path
 }
 
 // Topic is what a [Query] asks.
@@ -50,6 +51,7 @@ const (
 	OfNames
 	OfPathsWith
 	OfPagesWith
+	OfDocumentOf
 )
 
 func (r *Repository) root() *Repository {
@@ -83,6 +85,12 @@ func (r *Repository) Pages() []*Page {
 func (r *Repository) Documents() []*Page {
 	r.note(Query{Of: OfDocuments})
 	return r.root().documents()
+}
+
+// DocumentOf reads another document. The caller is judged again after any edit of it.
+func (r *Repository) DocumentOf(f *index.File) *document.Document {
+	r.note(Query{Of: OfDocumentOf, Word: f.Path})
+	return f.Document()
 }
 
 // Files returns the file of each page. The index notes what is read of them, so a tracked fact keeps the caller's result.
