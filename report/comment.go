@@ -55,12 +55,7 @@ func (p page) linkedFindings(r *Report) {
 		f, repeats := entry[0], entry[1:]
 		item := fmt.Sprintf("- **%s** %s: %s<br>%s · %s\n", f.Severity, link(f),
 			inert.Markdown(clip(f.Summary, summaryLength)), inert.Markdown(clip(f.Proposal, summaryLength)), inert.Markdown(f.ID))
-		for _, again := range repeats[:min(len(repeats), briefRepeats)] {
-			item += fmt.Sprintf("  - also %s · %s\n", link(again), inert.Markdown(again.ID))
-		}
-		if more := len(repeats) - briefRepeats; more > 0 {
-			item += fmt.Sprintf("  - and %d more\n", more)
-		}
+		item += linkedRepeats(repeats, link)
 		if len(item) > room {
 			break
 		}
@@ -72,6 +67,18 @@ func (p page) linkedFindings(r *Report) {
 		fmt.Fprintf(p, "- and %d more\n", len(pending)-shown)
 	}
 	fmt.Fprintln(p)
+}
+
+// linkedRepeats lists the first of an entry's further lines, and counts the rest.
+func linkedRepeats(repeats []*ledger.Finding, link func(*ledger.Finding) string) string {
+	var list strings.Builder
+	for _, f := range repeats[:min(len(repeats), briefRepeats)] {
+		fmt.Fprintf(&list, "  - also %s · %s\n", link(f), inert.Markdown(f.ID))
+	}
+	if more := len(repeats) - briefRepeats; more > 0 {
+		fmt.Fprintf(&list, "  - and %d more\n", more)
+	}
+	return list.String()
 }
 
 // sureFixes gives a patch, and no suggested changes: GitHub takes those only on lines
