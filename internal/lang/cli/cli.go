@@ -6,6 +6,7 @@ package cli
 import (
 	"bytes"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -41,11 +42,13 @@ type Set struct {
 type Flag struct {
 	Names   []string   // with their dashes, aliases included
 	Default lang.Value // null if there is none to rely on
-	Set     Set
-	Local   bool // only the command that names its Set, and those below that one, take it
-	Hidden  bool // or deprecated: no list of flags owes it an entry
-	Line    int
-	Text    string // the declaration, shortened to one line
+	// Advertised is the number that its help text, or a parser that no reader knows, seems to give as the default, or null.
+	Advertised lang.Value
+	Set        Set
+	Local      bool // only the command that names its Set, and those below that one, take it
+	Hidden     bool // or deprecated: no list of flags owes it an entry
+	Line       int
+	Text       string // the declaration, shortened to one line
 }
 
 // Command is a program or one of its subcommands.
@@ -74,9 +77,17 @@ const (
 
 var unadvertised = pattern.Lazy(`(?i)deprecat|\bhid(?:e|den|eHelp)\b|\bsuppress\b|\binternal\b|\bexperimental\b`)
 
+var advertisedDefault = pattern.Lazy(`[\[(][dD]efault:? (\d+(?:\.\d+)?)[\])]`)
+
 // NewFlag returns a flag, still without names, that has the given declaration.
 func NewFlag(line int, declaration string) Flag {
-	return Flag{Line: line, Text: oneLine(declaration), Hidden: unadvertised().MatchString(declaration)}
+	flag := Flag{Line: line, Text: oneLine(declaration), Hidden: unadvertised().MatchString(declaration)}
+	if match := advertisedDefault().FindStringSubmatch(declaration); match != nil {
+		if number, err := strconv.ParseFloat(match[1], 64); err == nil {
+			flag.Advertised = lang.Value{Kind: lang.Number, Number: number}
+		}
+	}
+	return flag
 }
 
 // Add records the flag, unless it has no name.

@@ -17,7 +17,9 @@ func flagDefaultRule() *claim.Rule {
 		Name: "flag-default", Severity: detect.Medium,
 		Summary: "A flag's default is not the one that the program declares.",
 		Doc: "\"`--retries`: how often to try. Defaults to `5`\", where the code has `Int(\"retries\", 3, ...)`. " +
-			"The default may also stand in a table's column, below the flag's heading or in a quoted help text.",
+			"The default may also stand in a table's column, below the flag's heading or in a quoted help text. " +
+			"If the declaration has no default, a constant such as `DEFAULT_RETRIES` or a number in its help text stands in, " +
+			"and the finding is low.",
 		Abstains: []*detect.Reason{claim.UnknownOwner, claim.UnknownValue},
 	}, statedDefaults, judgeDefault)
 }
@@ -112,21 +114,56 @@ func judgeDefault(page *claim.Page, d statedDefault) claim.Ruling {
 	declared := s.program.declarationsOf(m.Text)
 	actual := declared[0].Default
 	differ := slices.ContainsFunc(declared, func(f flag) bool { return f.Default != actual })
-	if differ || actual.Kind == lang.Null {
+	switch {
+	case differ:
 		return claim.Abstain(claim.UnknownValue)
-	}
-	if !d.stated.Contradicts(actual) {
+	case actual.Kind == lang.Null:
+		return judgeIndirectDefault(page, d, declared)
+	case !d.stated.Contradicts(actual):
 		return claim.Holds(declared[0].path, declared[0].Line)
 	}
+	return claim.False(d.fault(actual, declared[0].proof()))
+}
+
+// judgeIndirectDefault rules on a flag that gets its default after it is parsed. Its help text
+// or a constant of its name may still say what that is.
+func judgeIndirectDefault(page *claim.Page, d statedDefault, declared []flag) claim.Ruling {
+	name := bare(declared[0].longName())
+	var values []lang.Value
+	var at claim.Proof
+	for _, f := range declared {
+		if f.Advertised.Kind != lang.Null {
+			values, at = append(values, f.Advertised), f.proof()
+		}
+	}
+	if value, constant, ok := product.NamedDefault(page.Index, name, declared[0].path); ok {
+		values, at = append(values, value), constant
+	}
+	if values = slices.Compact(values); len(values) != 1 {
+		return claim.Abstain(claim.UnknownValue)
+	}
+	actual := values[0]
+	switch {
+	case !d.stated.Contradicts(actual):
+		return claim.Holds(at.Path, at.Line)
+	case product.GivesValue(page.Index, name, d.Text):
+		return claim.Abstain(claim.UnknownValue)
+	}
+	fault := d.fault(actual, at)
+	fault.Severity = detect.Low
+	return claim.False(fault)
+}
+
+func (d statedDefault) fault(actual lang.Value, at claim.Proof) claim.Fault {
 	if actual.Kind == lang.String {
 		actual = claim.Literal(actual.Text)
 	}
-	return claim.False(claim.Fault{
-		Category: claim.DefaultDrift, Subject: m.Text + " default",
-		Summary: fmt.Sprintf("%s defaults to %s, not %s", m.Text, claim.Show(actual), d.stated.Text),
-		Proof:   []claim.Proof{declared[0].proof()},
+	return claim.Fault{
+		Category: claim.DefaultDrift, Subject: d.flag.Text + " default",
+		Summary: fmt.Sprintf("%s defaults to %s, not %s", d.flag.Text, claim.Show(actual), d.stated.Text),
+		Proof:   []claim.Proof{at},
 		New:     strings.Trim(claim.Show(actual), `"`),
-	})
+	}
 }
 
 // sectionNames reports whether the section names the program on the way to the line.

@@ -8,6 +8,7 @@ import (
 	"audit/detect/docdrift/internal/product"
 	"audit/internal/document"
 	"audit/internal/pattern"
+	"audit/internal/syntax"
 )
 
 // mention is a flag that stands without the name of its program.
@@ -41,7 +42,7 @@ func mentionsOf(page *claim.Page) []mention {
 		blocks := page.Document().Blocks
 		for i := range blocks {
 			switch b := &blocks[i]; {
-			case mayBeShell(b):
+			case mayBeShell(b), isUsage(b):
 				found = append(found, helpEntries(b)...)
 			case len(b.Rows) > 1:
 				found = append(found, tableMentions(b)...)
@@ -155,6 +156,13 @@ func tableMentions(table *document.Block) []mention {
 		}
 	}
 	return found
+}
+
+var usageLine = pattern.Lazy(`(?im)^usage:`)
+
+// isUsage recognises what --help prints under a label of the author's own.
+func isUsage(b *document.Block) bool {
+	return b.Kind == document.Code && !syntax.LanguageNamed(b.Lang).IsCode() && strings.Contains(b.Text, " --") && usageLine().MatchString(b.Text)
 }
 
 // helpEntries reads the options in a copy of what --help prints.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -12,6 +13,7 @@ import (
 	"audit/detect/index"
 	"audit/detect/internal/source"
 	"audit/internal/intern"
+	"audit/internal/lang"
 	"audit/internal/lang/cli"
 	"audit/internal/parallel"
 	"audit/internal/pattern"
@@ -24,6 +26,8 @@ type spellings struct {
 	Whole  map[string]int `index:"lines"` // what a string holds alone: "--port", "port", or each name in "p|port="
 	Keys   map[string]int `index:"lines"` // of objects whose value is an object, as in port: {type: "string"}
 	Noted  map[string]int `index:"lines"` // flags in comments
+	// Defaults are the numbers beside a name, as in define("port", default=80), by its flag. It is 0 if they differ.
+	Defaults map[string]float64
 }
 
 var (
@@ -36,7 +40,7 @@ var (
 const maxWhole = 60
 
 var spellingsOf = index.Tracked(index.Fact[spellings]{Name: "cli-spellings", Compute: func(f *index.File) (spellings, error) {
-	s := spellings{map[string]int{}, map[string]int{}, map[string]int{}, map[string]int{}}
+	s := spellings{map[string]int{}, map[string]int{}, map[string]int{}, map[string]int{}, map[string]float64{}}
 	text := f.Text()
 	all := lex.BorrowAll(f.Language, text)
 	defer all.Release()
@@ -48,6 +52,8 @@ var spellingsOf = index.Tracked(index.Fact[spellings]{Name: "cli-spellings", Com
 			noteFlags(s.Noted, intern.View(t.Text(text)), line)
 		case t.Kind == lex.String || t.Kind == lex.Directive:
 			s.noteString(intern.View(t.Text(text)), line)
+		case string(t.Text(text)) == "default":
+			s.noteDefault(text, tokens, i)
 		case t.Kind == lex.Ident && f.Language.IsScript() && i+2 < len(tokens) && tokens[i+1].Code == ':' && tokens[i+2].Code == '{':
 			s.Keys[cli.Kebab(string(t.Text(text)))] = line
 		}
@@ -67,6 +73,44 @@ func (s spellings) noteString(literal string, line int) {
 			s.Whole[strings.Clone(name)] = line
 		}
 	}
+}
+
+// noteDefault reads `default: 3` or `default=3` at a token. It is that of the key before
+// the enclosing brace, or else of the first string within the brackets.
+func (s spellings) noteDefault(text []byte, tokens []lex.Token, at int) {
+	const reach = 80 // tokens in one option's description
+	word := func(i int) string {
+		if i < 0 || i >= len(tokens) {
+			return ""
+		}
+		return intern.View(tokens[i].Text(text))
+	}
+	number, err := strconv.ParseFloat(word(at+2), 64)
+	if err != nil || word(at+1) != ":" && word(at+1) != "=" || !slices.Contains([]string{",", ")", "}"}, word(at+3)) {
+		return
+	}
+	name, depth := "", 0
+	for i := at - 1; i >= max(0, at-reach) && depth >= 0; i-- {
+		switch word(i) {
+		case ")", "]", "}":
+			depth++
+		case "(", "[", "{":
+			depth--
+		}
+		if depth == 0 && tokens[i].Kind == lex.String {
+			name = word(i)
+		} else if depth < 0 && word(i-1) == ":" {
+			name = word(i - 2)
+		}
+	}
+	if depth >= 0 || name == "" || len(name) > maxWhole {
+		return
+	}
+	flag := cli.Dashed(cli.Kebab(strings.Trim(name, "\"'`-")))
+	if earlier, twice := s.Defaults[flag]; twice && earlier != number {
+		number = 0
+	}
+	s.Defaults[flag] = number
 }
 
 func noteFlags(into map[string]int, text string, line int) {
@@ -354,8 +398,12 @@ func asFlags(names map[string]int, documented map[string]bool) (flags map[string
 }
 
 func (p *program) addAll(f *index.File, flags map[string]int) {
+	defaults := spellingsOf.Of(f).Defaults
 	for name, line := range flags {
 		spelled := cli.Flag{Names: []string{name}, Hidden: true, Line: line, Text: name}
+		if number, ok := defaults[name]; ok {
+			spelled.Advertised = lang.Value{Kind: lang.Number, Number: number}
+		}
 		p.flags[name] = append(slices.Clip(p.flags[name]), flag{spelled, f.Path})
 	}
 }

@@ -19,7 +19,7 @@ func defaultRule() *claim.Rule {
 		Summary: "A configuration key's default is not the one that the schema or the code gives it.",
 		Doc: "A table of keys has `30` in its column of defaults for `timeout`, where the JSON Schema has `\"default\": 60`. " +
 			"Without a schema, the default is the field's initialiser or its `default` tag, " +
-			"or the value in a table of defaults such as `DEFAULTS = {...}`.",
+			"the value in a table of defaults such as `DEFAULTS = {...}`, or a constant such as `DefaultTimeout`.",
 		Abstains: []*detect.Reason{claim.UnknownValue},
 	}, statedDefaults, judgeDefault)
 }
@@ -45,7 +45,7 @@ type statedDefault struct {
 func statedDefaults(page *claim.Page) []statedDefault {
 	var found []statedDefault
 	seen := map[int]bool{} // lines
-	add := func(k key, actual func() (lang.Value, claim.Proof)) {
+	add := func(k key, actual func(stated string) (lang.Value, claim.Proof)) {
 		if k.about == "" || seen[k.Line] {
 			return
 		}
@@ -56,18 +56,18 @@ func statedDefaults(page *claim.Page) []statedDefault {
 		}
 		d := statedDefault{key: k, stated: stated}
 		d.Line, d.Text = k.Line+strings.Count(k.about[:stated.Offset], "\n"), strings.Trim(stated.Text, `"'`)
-		d.actual, d.at = actual()
+		d.actual, d.at = actual(d.Text)
 		found = append(found, d)
 	}
 	for _, k := range schemaKeys(page) {
-		add(k.key, func() (lang.Value, claim.Proof) {
+		add(k.key, func(string) (lang.Value, claim.Proof) {
 			return k.schema.defaultOf(k.path), claim.Proof{Path: k.schema.file.Path, Line: k.schema.line(k.path), Says: "declares " + k.dotted()}
 		})
 	}
 	for _, o := range objectsOf(page) {
 		for _, k := range o.keys {
 			if s := o.listedSetting(k); s != nil {
-				add(k, func() (lang.Value, claim.Proof) { return s.defaultValue(), s.proof() })
+				add(k, func(stated string) (lang.Value, claim.Proof) { return s.defaultFor(page, stated) })
 			}
 		}
 	}
@@ -75,6 +75,18 @@ func statedDefaults(page *claim.Page) []statedDefault {
 		found = append(found, slices.DeleteFunc(describedDefaults(page), func(d statedDefault) bool { return seen[d.Line] })...)
 	}
 	return found
+}
+
+// defaultFor returns the setting's own default, or else that of a constant named for it, unless the code has the stated one too.
+func (s *setting) defaultFor(page *claim.Page, stated string) (lang.Value, claim.Proof) {
+	if own := s.defaultValue(); own.Kind != lang.Null {
+		return own, s.proof()
+	}
+	named, at, ok := product.NamedDefault(page.Index, s.field.Name, s.file.Path)
+	if !ok || claim.Literal(stated) != named && product.GivesValue(page.Index, s.field.Name, stated) {
+		return lang.Value{}, s.proof()
+	}
+	return named, at
 }
 
 // listedSetting returns the setting that a key of a list stands for, if the list is of a type that is decoded.
