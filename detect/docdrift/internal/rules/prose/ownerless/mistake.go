@@ -3,6 +3,7 @@ package ownerless
 import (
 	"slices"
 
+	"audit/detect/docdrift/internal/claim"
 	"audit/detect/docdrift/internal/product"
 )
 
@@ -38,8 +39,8 @@ func (e *examiner) showMistake(u *unknown, n near, f fit) signs {
 	switch {
 	case f.isLoose(), f.lacksReceiver():
 		return nil
-	case u.excuse == otherForm && (f.entries < several || e.manual.has(n.name)):
-		return nil // unless the entries around are spelled as the source has them
+	case u.excuse == otherForm && !e.isSpelledAsInSource(n, f):
+		return nil
 	}
 	var shown signs
 	if n.difference.isSlight() {
@@ -55,6 +56,14 @@ func (e *examiner) showMistake(u *unknown, n near, f fit) signs {
 	return append(signs{{true, closeness, n.difference.String()}}, shown...)
 }
 
+// isSpelledAsInSource reports whether the page writes names as the source does, so that it derives none from another form.
+func (e *examiner) isSpelledAsInSource(n near, f fit) bool {
+	if e.manual.has(n.name) {
+		return n.difference.isSlight() && e.isOnPage(n.name)
+	}
+	return f.entries >= several
+}
+
 // showSlightMistake asks only that the page be about the name, or about its file.
 func (e *examiner) showSlightMistake(u *unknown, n near, f fit) signs {
 	isOnPage := e.isOnPage(n.name)
@@ -67,12 +76,16 @@ func (e *examiner) showSlightMistake(u *unknown, n near, f fit) signs {
 		return nil // a mistake is seldom made on many pages
 	case f.mayBeData() && (n.difference == plural || !isOnPage && f.siblings <= several || e.isGivenAsString(u.word)):
 		return nil
+	case (n.difference == wordForm || n.difference == letter) && f.hasUnrelatedReceiver():
+		return nil // any object may have such a member
+	case n.difference == wordOrder && !isCapitalised(u.word) && len(claim.Words(u.word)) < manyWords:
+		return nil // text makes labels of two words in either order
 	case n.difference == plural && e.isInflected(u, n, f):
 		return nil
 	}
 	return append(f.ties(), signs{
 		{isOnPage, 1, "the page has both"},
-		{f.siblings >= several, 1, "its file declares the names around"},
+		{f.siblings >= several, 1, amongNames},
 		{f.called && f.isNamedLikeFile(), 1, receiverOfFile},
 	}...)
 }
@@ -111,6 +124,7 @@ const (
 	takenFromUs    = "the page takes it from the repository"
 	amongEntries   = "its file declares the entries around"
 	receiverOfFile = "its receiver goes with the file"
+	amongNames     = "its file declares the names around"
 	amongMembers   = "its file declares the receiver's other members"
 )
 

@@ -41,7 +41,7 @@ func namesOf(x *index.Index) *names {
 		n.patterns = sync.OnceValue(func() patterns { return patternsOf(maps.Keys(n.declared())) })
 		n.parts = byPart.Of(n.Vocabulary)
 		n.inUse = source.Over(x, slices.DeleteFunc(slices.Clone(x.Files()), func(f *index.File) bool {
-			return !source.Counts(f) || !f.Language.IsCode() || isOffered(x, f)
+			return !source.Counts(f) || !f.Language.IsCode() || isShipped(x, f)
 		}))
 		return n
 	})
@@ -94,7 +94,7 @@ var (
 
 func (n *names) readDeclared() map[string][]declared {
 	files := slices.DeleteFunc(slices.Clone(n.index.Files()), func(f *index.File) bool {
-		return !f.Language.IsCode() || !isOffered(n.index, f)
+		return !f.Language.IsCode() || !isShipped(n.index, f)
 	})
 	// The work is bounded, and its result is shared by runs with different contexts.
 	found, _ := parallel.Map(context.Background(), files, declarationsFact.Of)
@@ -109,8 +109,8 @@ func (n *names) readDeclared() map[string][]declared {
 
 var sampleFolder = pattern.Lazy(`(?i)(?:^|[/_-])(?:examples?|samples?|bench\w*|demos?|snippets|playground|docs?|website)/`)
 
-// isOffered reports whether what a file declares is on offer, as it is not in one that tests or shows the library.
-func isOffered(x *index.Index, f *index.File) bool {
+// isShipped reports whether what a file declares is on offer, as it is not in one that tests or shows the library.
+func isShipped(x *index.Index, f *index.File) bool {
 	return x.AuditsPath(f) && !sampleFolder().MatchString(f.Path)
 }
 

@@ -213,6 +213,11 @@ func (f fit) isNamedLikeFile() bool {
 	return len(f.receiver) > minStem && strings.Contains(lettersOf(stem), lettersOf(f.receiver))
 }
 
+// hasUnrelatedReceiver reports whether an example has the word after something that nothing ties to the declaring file.
+func (f fit) hasUnrelatedReceiver() bool {
+	return f.example && f.member && f.members == 0 && !f.isOurs && !f.isNamedLikeFile()
+}
+
 // lacksReceiver reports whether an example calls the word by itself, as it could not call the declaration.
 func (f fit) lacksReceiver() bool {
 	return f.example && f.called && !f.member && !f.isOurs && f.declared.Member

@@ -5,21 +5,24 @@ import (
 	"strings"
 
 	"audit/detect/docdrift/internal/claim"
+	"audit/detect/docdrift/internal/product"
 	"audit/detect/internal/source"
 )
 
-// No sign of a rename is proof, so they are added up. The weights were fitted on 94 repositories,
-// to tell 2,300 planted renames from the other unknown words of their manuals.
+// No sign of a rename is proof, so they are added up. The weights were fitted on 130 repositories,
+// to tell some 3,000 planted renames from the other unknown words of their manuals.
 const (
 	weak, strong    = 1, 2
-	renameThreshold = 10
-	// maxTraceWeight is the most that [examiner.keepsTrace] and [examiner.isInUse] give.
-	maxTraceWeight = 3*strong + weak
+	renameThreshold = 14
+	// maxLateWeight is the most that the signs give for which other files must be read.
+	maxLateWeight = 5 * strong
 )
 
 const (
 	// fewRivals is the number of names with one pattern, such as get*, from which it says little.
 	fewRivals = 3
+	// fewNames is the number of declarations up to which a file seldom has a like name by chance.
+	fewNames = 15
 	// linesBefore and linesAfter take in a declaration's comment and the start of its body.
 	linesBefore, linesAfter = 6, 5
 )
@@ -49,14 +52,15 @@ func (e *examiner) showRename(u *unknown, n near, f fit) signs {
 	case f.key && !f.defines && !f.example: // a label in a signature
 		return nil
 	}
-	shown := slices.Concat(e.standsWithFile(f), e.isOnlyMatch(u, n, f), e.isPresented(u, f), e.isAmongOurs(u, f))
-	if shown.weight()+maxTraceWeight < renameThreshold {
+	shown := slices.Concat(e.standsWithFile(f), isUnlikelyChance(n, f), e.isOffered(u, f), e.isAmongOurs(u, f))
+	if shown.weight()+maxLateWeight < renameThreshold {
 		return nil // its file is not worth reading
 	}
-	shown = append(shown, e.keepsTrace(u.word, f.declared)...)
-	if shown.weight()+weak == renameThreshold {
-		shown = append(shown, e.isInUse(n.name))
+	shown = append(shown, e.keepsTrace(f)...)
+	if shown.weight()+strong < renameThreshold {
+		return nil // nor are the tests
 	}
+	shown = append(shown, sign{e.inUse.InCode(n.name), strong, "tests or examples use it"})
 	if shown.weight() < renameThreshold {
 		return nil
 	}
@@ -65,45 +69,37 @@ func (e *examiner) showRename(u *unknown, n near, f fit) signs {
 
 // standsWithFile asks whether the word stands where the names of the declaring file do.
 func (e *examiner) standsWithFile(f fit) signs {
-	return signs{
-		{f.isOurs, strong, takenFromUs},
-		{f.members > 0 || f.isNamedLikeFile(), weak, receiverOfFile},
-		{f.entries >= several && f.members == 0, weak, amongEntries},
-		{f.siblings >= several, weak, "its file declares the names around"},
-		{e.isDeclaredBeside(f), weak, "one of its neighbours is declared beside it"},
-	}
+	inFile := declarationsFact.Of(f.declared.file)
+	i := slices.IndexFunc(inFile, func(d declaration) bool { return d.Name == f.declared.Name })
+	beside := inFile[max(0, i-besideReach):min(len(inFile), i+besideReach+1)]
+	isBesideNeighbour := slices.ContainsFunc(beside, func(d declaration) bool { return e.neighbours(f.at).has(d.Name) })
+	return append(f.ties(), signs{
+		{f.ours, strong, "it links to the reference"},
+		{f.siblings > 0, min(f.siblings, several) * weak, amongNames},
+		{isBesideNeighbour, strong, "one of its neighbours is declared beside it"},
+	}...)
 }
 
-func (e *examiner) isDeclaredBeside(f fit) bool {
-	all := declarationsFact.Of(f.declared.file)
-	i := slices.IndexFunc(all, func(d declaration) bool { return d.Name == f.declared.Name })
-	neighbours := e.neighbours(f.at)
-	return slices.ContainsFunc(all[max(0, i-besideReach):min(len(all), i+besideReach+1)], func(d declaration) bool {
-		return neighbours.has(d.Name)
-	})
-}
-
-// isOnlyMatch asks how likely the likeness is to be chance.
-func (e *examiner) isOnlyMatch(u *unknown, n near, f fit) signs {
-	isLong := areLong(u.word, n.name)
+// isUnlikelyChance asks whether other names are as like the word.
+func isUnlikelyChance(n near, f fit) signs {
+	isLong := areLong(f.Text, n.name)
 	// Fields and keys are many, and text has labels of its own for values. Capitals may be any program's variable.
-	isField := f.declared.Kind == value && (!isCapitalised(u.word) || strings.ToUpper(u.word) == u.word && (!isLong || !f.defines))
+	isField := f.declared.Kind == value && (!isCapitalised(f.Text) || strings.ToUpper(f.Text) == f.Text && (!isLong || !f.defines))
+	inFile := slices.DeleteFunc(slices.Clone(declarationsFact.Of(f.declared.file)), func(d declaration) bool { return !isCodeLike(d.Name) })
 	return signs{
-		{n.rivals < fewRivals, strong, "few names are as like it"},
-		{isLong, weak, "they share several words"},
+		{n.rivals < fewRivals, weak, "few names are as like it"},
+		{len(inFile) <= fewNames, weak, "the file declares few"},
+		{isLong, strong, "they share several words"},
 		{present: isField, weight: -strong},
 	}
 }
 
-// isPresented asks whether the manual offers the word to the reader, rather than merely using it.
-func (e *examiner) isPresented(u *unknown, f fit) signs {
+// isOffered asks whether the manual offers the word to the reader, rather than merely using it.
+func (e *examiner) isOffered(u *unknown, f fit) signs {
 	inText := e.anyUse(u, func(at use) bool { return !at.example })
-	hasEntry := e.anyUse(u, func(at use) bool { return at.defines })
 	return signs{
 		{inText, weak, "the text names it"},
-		{hasEntry || e.manual.topics(u.word) > 1, weak, "it has an entry, or stands on other pages"},
-		{f.called, weak, "it is called"},
-		{present: !inText && !f.isOurs && (!f.member || !f.called), weight: -weak},
+		{f.example && (inText || f.isOurs || f.member && f.called), weak, "an example uses it"},
 		{present: u.excuse == claim.ReadersOwn, weight: -weak},
 	}
 }
@@ -114,26 +110,58 @@ func (e *examiner) isAmongOurs(u *unknown, f fit) signs {
 	unknown := members.count(func(name string) bool { return name != u.word && !e.Has(name) })
 	known := members.count(func(name string) bool { return len(e.declared()[name]) > 0 })
 	return signs{
-		{f.strangers == 0, weak, "the source has all the names around"},
-		{e.mostlyOurs, weak, "the source has nearly all of the page's"},
+		{f.strangers == 0, strong, "the source has all the names around"},
+		{e.mostlyOurs, strong, "the source has nearly all of the page's"},
 		{present: unknown > known, weight: -strong},
 	}
 }
 
 // keepsTrace asks whether the declaring file has what a rename leaves behind.
-func (e *examiner) keepsTrace(word string, d declared) signs {
-	lost, _ := differingWords(word, d.Name)
-	nearby := partsOf(source.Split(d.file.Lines(max(1, d.Line-linesBefore), d.Line+linesAfter)))
-	hasOldName := strings.Contains(lettersOf(d.file.Path), lettersOf(word)) ||
-		slices.ContainsFunc(e.spellings.Under(lettersOf(word)), d.file.HasWord)
+func (e *examiner) keepsTrace(f fit) signs {
+	d := f.declared
+	lost, _ := differingWords(f.Text, d.Name)
+	nearby := d.file.Lines(max(1, d.Line-linesBefore), d.Line+linesAfter)
+	hasOldName := strings.Contains(lettersOf(d.file.Path), lettersOf(f.Text)) ||
+		slices.ContainsFunc(e.spellings.Under(lettersOf(f.Text)), d.file.HasWord)
+	// A word such as "at" or "to" is in every file.
+	isTelling := len(lost[0]) >= minStem
 	return signs{
 		{hasOldName, strong, "the file has the old name in another form"},
 		{hasPart(d.file, lost[0]), strong, "the file has the word " + lost[0]},
-		{nearby[lost[0]], strong, "so has the declaration"},
+		{isTelling && partsOf(source.Split(nearby))[lost[0]], strong, "so has the declaration"},
+		{wordsInCommon(e.passage(f.Line), nearby) >= manyWords, strong, "the passage has the words of the declaration"},
 	}
 }
 
-// isInUse asks whether the name is on offer, as what tests and examples use is.
-func (e *examiner) isInUse(name string) sign {
-	return sign{e.inUse.InCode(name), weak, "tests or examples use it"}
+// passage returns the text of a line, with that just before and after.
+func (e *examiner) passage(line int) string {
+	const before, after = 1, 3
+	isNear := func(other int) bool { return line-before <= other && other <= line+after }
+	doc := e.page.Document()
+	var text []string
+	for in := range product.Texts(doc.Blocks[max(0, doc.At(line-before)) : doc.At(line+after)+1]) {
+		at, _ := in.Place(0)
+		for part := range strings.Lines(in.Text) {
+			if isNear(at) {
+				text = append(text, part)
+			}
+			at++
+		}
+	}
+	return strings.Join(text, " ")
+}
+
+// wordsInCommon counts the distinct words of two texts, but for the short ones that any have.
+func wordsInCommon(a, b string) int {
+	inA, common := map[string]bool{}, 0
+	for word := range source.Split(a) {
+		inA[word] = len(word) >= maxShortWord
+	}
+	for word := range source.Split(b) {
+		if inA[word] {
+			inA[word] = false
+			common++
+		}
+	}
+	return common
 }
