@@ -63,6 +63,9 @@ func judgeParam(page *claim.Page, r remark) claim.Ruling {
 	if language.IsScript() && fault.New == "" && (r.describesKeys(page, undescribed) || counterpart == "" && r.describesInside(page)) {
 		return claim.Abstain(openParameters)
 	}
+	if language == syntax.Python && fault.New == "" && r.describesAttribute(page) {
+		return claim.Abstain(openParameters)
+	}
 	if fault.New == "" && counterpart != "" && !strings.HasPrefix(r.Text, "<") {
 		fault.New, fault.Proposal = counterpart, ""
 	}
@@ -93,6 +96,22 @@ func (r remark) counterpart(undescribed []string) string {
 	return declared[at]
 }
 
+// describesAttribute reports whether a class's docstring gives none of its constructor's parameters,
+// and the class has an attribute of this name. Such a class is set up by deriving from it.
+func (r remark) describesAttribute(page *claim.Page) bool {
+	s := scopeAt(page, r.Line, "", "")
+	if len(s.owners) == 0 || s.owners[0].Kind != decl.Type || s.owners[0].Name != r.Owner.Name() || r.describesAny() {
+		return false
+	}
+	attributes, _ := s.member(s.owners[0], r.Text)
+	return len(attributes) > 0
+}
+
+// describesAny reports whether the comment has one of its function's parameters.
+func (r remark) describesAny() bool {
+	return slices.ContainsFunc(r.Params, func(p comment.Param) bool { return slices.Contains(r.Owner.Params, p.Name.Text) })
+}
+
 // describesKeys reports whether a script's comment gives, in place of one object, several names that its file uses.
 func (r remark) describesKeys(page *claim.Page, undescribed []string) bool {
 	isSpelled := func(name string) bool { return source.CodeContains(page.File, " "+name+" ") }
@@ -117,13 +136,7 @@ func (r remark) describesInside(page *claim.Page) bool {
 		}
 		return false
 	}
-	if inBody(r.Text) {
-		return true
-	}
-	if slices.ContainsFunc(r.Params, func(p comment.Param) bool { return slices.Contains(r.Owner.Params, p.Name.Text) }) {
-		return false
-	}
-	return slices.ContainsFunc(r.Params, func(p comment.Param) bool { return inBody(p.Name.Text) })
+	return inBody(r.Text) || !r.describesAny() && slices.ContainsFunc(r.Params, func(p comment.Param) bool { return inBody(p.Name.Text) })
 }
 
 // usualBody is how many lines are taken for the body of a function whose end is unknown.

@@ -266,10 +266,11 @@ func (s *scope) judgeOwnerless(ref document.Reference, names []string) (claim.Ru
 		return claim.NotOne(), proved // the sentence needs a plural
 	}
 	meant, likeness := s.nearest(name)
-	if isDirective(ref.Role) && ref.Class == "" && len(names) == 1 && likeness != claim.Unlike {
+	isLikeOurs := likeness != claim.Unlike || s.language == syntax.Python && isConstant(name) && s.isInOurWords(name)
+	if isDirective(ref.Role) && ref.Class == "" && len(names) == 1 && isLikeOurs {
 		return s.nowhere(name, meant, likeness).Guessing("this project's names"), likely
 	}
-	if s.language == syntax.Java && ref.Role == comment.Link && beginsAlike(name, meant) && s.mustBeImported(name) {
+	if s.language == syntax.Java && ref.Role == comment.Link && (beginsAlike(name, meant) && s.mustBeImported(name) || s.extendsOurType(name)) {
 		return s.nowhere(name, meant, likeness), likely
 	}
 	if s.language == syntax.Python && isSphinxRole(ref.Role) && (s.isNear(name, meant) || s.isInOurWords(name)) {
@@ -277,7 +278,7 @@ func (s *scope) judgeOwnerless(ref document.Reference, names []string) (claim.Ru
 		if examples.ViewOf(s.page).Declares(name) {
 			return claim.Abstain(claim.ReadersOwn), proved
 		}
-		return s.nowhere(name, meant, likeness).Guessing("this project's names"), likely
+		return s.nowhere(name, meant, likeness), likely
 	}
 	// The platforms of Java and JavaScript have thousands of names, and many are like ours.
 	needsTypo := ref.Role == comment.NamedType || s.language == syntax.Java || s.language.IsScript()
@@ -309,6 +310,13 @@ func isSphinxRole(role string) bool {
 // beginsAlike reports whether two names are close and share their first word. Every framework has a FooFactory.
 func beginsAlike(name, meant string) bool {
 	return isClose(name, meant) && claim.Words(name)[0] == claim.Words(meant)[0]
+}
+
+// extendsOurType reports whether the name is that of a type of ours with one more word, as its builder's would be.
+func (s *scope) extendsOurType(name string) bool {
+	words := claim.Words(name)
+	stem := name[:max(0, strings.LastIndex(strings.ToLower(name), words[len(words)-1]))]
+	return len(s.owners) > 0 && s.resolver.Resolve(s.owners[0], stem) != nil
 }
 
 var wildcardImport = pattern.Lazy(`(?m)^import [\w. ]+\*;`)
