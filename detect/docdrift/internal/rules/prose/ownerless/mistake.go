@@ -78,7 +78,7 @@ func (e *examiner) showSlightMistake(u *unknown, n near, f fit) signs {
 		return nil
 	case (n.difference == wordForm || n.difference == letter) && f.hasUnrelatedReceiver():
 		return nil // any object may have such a member
-	case n.difference == wordOrder && !isCapitalised(u.word) && len(claim.Words(u.word)) < manyWords:
+	case n.difference == wordOrder && !f.called && !isCapitalised(u.word) && len(claim.Words(u.word)) < manyWords:
 		return nil // text makes labels of two words in either order
 	case n.difference == plural && e.isInflected(u, n, f):
 		return nil

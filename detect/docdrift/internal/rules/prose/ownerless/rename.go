@@ -99,6 +99,7 @@ func (e *examiner) isOffered(u *unknown, f fit) signs {
 	inText := e.anyUse(u, func(at use) bool { return !at.example })
 	return signs{
 		{inText, weak, "the text names it"},
+		{f.defines && f.called, weak, "an entry gives its call"},
 		{f.example && (inText || f.isOurs || f.member && f.called), weak, "an example uses it"},
 		{present: u.excuse == claim.ReadersOwn, weight: -weak},
 	}
