@@ -16,6 +16,7 @@ import (
 type Paths struct {
 	x     *index.Index
 	roots func() map[string][]string
+	files sync.Map // from a folder and a module to the *index.File
 }
 
 // PathsOf returns the snapshot's paths.
@@ -31,6 +32,16 @@ func PathsOf(x *index.Index) *Paths {
 // "pkg.mod", ".sibling" or "..". A package gives its __init__.py. The result is
 // nil for what the workspace does not hold, and for a namespace package.
 func (ps *Paths) File(from, module string) *index.File {
+	key := [2]string{from[:strings.LastIndexByte(from, '/')+1], module}
+	stored, known := ps.files.Load(key)
+	if !known {
+		stored, _ = ps.files.LoadOrStore(key, ps.resolve(from, module))
+	}
+	f, _ := stored.(*index.File)
+	return f
+}
+
+func (ps *Paths) resolve(from, module string) *index.File {
 	dotted := strings.TrimLeft(module, ".")
 	rel := strings.ReplaceAll(dotted, ".", "/")
 	if dots := len(module) - len(dotted); dots > 0 {
