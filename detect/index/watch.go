@@ -226,7 +226,7 @@ func (f *File) noteTrouble(problem string) {
 func (x *Index) Watch() *Index {
 	w := &Index{
 		root: x.root, opts: x.opts, files: make([]*File, len(x.files)), byPath: make(map[string]*File, len(x.files)),
-		excluded: x.excluded, dirs: x.dirs, watch: &indexWatch{plain: x},
+		excluded: x.excluded, dirs: x.dirs, stored: x.stored, watch: &indexWatch{plain: x},
 	}
 	files, watches := make([]File, len(x.files)), make([]fileWatch, len(x.files))
 	for i, f := range x.files {

@@ -47,18 +47,18 @@ const wordMark = "\x00"
 type Groups struct {
 	*Grouping
 	words *Vocabulary
-	all   func() *filing
+	under func() func(key string) []string
 }
 
 // Of groups the words in the vocabulary's code, when they are first asked about. A grouping serves one vocabulary of a snapshot.
 func (g *Grouping) Of(v *Vocabulary) *Groups {
-	return &Groups{Grouping: g, words: v, all: sync.OnceValue(func() *filing { return file(v.all(), g.keysOf) })}
+	return &Groups{Grouping: g, words: v, under: sync.OnceValue(func() func(string) []string { return v.all().filed(g) })}
 }
 
 // Has reports whether any word has the key.
 func (g *Groups) Has(key string) bool {
-	for word := range g.all().under(key) {
-		return g.words.InCode(word)
+	if words := g.under()(key); len(words) > 0 {
+		return g.words.InCode(words[0])
 	}
 	g.asked.NoteAll(g.words.index, key)
 	return false
@@ -66,16 +66,16 @@ func (g *Groups) Has(key string) bool {
 
 // Under returns the words that have the key, sorted.
 func (g *Groups) Under(key string) []string {
-	return g.noted(g.asked, key, slices.Collect(g.all().under(key)))
+	return g.noted(g.asked, key, g.under()(key))
 }
 
 // OneEditFrom returns, sorted, the words whose key differs from this one by a letter that is added, dropped,
 // changed or swapped with the next. Keys must be in lower case.
 func (g *Groups) OneEditFrom(key string) []string {
 	var words []string
-	all := g.all()
+	under := g.under()
 	for edited := range editsOf(key, letters) {
-		words = slices.AppendSeq(words, all.under(string(edited)))
+		words = append(words, under(string(edited))...)
 	}
 	return g.noted(g.nearby, key, words)
 }

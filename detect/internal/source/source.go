@@ -22,13 +22,23 @@ import (
 type Vocabulary struct {
 	index *index.Index
 	files []*index.File
-	all   func() *traces
+	all   func() patched
+	name  string // under which a session keeps the traces
 }
 
 // traces has a trace for each word, by its number.
 type traces struct {
 	words intern.Table
 	of    []trace
+
+	source  []Words  // of each file; only in a session
+	filings sync.Map // from a *Grouping to func() *filing
+}
+
+func (t *traces) filingBy(g *Grouping) *filing {
+	stored, _ := t.filings.LoadOrStore(g, sync.OnceValue(func() *filing { return file(t, g.keysOf) }))
+	get, _ := stored.(func() *filing)
+	return get()
 }
 
 func (t *traces) find(word string) (trace, bool) {
@@ -56,13 +66,15 @@ type trace struct {
 // Of returns the snapshot's vocabulary, which is read when it is first asked about.
 func Of(x *index.Index) *Vocabulary {
 	return index.Shared(x, func(x *index.Index) *Vocabulary {
-		return Over(x, slices.DeleteFunc(slices.Clone(x.Files()), func(f *index.File) bool { return !Counts(f) }))
+		v := Over(x, slices.DeleteFunc(slices.Clone(x.Files()), func(f *index.File) bool { return !Counts(f) }))
+		v.name = "all"
+		return v
 	})
 }
 
 // Over returns the vocabulary of some files, each of which [Counts].
 func Over(x *index.Index, files []*index.File) *Vocabulary {
-	v := &Vocabulary{index: x, files: files}
+	v := &Vocabulary{index: x, files: files, name: "some"}
 	v.all = sync.OnceValue(v.read)
 	return v
 }
@@ -82,9 +94,15 @@ func Counts(f *index.File) bool {
 // for language models is prose, and the rest is drawn.
 var notSource = pattern.Lazy(`(?i)[.-]lock(?:$|b|\.)|^(?:llms|change|history|news)[\w-]*(?:\.txt)?$|\.(?:sum|map|patch|diff|pot?|svg|png|jpe?g|gif|webp|ico|pdf|woff2?|ttf|mp4|[1-8])$`)
 
-func (v *Vocabulary) read() *traces {
+func (v *Vocabulary) read() patched {
+	const kept = "vocabulary"
 	// The work is bounded, and its result is shared by runs with different contexts.
 	words, _ := parallel.Map(context.Background(), v.files, wordsIn)
+	if v.index.InSession() {
+		if all, ok := index.Kept[traces](v.index, kept, v.name).patch(words); ok {
+			return all
+		}
+	}
 	all := new(traces)
 	for i, w := range words {
 		for word := range w.Code() {
@@ -94,12 +112,16 @@ func (v *Vocabulary) read() *traces {
 			all.add(word, trace{file: int32(i)})
 		}
 	}
+	if v.index.InSession() {
+		all.source = words
+		index.Keep(v.index, kept, v.name, all)
+	}
 	// Few files are asked for their words again, and those come from the cache.
 	if v.index.Caches() {
 		wordsFact.Release(v.index)
 		dataWordsFact.Release(v.index)
 	}
-	return all
+	return patched{traces: all}
 }
 
 // Has reports whether the word stands anywhere in the source, comments included.

@@ -42,7 +42,10 @@ var (
 
 // changed returns the words that came or went.
 func changed(e *index.Edit, part func(Words) iter.Seq[string]) []string {
-	before, after := wordsIn(e.Before), wordsIn(e.After)
+	return differing(wordsIn(e.Before), wordsIn(e.After), part)
+}
+
+func differing(before, after Words, part func(Words) iter.Seq[string]) []string {
 	if before == after {
 		return nil
 	}
