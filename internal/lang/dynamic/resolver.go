@@ -23,7 +23,7 @@ type Rules interface {
 	Follow(s *lang.Symbol) []*lang.Symbol
 	// Calls returns the signatures by which s can be called, or none if unsure.
 	Calls(s *lang.Symbol) []*lang.Symbol
-	// Bodies returns what may implement a signature that is declared apart from its code.
+	// Bodies returns what may implement a signature: the code of a declaration file, or a method's overrides.
 	Bodies(signature *lang.Symbol) []*lang.Symbol
 	// WithBody returns a function together with what its body says, if that was left unread.
 	WithBody(function *lang.Symbol) *lang.Symbol
@@ -185,7 +185,7 @@ func (r *Resolver) Calls(s *lang.Symbol) []*lang.Symbol {
 	return r.rules.Calls(s)
 }
 
-// Bodies returns the functions that may implement a signature in a declaration file,
+// Bodies returns the functions that may implement a signature,
 // and that may take more than it says. It searches the package's source.
 func (r *Resolver) Bodies(signature *lang.Symbol) []*lang.Symbol {
 	signature = r.begin(signature)

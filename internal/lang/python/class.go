@@ -218,8 +218,36 @@ func (r *rules) Calls(s *symbol) []*symbol {
 	})
 }
 
-// Bodies finds none, as a module's source is read in preference to its stub.
-func (r *rules) Bodies(*symbol) []*symbol { return nil }
+// Bodies returns what subclasses put in the place of a method.
+func (r *rules) Bodies(method *symbol) []*symbol {
+	if method.Kind != decl.Method || method.Name == "__init__" {
+		return nil
+	}
+	var found []*symbol
+	for f := range r.Mentioning(r.topFolder(method), method.Name, isPython) {
+		for _, class := range r.globals(r.module(f.Path)).Symbols {
+			own := r.Named(r.Own(class), method.Name)
+			if class == method.Owner || class.Kind != decl.Type || len(own) == 0 {
+				continue
+			}
+			if classes, _ := r.lineage(class); slices.Contains(classes, method.Owner) {
+				found = append(found, r.Calls(own[0])...)
+			}
+		}
+	}
+	return found
+}
+
+func isPython(f *index.File) bool { return f.Language == syntax.Python }
+
+// topFolder returns the folder of the outermost package that holds a declaration.
+func (r *rules) topFolder(s *symbol) string {
+	dir := path.Dir(s.Path)
+	for dir != "." && r.Index.File(path.Dir(dir)+"/__init__.py") != nil {
+		dir = path.Dir(dir)
+	}
+	return dir
+}
 
 // forwarded replaces **kwargs by the parameters of the one function that receives them.
 func (r *rules) forwarded(function *symbol) *symbol {
@@ -314,11 +342,7 @@ func (r *rules) MayHave(owner *symbol, name string) bool {
 	if owner.Kind == decl.Type && r.readsByName(owner, name) || r.isStubOfNative(owner, name) {
 		return true
 	}
-	dir := path.Dir(owner.Path)
-	for dir != "." && r.Index.File(path.Dir(dir)+"/__init__.py") != nil {
-		dir = path.Dir(dir)
-	}
-	for f := range r.Mentioning(dir, name, func(f *index.File) bool { return f.Language == syntax.Python }) {
+	for f := range r.Mentioning(r.topFolder(owner), name, isPython) {
 		if assignsFromOutside(f.LinesWith(name), name) {
 			return true
 		}

@@ -66,6 +66,10 @@ func (j *judge) checkKeyword(c call, a use.Argument, signatures []*symbol) bool 
 		}
 		names = append(names, paramNames(s)...)
 	}
+	if taker == nil && !open {
+		taker = j.bodyTaking(c, signatures[0], a.Text)
+		open = taker != nil
+	}
 	on := c.callee.guess
 	switch {
 	case taker != nil:
@@ -89,6 +93,24 @@ func (j *judge) checkKeyword(c call, a use.Argument, signatures []*symbol) bool 
 		j.rule(checked.Option, a.Word, claim.Abstain(claim.OpenOwner), on)
 	}
 	return open
+}
+
+// bodies returns what may run in place of a signature. An object that the example constructs is of no subclass.
+func (j *judge) bodies(c call, signature *symbol) []*symbol {
+	if receiver := c.callee.receiver; j.syntax == syntax.Python && (receiver == nil || !receiver.instance || receiver.exact) {
+		return nil
+	}
+	return j.Bodies(signature)
+}
+
+// bodyTaking returns one of a signature's bodies that declares the keyword, or nil.
+func (j *judge) bodyTaking(c call, signature *symbol, keyword string) *symbol {
+	for _, body := range j.bodies(c, signature) {
+		if slices.Contains(paramNames(body), keyword) {
+			return body
+		}
+	}
+	return nil
 }
 
 func paramNames(s *symbol) []string {
@@ -124,9 +146,9 @@ func (j *judge) checkCount(c call, signatures []*symbol) {
 	given := len(c.positional())
 	distance := func(s *symbol) int { return max(len(s.Params)-given, given-len(s.Params)) }
 	nearest := slices.MinFunc(signatures, func(a, b *symbol) int { return distance(a) - distance(b) })
-	// A declaration file can lag behind the code, which then has the extra parameter.
+	// A declaration file can lag behind the code, and a subclass can take more than its base.
 	if given > len(nearest.Params) {
-		bodies := j.Bodies(nearest)
+		bodies := j.bodies(c, nearest)
 		if i := slices.IndexFunc(bodies, fits); i >= 0 {
 			j.rule(checked.Arguments, c.Word, claim.Holds(bodies[i].Path, bodies[i].Line), c.callee.guess)
 			return

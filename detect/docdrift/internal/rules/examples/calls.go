@@ -67,6 +67,7 @@ func (j *judge) signatures(callee value) []*symbol {
 // result returns what a call gives.
 func (j *judge) result(callee value, signatures []*symbol, constructs bool) value {
 	if object := instanceOf(named(holders(callee)...)); object.known() && !callee.instance {
+		object.exact = true
 		return object.resting(callee.guess)
 	}
 	var receiver value

@@ -64,10 +64,10 @@ func (j *judge) submodule(dotted use.Word) {
 	}
 }
 
-// importsStandIn reports whether the example takes a name such as MyStore from a module, which is then the reader's too.
+// importsStandIn reports whether the example takes a name such as MyStore or NewStore from a module, which is then the reader's too.
 func (j *judge) importsStandIn(module string) bool {
 	return slices.ContainsFunc(j.example.Imports, func(i use.Imported) bool {
-		return i.From == module && i.Name != "*" && claim.Placeholder(i.Name)
+		return i.From == module && i.Name != "*" && (claim.Placeholder(i.Name) || claim.Words(i.Name)[0] == "new")
 	})
 }
 

@@ -15,6 +15,7 @@ type value struct {
 	symbols  []*symbol // the declarations that it names: overloads, or a class and its namespace
 	typ      lang.Type // with its arguments; it may be another library's that holds one of ours
 	instance bool      // it is an object of the type in symbols, not the type itself
+	exact    bool      // and was constructed, so that it is of no subclass
 	pending  bool      // it must be awaited first
 	manager  bool      // it must be entered by a with statement first
 	carried  bool      // an earlier example bound it, or none did

@@ -129,6 +129,7 @@ type observation struct {
 	Noun     string         `cbor:",omitempty"` // what the example takes that member for
 	Bare     bool           `cbor:",omitempty"` // the call is a statement, and lacks all its arguments
 	Needs    int            `cbor:",omitempty"` // how many
+	Receiver string         `cbor:",omitempty"` // what stands before the dot
 	Category claim.Category `cbor:",omitempty"`
 	Subject  string         `cbor:",omitempty"`
 	Summary  string         `cbor:",omitempty"`
@@ -158,7 +159,7 @@ func (p *page) prove(o observation, all []observation) {
 			Proof: []claim.Proof{claim.Declares(s)}, Proposal: o.Proposal,
 		})
 	}
-	if pkg := golang.PackageOf(s); !p.isNamed(pkg, &p.fences[o.Fence]) {
+	if pkg := golang.PackageOf(s); !p.isImported(pkg, &p.fences[o.Fence]) {
 		ruling.Guess = "uses of the package " + pkg.Import
 	}
 	if ruling.Outcome == detect.False {

@@ -23,7 +23,9 @@ func (p *page) doubt(o observation, fault *claim.Fault, all []observation) *dete
 		return OnlyNamed
 	case o.isTopLevel() && p.codeUses(pkg, o.Text):
 		return product.UsedInCode
-	case fault.Sure || p.isNamed(pkg, &p.fences[o.Fence]):
+	case o.Absent && len(o.Names) > 0 && p.somePackageHas(o.Receiver, o.Text):
+		return claim.UnknownOwner // a variable hides the package that is meant
+	case fault.Sure || p.isImported(pkg, &p.fences[o.Fence]):
 		return nil
 	case p.qualifiers[pkg.Name].own == pkg:
 		if reason := p.doubtPackage(o, pkg, fault); reason != nil {
@@ -76,11 +78,12 @@ func (p *page) codeUses(pkg *lang.Symbol, name string) bool {
 	})
 }
 
-// isNamed reports whether a fence imports the package, or stands in one of its comments.
-func (p *page) isNamed(pkg *lang.Symbol, f *fence) bool {
-	isImported := slices.ContainsFunc(f.Imports, func(i imported) bool { return p.resolver.Imported(i.Path) == pkg })
-	isOwnComment := p.Content != nil && path.Dir(p.Path) == pkg.Path
-	return isImported || isOwnComment
+func (p *page) isImported(pkg *lang.Symbol, f *fence) bool {
+	return slices.ContainsFunc(f.Imports, func(i imported) bool { return p.resolver.Imported(i.Path) == pkg })
+}
+
+func (p *page) somePackageHas(qualifier, name string) bool {
+	return slices.ContainsFunc(p.packagesNamed(qualifier), func(pkg *lang.Symbol) bool { return p.resolver.Member(pkg, name) != nil })
 }
 
 // doubtPackage asks whether the example means another package of the same name.
@@ -98,6 +101,8 @@ func (p *page) doubtPackage(o observation, pkg *lang.Symbol, fault *claim.Fault)
 		return claim.UnknownOwner
 	case o.isTopLevel() && slices.ContainsFunc(p.qualifiers[pkg.Name].imports, isForeign):
 		return claim.OtherPackage
+	case o.isTopLevel() && o.Noun == "function" && !p.isRoot(pkg) && p.someTypeHas(pkg, []string{o.Text}):
+		return claim.UnknownOwner // it is a variable that is named after its package
 	case o.isTopLevel() && !isBorneOut && fault.New == "":
 		return claim.UnknownOwner
 	}

@@ -162,7 +162,9 @@ func (e *example) selector(x *ast.SelectorExpr, called bool) {
 	case pointee(t) != t && types.IsInterface(pointee(t)):
 		e.interfacePointer(x.X, owner)
 	default:
-		e.report(x.Sel.Pos(), owner, observation{Kind: checked.Member, Text: name, Absent: true, Noun: noun})
+		e.report(x.Sel.Pos(), owner, observation{
+			Kind: checked.Member, Text: name, Absent: true, Noun: noun, Receiver: types.ExprString(x.X),
+		})
 	}
 }
 
