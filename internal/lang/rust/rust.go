@@ -16,6 +16,7 @@ import (
 
 // Resolver is the [lang.Resolver] for Rust.
 type Resolver struct {
+	index     *index.Index
 	crates    func() []*lang.Symbol
 	workspace func() *workspace
 	members   lang.MemberCache
@@ -24,7 +25,7 @@ type Resolver struct {
 // Of returns the snapshot's resolver.
 func Of(x *index.Index) *Resolver {
 	return index.Shared(x, func(x *index.Index) *Resolver {
-		r := &Resolver{crates: sync.OnceValue(func() []*lang.Symbol { return libraries(x) })}
+		r := &Resolver{index: x, crates: sync.OnceValue(func() []*lang.Symbol { return libraries(x) })}
 		r.workspace = sync.OnceValue(func() *workspace { return link(x, r.crates()) })
 		return r
 	})
@@ -129,6 +130,16 @@ func (w *workspace) typeMembers(t *lang.Symbol) (members []*lang.Symbol, closed 
 		members = append(members, lang.Inherited(t, m.Name)...)
 	}
 	return append(members, lang.Inherited(t, everywhere)...), closed
+}
+
+// MacroMayAdd reports whether a macro may declare the method in a trait that has a blanket implementation.
+func (r *Resolver) MacroMayAdd(method string) bool {
+	w := r.workspace()
+	return slices.ContainsFunc(w.impls[""], func(block impl) bool {
+		return slices.ContainsFunc(w.types[block.Trait], func(trait *lang.Symbol) bool {
+			return trait.Dynamic && r.index.File(trait.Path).HasWord(method)
+		})
+	})
 }
 
 // isSmallTrait reports whether the trait has no methods beyond those that an impl block

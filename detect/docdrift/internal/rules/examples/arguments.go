@@ -221,6 +221,11 @@ func isRequired(p decl.Param, s *symbol) bool {
 	case !s.Language.IsScript():
 		return true
 	}
+	for scope := s; scope != nil; scope = scope.Owner {
+		if slices.ContainsFunc(scope.TypeParams, func(t decl.Param) bool { return t.Name == p.Type }) {
+			return false // it may stand for void
+		}
+	}
 	lenient := func(word string) bool { return dynamic.HasWord([]byte(p.Type), word) }
 	return len(p.Type) > 1 && !slices.ContainsFunc([]string{"void", "undefined", "any", "unknown"}, lenient)
 }

@@ -74,7 +74,7 @@ func (j *judge) conclude() []checked.Use {
 	uses := make([]checked.Use, len(j.rulings))
 	misread := j.misreadOwners()
 	for i, p := range j.rulings {
-		if misread[p.owner] && p.Ruling.Outcome == detect.False && !j.changeRemoved(p.Text) {
+		if misread[p.owner] && p.Ruling.Outcome == detect.False && !j.changeAltered(p.Text) {
 			p.Ruling = withdrawn(p.Ruling, claim.UnknownOwner)
 		}
 		if p.mayBeAdded && j.pageAdds(p.Text) {

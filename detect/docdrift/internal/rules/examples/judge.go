@@ -184,6 +184,8 @@ func (j *judge) rule(kind checked.Kind, at use.Word, ruling claim.Ruling, on *gu
 		ruling = withdrawn(ruling, claim.NotCode)
 	case j.current.Is(use.Failing) && ruling.Outcome == detect.False:
 		ruling = withdrawn(ruling, expectedFailure)
+	case ruling.Outcome == detect.False && j.isDoctest() && !j.changeAltered(at.Text):
+		ruling = withdrawn(ruling, doctest)
 	}
 	p := pending{Use: checked.Use{Claim: j.claim(at), Kind: kind, Ruling: ruling}, guess: on}
 	if ruling.Outcome == detect.False && isAbsence(ruling.Fault) {

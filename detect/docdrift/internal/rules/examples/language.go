@@ -75,7 +75,7 @@ func languagesOf(repo *claim.Repository) []*language {
 				Map Set fetch console process window document module`),
 		},
 		{
-			surface: &compiled{Resolver: rust.Of(x), module: rust.Of(x).Crate}, syntax: syntax.Rust,
+			surface: &compiled{Resolver: rust.Of(x), module: rust.Of(x).Crate, macroMayAdd: rust.Of(x).MacroMayAdd}, syntax: syntax.Rust,
 			read: plain(rustuses.Read), typeNamed: rust.Of(x).Named,
 			standard: strings.Fields("String Path File Duration Instant Error Result Option Vec Box Command Default Self"),
 		},
@@ -118,8 +118,9 @@ func (l *language) exported(e export) []*symbol {
 // compiled is the surface of Rust or Java, where nothing is added to a type at run time.
 type compiled struct {
 	lang.Resolver
-	module  func(name string) *symbol
-	members sync.Map // of *symbol to memberTable
+	module      func(name string) *symbol
+	macroMayAdd func(method string) bool // nil in Java
+	members     sync.Map                 // of *symbol to memberTable
 }
 
 type memberTable struct {
@@ -165,8 +166,11 @@ func (c *compiled) Calls(s *symbol) []*symbol {
 	return nil
 }
 
+func (c *compiled) MayHave(owner *symbol, name string) bool {
+	return c.macroMayAdd != nil && owner.Kind == decl.Type && c.macroMayAdd(name)
+}
+
 // The declared types say all here, and package lang reads those.
-func (*compiled) MayHave(*symbol, string) bool      { return false }
 func (*compiled) Bodies(*symbol) []*symbol          { return nil }
 func (*compiled) Result(*symbol) dynamic.Result     { return dynamic.Result{} }
 func (*compiled) Shape(*symbol, string) dynamic.Set { return dynamic.Set{} }

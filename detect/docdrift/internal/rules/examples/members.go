@@ -208,7 +208,7 @@ func (j *judge) absent(a absence, name use.Word) {
 		abstain()
 	case isMarker(a.owner, members), j.MayHave(a.owner, name.Text):
 		abstain()
-	case a.derived && isAbstract(members) && !isRenaming(fault) && !j.changeRemoved(name.Text):
+	case a.derived && isAbstract(members) && !isRenaming(fault) && !j.changeAltered(name.Text):
 		abstain()
 	case !a.closed:
 		j.rule(checked.Misspelling, name, claim.False(fault), a.guess)

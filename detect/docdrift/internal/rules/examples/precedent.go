@@ -1,14 +1,19 @@
 package examples
 
 import (
+	"bytes"
 	"cmp"
+	"path"
 	"slices"
+	"strings"
 
 	"audit/detect/docdrift/internal/product"
 	"audit/detect/index"
 	"audit/detect/internal/source"
 	"audit/internal/lang/languages"
 	"audit/internal/lang/use"
+	"audit/internal/modules"
+	"audit/internal/syntax"
 	"audit/internal/syntax/decl"
 )
 
@@ -74,18 +79,32 @@ func (j *judge) hasPrecedent(u *usage, name string) bool {
 		// A variable of the same name may hold anything, unless the file has to do with the owner.
 		return u.receiver != "" && f.HasWord(u.owner) && product.Selects(f, u.receiver, name)
 	})
-	return found && !j.changeRemoved(name)
+	return found && !j.changeAltered(name)
 }
 
-// changeRemoved reports whether the change under review takes a declaration of the name out of the product.
-func (j *judge) changeRemoved(name string) bool {
+// isDoctest reports whether cargo test compiles the current example, and so has done what the rules do.
+func (j *judge) isDoctest() bool {
+	if j.syntax != syntax.Rust || !j.example.inComment || strings.Contains(j.example.Info, "ignore") {
+		return false
+	}
+	for dir := range modules.Ancestors(j.page.Path) {
+		if manifest := j.page.Index.File(path.Join(dir, "Cargo.toml")); manifest != nil {
+			return !bytes.Contains(manifest.LinesWith("doctest"), []byte("false"))
+		}
+	}
+	return false
+}
+
+// changeAltered reports whether the change under review removes or alters one of the product's declarations of the name.
+func (j *judge) changeAltered(name string) bool {
 	change := j.page.Change
-	return change != nil && slices.ContainsFunc(change.Paths, func(path string) bool {
-		before := change.Before.File(path)
+	return change != nil && slices.ContainsFunc(change.Paths, func(changed string) bool {
+		before := change.Before.File(changed)
 		if before == nil || !j.reads(before.Language) || !product.Includes(change.Before, before) {
 			return false
 		}
-		return len(declarationsIn(before, name)) > len(declarationsIn(j.page.Index.File(path), name))
+		was, is := declarationsIn(before, name), declarationsIn(j.page.Index.File(changed), name)
+		return len(was) > 0 && !slices.EqualFunc(was, is, func(a, b decl.Decl) bool { return a.Signature == b.Signature })
 	})
 }
 

@@ -15,13 +15,18 @@ var expectedFailure = &detect.Reason{
 	Doc:  "The example catches the error that the use raises, or shows its traceback.",
 }
 
+var doctest = &detect.Reason{
+	Name: "doctest",
+	Doc:  "cargo test compiles this Rust example, so a fault that no change under review has caused is more likely a misreading.",
+}
+
 // Rules lists the package's rules.
 func Rules() []*claim.Rule {
 	ofNames := []*detect.Reason{
 		claim.OpenOwner, claim.OtherPackage, claim.ReadersOwn, claim.StandIn, claim.NotCode, product.UsedInCode, expectedFailure,
-		claim.UnknownOwner, gocode.OlderMajor,
+		claim.UnknownOwner, doctest, gocode.OlderMajor,
 	}
-	ofCalls := []*detect.Reason{claim.OpenOwner, claim.NotCode, expectedFailure, gocode.OlderMajor}
+	ofCalls := []*detect.Reason{claim.OpenOwner, claim.NotCode, expectedFailure, doctest, gocode.OlderMajor}
 	return []*claim.Rule{
 		rule(checked.Import, detect.Rule{
 			Name: "example-import", Severity: detect.High, Abstains: ofNames,
@@ -61,7 +66,7 @@ func Rules() []*claim.Rule {
 		rule(checked.Value, detect.Rule{
 			Name: "example-value", Severity: detect.Medium,
 			Abstains: []*detect.Reason{
-				claim.StandIn, claim.UnknownValue, claim.ReadersOwn, claim.NotCode, expectedFailure, gocode.OlderMajor,
+				claim.StandIn, claim.UnknownValue, claim.ReadersOwn, claim.NotCode, expectedFailure, doctest, gocode.OlderMajor,
 			},
 			Summary: "An example gives or uses a value of the wrong type.",
 			Doc: "A literal is not among those that the parameter takes, a Go value is not assignable, " +
