@@ -22,6 +22,8 @@ const (
 func (e *examiner) mayBeMistake(u *unknown, n near) bool {
 	own, other := differingWords(u.word, n.name)
 	switch {
+	case u.excuse == claim.ReadersOwn:
+		return n.difference.isSlight() && len(u.places) == 1 && e.manual.topics(u.word) == 1
 	case u.excuse != nil && u.excuse != otherForm:
 		return false
 	case slices.Contains(own, "not"), slices.Contains(other, "not"):
@@ -37,6 +39,8 @@ func (e *examiner) mayBeMistake(u *unknown, n near) bool {
 // difference, the more is asked of the place.
 func (e *examiner) showMistake(u *unknown, n near, f fit) signs {
 	switch {
+	case u.excuse == claim.ReadersOwn && !e.setsField(n, f):
+		return nil
 	case f.isLoose(), f.lacksReceiver():
 		return nil
 	case u.excuse == otherForm && !e.isSpelledAsInSource(n, f):
@@ -54,6 +58,12 @@ func (e *examiner) showMistake(u *unknown, n near, f fit) signs {
 	// A mistake is preferred to a rename, and a slight one to a whole word.
 	closeness := 2*renameThreshold + int(otherWord-n.difference)
 	return append(signs{{true, closeness, n.difference.String()}}, shown...)
+}
+
+// setsField reports whether an example gives the word a value that it never reads, in a section about a field of ours.
+func (e *examiner) setsField(n near, f fit) bool {
+	isField := f.declared.Kind == value && f.declared.Member
+	return isField && f.key && f.siblings >= several && !variablesOf(e.page)[f.Text] && e.section(f.at).has(n.name)
 }
 
 // isSpelledAsInSource reports whether the page writes names as the source does, so that it derives none from another form.
@@ -74,7 +84,7 @@ func (e *examiner) showSlightMistake(u *unknown, n near, f fit) signs {
 		return nil
 	case e.manual.topics(u.word) > 1 && (!isOnPage || e.manual.topics(u.word) > fewMentions):
 		return nil // a mistake is seldom made on many pages
-	case f.mayBeData() && (n.difference == plural || !isOnPage && f.siblings <= several || e.isGivenAsString(u.word)):
+	case f.mayBeData() && u.excuse != claim.ReadersOwn && (n.difference == plural || !isOnPage && f.siblings <= several || e.isGivenAsString(u.word)):
 		return nil
 	case (n.difference == wordForm || n.difference == letter) && f.hasUnrelatedReceiver():
 		return nil // any object may have such a member
@@ -107,7 +117,7 @@ func (e *examiner) showWrongWord(u *unknown, n near, f fit) signs {
 	if f.strangers > maxStrangers && !f.isOurs || f.mayBeData() || e.isBeside(f.use, n.name) {
 		return nil
 	}
-	shown := signs{{e.isLoneMention(u, n, f), 1, "the section has the one, and the other stands nowhere else"}}
+	shown := signs{{e.isLoneMention(u, n, f), 1, "the page has the one, and the other stands nowhere else"}}
 	switch n.difference {
 	case innerWord:
 		isNear := f.siblings >= several || e.isOnPage(n.name)
@@ -155,5 +165,7 @@ func (e *examiner) isLoneMention(u *unknown, n near, f fit) bool {
 	case n.difference == lastWord && len(u.word) > len(n.name):
 		return false
 	}
-	return e.section(f.at).has(n.name) && !e.isGivenAsString(u.word)
+	// The rest of the page will do for a long name among its file's others.
+	isDistinct := len(u.places) == 1 && f.siblings >= several && areLong(u.word, n.name) && e.isOnPage(n.name)
+	return (isDistinct || e.section(f.at).has(n.name)) && !e.isGivenAsString(u.word)
 }

@@ -198,10 +198,10 @@ func (e *examiner) isBeside(u use, name string) bool { return e.uses.between(u.L
 // isLoose reports whether nothing shows that the word is meant as it is spelled. Text inflects
 // names, and a title may name a whole family of types.
 func (f fit) isLoose() bool {
-	if !f.unmarked || f.called || f.member || strings.ToUpper(f.Text) == f.Text {
+	if !f.unmarked || f.called || f.member || f.key || strings.ToUpper(f.Text) == f.Text {
 		return false
 	}
-	return !f.defines || isCapitalised(f.Text) && f.declared.Kind != function
+	return !f.defines || isCapitalised(f.Text) && f.declared.Kind != function && f.entries < manyMembers
 }
 
 // mayBeData reports whether the word is a key in an example, which is as often data as an option.

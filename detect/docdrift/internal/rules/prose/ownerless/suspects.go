@@ -194,7 +194,9 @@ func (e *examiner) endsSeries(word string) bool {
 // hasAccessor reports whether the word is a property for which the source has a getter or setter.
 func (e *examiner) hasAccessor(u *unknown) bool {
 	if isCapitalised(u.word) {
-		return false
+		// Text may call a property as its getter does. A type, which getters are named after too, comes up more often.
+		return len(u.places) == 1 && !e.uses[u.places[0]].example && e.manual.topics(u.word) == 1 &&
+			e.InCode("get"+u.word) && e.InCode("set"+u.word) && len(e.spellings.Under(lettersOf(u.word))) > 0
 	}
 	title := strings.ToUpper(u.word[:1]) + u.word[1:]
 	hasSetter, hasGetter := e.InCode("set"+title), e.InCode("get"+title) || e.InCode("is"+title)

@@ -181,11 +181,12 @@ func isTerm(in document.Inline, span document.Span) bool {
 func (all *uses) addUnmarked(in document.Inline) {
 	at, inSpan := 0, false
 	for field := range strings.SplitAfterSeq(in.Text, " ") {
-		name, called := strings.CutSuffix(strings.TrimRight(field, " .,:;"), "()")
+		name, _, key := strings.Cut(strings.TrimRight(field, " .,:;"), "=")
+		name, called := strings.CutSuffix(name, "()")
 		if !inSpan && isCodeLike(name) && isWord(name) {
 			line, column := in.Place(at)
 			c := claim.Claim{Line: line, Column: column, Text: name}
-			*all = append(*all, use{Claim: c, called: called, unmarked: true, passing: !called && isCapitalised(name)})
+			*all = append(*all, use{Claim: c, called: called, key: key, unmarked: true, passing: !called && isCapitalised(name)})
 		}
 		inSpan = inSpan != (strings.Count(field, "`")%2 == 1)
 		at += len(field)
