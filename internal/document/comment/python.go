@@ -164,7 +164,7 @@ func (n *note) pythonText(lines []document.Line) {
 }
 
 var (
-	sphinxField = pattern.Lazy(`^[:@](\w+(?: [^:]*)?):(?:\s|$)`)
+	sphinxField = pattern.Lazy(`^[:@](\w+(?: [^:{]*)?):(?:\s|$)`)
 	googleParam = pattern.Lazy(`^(\\?\*{0,2}[A-Za-z_]\w*)(?: ?\(.*?\))?:(?:\s|$)`)
 	numpyParam  = pattern.Lazy(`^((?:\*{0,2}[A-Za-z_]\w*, )*\*{0,2}[A-Za-z_]\w*)(?: ?:(?: .*)?)?$`)
 	word        = pattern.Lazy(`\*{0,2}\w+`)
