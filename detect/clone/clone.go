@@ -108,8 +108,7 @@ func (c *clone) sketch() detect.Sketch {
 			previous = stmt.Mix(1, st.Shape)
 		}
 	}
-	slices.Sort(features)
-	return detect.SketchOf(slices.Compact(features))
+	return detect.SketchOf(features)
 }
 
 // Grade implements [detect.Grader]. A change is stopped only for a copy that it wrote.

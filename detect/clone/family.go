@@ -88,7 +88,7 @@ func find(ctx context.Context, in *detect.Input) (detect.Result, error) {
 	if in.Change != nil && in.Change.Before != nil {
 		result.Seeds = append(result.Seeds, s.diverged(in)...)
 	}
-	if in.Change == nil {
+	if in.Change == nil && in.Index.Frugal() {
 		for i, c := range clones {
 			result.Seeds[i].Case = settle(c)
 		}

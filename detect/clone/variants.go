@@ -55,7 +55,8 @@ type definers map[string]func() map[uint32]int
 func (k facts) definersIn(files []*index.File) definers {
 	groups := map[string][]*index.File{}
 	for _, f := range files {
-		groups[groupOf(f)] = append(groups[groupOf(f)], f)
+		group := groupOf(f)
+		groups[group] = append(groups[group], f)
 	}
 	all := make(definers, len(groups))
 	for group, members := range groups {

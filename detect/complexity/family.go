@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 
 	"audit/detect"
@@ -41,27 +42,30 @@ var (
 
 func run(ctx context.Context, in *detect.Input) (detect.Result, error) {
 	files := scope(in)
-	examined, found := make([]bool, len(files)), make([][]suspect, len(files))
-	err := parallel.Range(ctx, len(files), func(i int) {
-		if f := files[i]; in.Index.Audits(f) {
-			found[i], examined[i] = suspectsIn(in, f)
-		}
-	})
-	var result detect.Result
 	var lines written.Lines
 	var before *index.Index
 	if in.Change != nil {
 		lines, before = written.By(in.Change), in.Change.Before
 	}
+	examined, seeds := make([]bool, len(files)), make([][]detect.Seed, len(files))
+	err := parallel.Range(ctx, len(files), func(i int) {
+		f := files[i]
+		if !in.Index.Audits(f) {
+			return
+		}
+		var found []suspect
+		found, examined[i] = suspectsIn(in, f)
+		for j := range found {
+			if s := &found[j]; !s.Test || in.Index.Includes(index.Test) {
+				allowed, _ := in.NumberAt(tolerance, f.Path)
+				seeds[i] = append(seeds[i], function{s, in.Index, f, allowed, lines, before}.seed())
+			}
+		}
+	})
+	result := detect.Result{Seeds: slices.Concat(seeds...)}
 	for i, f := range files {
 		if examined[i] {
 			result.Examined = append(result.Examined, f.Path)
-		}
-		for j := range found[i] {
-			if s := &found[i][j]; !s.Test || in.Index.Includes(index.Test) {
-				allowed, _ := in.NumberAt(tolerance, f.Path)
-				result.Seeds = append(result.Seeds, function{s, in.Index, f, allowed, lines, before}.seed())
-			}
 		}
 	}
 	return result, err

@@ -162,16 +162,21 @@ func (t trial) isCompact() bool {
 
 // isRunOfGuards reports whether two thirds of the cost are ifs with no else and no branch inside, that leave.
 func (t trial) isRunOfGuards() bool {
-	cost := 0
+	if t.Nesting > t.limits.Nesting {
+		return false
+	}
+	var simple []*funcs.Block
 	for _, body := range append(slices.Collect(all(t.Body)), t.Body) {
 		for i, b := range body.Inner {
 			hasElse := i+1 < len(body.Inner) && (body.Inner[i+1].Kind == funcs.Else || body.Inner[i+1].Kind == funcs.ElseIf)
-			if b.Kind == funcs.If && b.Depth <= 1 && !hasElse && t.says(b, "return", "continue", "throw", "raise") {
-				cost += b.Cost
+			if b.Kind == funcs.If && b.Depth <= 1 && !hasElse {
+				simple = append(simple, b)
 			}
 		}
 	}
-	return t.Nesting <= t.limits.Nesting && cost*3 >= t.Cognitive*2
+	areMost := func(blocks []*funcs.Block) bool { return totalCost(blocks)*3 >= t.Cognitive*2 }
+	stays := func(b *funcs.Block) bool { return !t.says(b, "return", "continue", "throw", "raise") }
+	return areMost(simple) && areMost(slices.DeleteFunc(simple, stays)) // the first test spares most functions the second
 }
 
 // isOneOfSeries recognises Zip7 beside Zip6, Zip5 and Zip4: what a language
@@ -197,8 +202,6 @@ func (t trial) isOneOfSeries() bool {
 	}
 	return found > siblings
 }
-
-var numberedWord = pattern.Lazy(`[A-Za-z_]+\d+`)
 
 var numbered = pattern.Lazy(`([A-Za-z_]+)(\d\d?)[A-Za-z]*(?:\.\D*)?$`)
 

@@ -36,13 +36,27 @@ func textOf(f *index.File, tokens []lex.Token) *text {
 	return &text{
 		language: f.Language, source: source, tokens: tokens, lines: f.Lines,
 		words: sync.OnceValue(func() map[string]bool {
-			words := map[string]bool{}
-			for _, word := range numberedWord().FindAll(source, -1) {
-				words[string(word)] = true
-			}
-			return words
+			return numberedWords(intern.View(source))
 		}),
 	}
+}
+
+// numberedWords returns each run of letters and underscores that a number follows, with that number.
+func numberedWords(source string) map[string]bool {
+	isDigit := func(at int) bool { return at < len(source) && '0' <= source[at] && source[at] <= '9' }
+	words, start := map[string]bool{}, 0
+	for at := range len(source) {
+		switch c := source[at]; {
+		case c == '_' || 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z':
+		case isDigit(at) && isDigit(at+1) && !isDigit(start):
+		default:
+			if isDigit(at) && !isDigit(start) {
+				words[source[start:at+1]] = true
+			}
+			start = at + 1
+		}
+	}
+	return words
 }
 
 // between returns the tokens on the lines from first to last.

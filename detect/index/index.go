@@ -84,6 +84,9 @@ func (x *Index) Root() string { return x.root }
 // Caches reports whether facts outlive the run, so that computing one ahead can pay.
 func (x *Index) Caches() bool { return x.opts.Cache.Saves() }
 
+// Frugal reports whether the snapshot saves memory at some cost in time; see [Options].
+func (x *Index) Frugal() bool { return x.opts.shelf != nil }
+
 // Files returns every file, sorted by path. The caller must not modify the slice.
 func (x *Index) Files() []*File { return x.files }
 

@@ -41,6 +41,22 @@ func (f *Filtered) Match(text []byte) bool {
 	return f.MatchString(unsafe.String(unsafe.SliceData(text), len(text)))
 }
 
+// MatchLine reports whether some line of the text matches. It tries only those that have a literal.
+func (f *Filtered) MatchLine(text string) bool {
+	for at := f.nextLiteral(text); at >= 0; at = f.nextLiteral(text) {
+		start := strings.LastIndexByte(text[:at], '\n') + 1
+		line, rest, more := strings.Cut(text[start:], "\n")
+		if f.full().MatchString(line) {
+			return true
+		}
+		if !more {
+			break
+		}
+		text = rest
+	}
+	return false
+}
+
 // FindStringSubmatch is [regexp.Regexp.FindStringSubmatch].
 func (f *Filtered) FindStringSubmatch(text string) []string {
 	if !f.mayMatch(text) {
@@ -80,16 +96,22 @@ func lower(c byte) byte {
 	return c
 }
 
-func (f *Filtered) mayMatch(text string) bool {
+func (f *Filtered) mayMatch(text string) bool { return f.nextLiteral(text) >= 0 }
+
+// nextLiteral returns the offset of the first literal in the text, or -1. If the pattern needs none, that is 0.
+func (f *Filtered) nextLiteral(text string) int {
+	if f.literals == nil {
+		return 0
+	}
 	for i := 1; i < len(text); i++ {
 		for starting := f.first[text[i-1]] & f.second[text[i]]; starting != 0; starting &= starting - 1 {
 			literal, rest := f.literals[bits.TrailingZeros64(starting)], text[i-1:]
 			if len(rest) >= len(literal) && strings.EqualFold(rest[:len(literal)], literal) {
-				return true
+				return i - 1
 			}
 		}
 	}
-	return f.literals == nil
+	return -1
 }
 
 // needed returns ASCII literals of which each match has one, in some letter case, or nil if it knows of none.

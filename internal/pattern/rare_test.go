@@ -4,6 +4,7 @@ import (
 	"math/rand/v2"
 	"regexp"
 	"slices"
+	"strings"
 	"testing"
 )
 
@@ -24,6 +25,7 @@ func TestRareAgreesWithRegexp(t *testing.T) {
 				text += pieces[random.IntN(len(pieces))]
 			}
 			same := slices.Equal(rare.FindStringSubmatch(text), plain.FindStringSubmatch(text))
+			same = same && rare.MatchLine(text) == slices.ContainsFunc(strings.Split(text, "\n"), plain.MatchString)
 			if !same || rare.Match([]byte(text)) != plain.MatchString(text) {
 				t.Fatalf("%s answers differently for %q", expr, text)
 			}

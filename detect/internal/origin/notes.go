@@ -57,7 +57,7 @@ func IsFrozen(x *index.Index, f *index.File, line, endLine int) bool {
 	if deprecation().MatchString(f.Lines(first, line)) || deprecatedFact.Of(f) {
 		return true
 	}
-	if generation().MatchString(f.Lines(line, endLine)) {
+	if generation().MatchLine(f.Lines(line, endLine)) {
 		return true
 	}
 	if !f.Language.IsScript() {

@@ -53,7 +53,11 @@ func Find(lines Lines, first, last int, c Concern) string {
 			return strings.TrimSpace(line[max(0, strings.IndexAny(line, "/#@")):])
 		}
 	}
-	for line := range strings.Lines(lines(1, headLines)) {
+	head := lines(1, headLines)
+	if !wholeFile().MatchLine(head) {
+		return ""
+	}
+	for line := range strings.Lines(head) {
 		if wholeFile().MatchString(line) && waives(line, c) {
 			return strings.TrimSpace(line)
 		}

@@ -141,10 +141,14 @@ func nearest(xs, ys []landing) (dx, dy int32, ok bool) {
 	least := int32(4 * maxGap)
 	for i, a := range xs {
 		for j, b := range ys {
+			way := int32(i + j + max(i, j))
+			if way >= least {
+				break
+			}
 			if a.key != b.key || i+j == 0 {
 				continue
 			}
-			if cost := int32(i+j+max(i, j)) + distance(a.Stmt, b.Stmt); cost < least {
+			if cost := way + distance(a.Stmt, b.Stmt); cost < least {
 				least, dx, dy, ok = cost, int32(i), int32(j), true
 			}
 		}

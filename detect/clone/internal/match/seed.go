@@ -50,25 +50,41 @@ type dealer struct {
 
 // deal fills the shards from first up to end, each of about the given size.
 func (d dealer) deal(first, end uint32, size int) {
+	var own []window
 	for _, s := range d.Corpus {
-		for _, w := range s.windows {
-			if w.hash>>(32-shardBits)-first < end-first {
-				slot, bit := &d.seen[w.hash>>d.shift], uint64(1)<<(w.hash>>1&63)
-				slot.twice |= slot.once & bit
-				slot.once |= bit
-			}
+		own = inShards(own, s, first, end)
+		for _, at := range own {
+			slot, bit := &d.seen[at.hash>>d.shift], uint64(1)<<(at.hash>>1&63)
+			slot.twice |= slot.once & bit
+			slot.once |= bit
 		}
 	}
 	for n := first; n < end; n++ {
 		d.shards[n] = make([]place, 0, size)
 	}
 	for i, s := range d.Corpus {
-		for _, w := range s.windows {
-			if n := w.hash >> (32 - shardBits); n-first < end-first && d.seen[w.hash>>d.shift].twice>>(w.hash>>1&63)&1 != 0 {
-				d.shards[n] = append(d.shards[n], place{w.hash, w.before, int32(i), w.start})
+		own = inShards(own, s, first, end)
+		for _, at := range own {
+			if d.seen[at.hash>>d.shift].twice>>(at.hash>>1&63)&1 != 0 {
+				n := at.hash >> (32 - shardBits)
+				d.shards[n] = append(d.shards[n], place{at.hash, at.before, int32(i), at.start})
 			}
 		}
 	}
+}
+
+// inShards returns the windows of the shards from first up to end, in the memory of buffer. Which
+// those are cannot be predicted, so each is written, and then written over unless it is wanted.
+func inShards(buffer []window, s *Source, first, end uint32) []window {
+	buffer = slices.Grow(buffer[:0], len(s.windows))[:len(s.windows)]
+	kept := 0
+	for _, w := range s.windows {
+		buffer[kept] = w
+		if w.hash>>(32-shardBits)-first < end-first {
+			kept++
+		}
+	}
+	return buffer[:kept]
 }
 
 // seed is two places with an equal window, of which a comes first.
