@@ -167,7 +167,8 @@ func (p policy) examine(f *index.File) ([]suspect, error) {
 	}
 	buffer := lex.Borrow(f.Language, f.Text())
 	defer buffer.Release()
-	functions, err := funcs.FindIn(f.Language, f.Text(), buffer.Tokens, wanted)
+	functions, release, err := funcs.Borrow(f.Language, f.Text(), buffer.Tokens, wanted)
+	defer release()
 	if err != nil && !errors.As(err, new(funcs.SyntaxError)) {
 		return nil, fmt.Errorf("%w: %w", index.ErrSkip, err)
 	}

@@ -180,23 +180,22 @@ func (t trial) evidence() []string {
 	for _, b := range costliest(parts(t.Body, t.Cognitive), mostNamed) {
 		lines = append(lines, fmt.Sprintf("%d %s costs %d: %s", b.Line, describe(b), b.Cost, t.opening(b)))
 	}
-	const mostIncrements = 40
-	var increments []string
+	const mostIncrements, usualLength = 40, 512
+	whole := fmt.Appendf(make([]byte, 0, usualLength), "%d cognitive %d, cyclomatic %d, nesting %d, lines %d, params %d",
+		t.Line, t.Cognitive, t.Cyclomatic, t.Nesting, t.Lines, t.Params)
+	increments, separator := 0, "; by line: "
 	for b := range all(t.Body) {
-		if len(increments) == mostIncrements {
-			increments = append(increments, "...")
+		if increments == mostIncrements {
+			whole = append(whole, ", ..."...)
 			break
 		}
 		if b.Own > 0 {
-			increments = append(increments, strconv.Itoa(b.Line)+" +"+strconv.Itoa(b.Own))
+			whole = strconv.AppendInt(append(whole, separator...), int64(b.Line), 10)
+			whole = strconv.AppendInt(append(whole, " +"...), int64(b.Own), 10)
+			increments, separator = increments+1, ", "
 		}
 	}
-	whole := fmt.Sprintf("%d cognitive %d, cyclomatic %d, nesting %d, lines %d, params %d",
-		t.Line, t.Cognitive, t.Cyclomatic, t.Nesting, t.Lines, t.Params)
-	if len(increments) > 0 {
-		whole += "; by line: " + strings.Join(increments, ", ")
-	}
-	return append(lines, whole)
+	return append(lines, string(whole))
 }
 
 // outermost drops each block that starts on the lines of an earlier one.

@@ -2,8 +2,7 @@ package funcs
 
 import "sync"
 
-// arena is the memory of a reader's blocks and functions. Most files have nothing to
-// report, and then the next file takes the same memory.
+// arena is the memory of a reader's blocks and functions, which the next file takes over.
 type arena struct {
 	blocks    slab[Block]
 	functions slab[Function]
@@ -12,11 +11,11 @@ type arena struct {
 
 var arenas = sync.Pool{New: func() any { return new(arena) }}
 
-// release ends the work on a file. Unless it is in use, all that was taken for it is taken back.
-func (a *arena) release(inUse bool) {
-	a.blocks.release(inUse)
-	a.functions.release(inUse)
-	a.lists.release(inUse)
+// release takes back all that was taken for a file.
+func (a *arena) release() {
+	a.blocks.release()
+	a.functions.release()
+	a.lists.release()
 	arenas.Put(a)
 }
 
@@ -24,12 +23,20 @@ func (a *arena) release(inUse bool) {
 type slab[T any] struct {
 	chunk []T
 	taken int
+	total int // with those of earlier chunks
 }
 
+// The lengths of a chunk.
+const (
+	shortestChunk = 128
+	longestChunk  = 16 << 10
+)
+
 func (s *slab[T]) take(n int) []T {
-	const chunkLength = 128
+	s.total += n
 	if s.taken+n > len(s.chunk) {
-		s.chunk, s.taken = make([]T, max(n, chunkLength)), 0
+		// Only the last chunk is used again, so it is made to fit all that a file like this needs.
+		s.chunk, s.taken = make([]T, max(n, min(max(2*s.total, shortestChunk), longestChunk))), 0
 	}
 	s.taken += n
 	return s.chunk[s.taken-n : s.taken : s.taken]
@@ -37,11 +44,7 @@ func (s *slab[T]) take(n int) []T {
 
 func (s *slab[T]) one() *T { return &s.take(1)[0] }
 
-func (s *slab[T]) release(inUse bool) {
-	if inUse {
-		s.chunk = s.chunk[s.taken:]
-	} else {
-		clear(s.chunk[:s.taken])
-	}
-	s.taken = 0
+func (s *slab[T]) release() {
+	clear(s.chunk[:s.taken])
+	s.taken, s.total = 0, 0
 }

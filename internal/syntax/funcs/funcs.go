@@ -85,6 +85,17 @@ func Find(lang syntax.Language, text []byte, opts Options) ([]*Function, error) 
 
 // FindIn is [Find] for a caller that has the tokens of text. It may write past their end.
 func FindIn(lang syntax.Language, text []byte, tokens []lex.Token, opts Options) ([]*Function, error) {
+	return findWith(new(arena), lang, text, tokens, opts)
+}
+
+// Borrow is [FindIn] for a caller that needs the functions only until it calls release.
+func Borrow(lang syntax.Language, text []byte, tokens []lex.Token, opts Options) (found []*Function, release func(), err error) {
+	memory, _ := arenas.Get().(*arena)
+	found, err = findWith(memory, lang, text, tokens, opts)
+	return found, memory.release, err
+}
+
+func findWith(memory *arena, lang syntax.Language, text []byte, tokens []lex.Token, opts Options) ([]*Function, error) {
 	text, lang = lex.Scripts(lang, text)
 	code := source{lang, text, tokens}
 	if !hasReader(lang) {
@@ -94,13 +105,9 @@ func FindIn(lang syntax.Language, text []byte, tokens []lex.Token, opts Options)
 		}
 		return e.parse(opts)
 	}
-	memory, _ := arenas.Get().(*arena)
 	if file, ok := code.read(memory, opts.SkipErrorChecks); ok {
-		found := code.whole().over(file, opts.Limits)
-		memory.release(len(found) > 0)
-		return found, nil
+		return code.whole().over(file, opts.Limits), nil
 	}
-	memory.release(false)
 	if nestsTooDeep(code.tokens) {
 		return nil, errTooDeep
 	}
@@ -113,7 +120,7 @@ func Follows(lang syntax.Language, text []byte, tokens []lex.Token) bool {
 		return false
 	}
 	memory, _ := arenas.Get().(*arena)
-	defer memory.release(false)
+	defer memory.release()
 	_, ok := source{lang, text, tokens}.read(memory, false)
 	return ok
 }

@@ -79,23 +79,30 @@ var runHashers = sync.Pool{New: func() any { return new(runHasher) }}
 func (h *runHasher) features() []uint32 {
 	clear(h.recent[:])
 	h.runs = h.runs[:0]
-	h.addRuns(h.named, namedRun)
-	h.addRuns(h.blind, blindRun)
+	for t := h.named; len(t) >= namedRun; t = t[1:] {
+		h.add(extend(extend(extend(0, t[0]), t[1]), t[2]))
+	}
+	for t := h.blind; len(t) >= blindRun; t = t[1:] {
+		half := extend(extend(extend(extend(0, t[0]), t[1]), t[2]), t[3])
+		h.add(extend(extend(extend(extend(half, t[4]), t[5]), t[6]), t[7]))
+	}
 	return slices.Clone(h.runs)
 }
 
-func (h *runHasher) addRuns(tokens []uint64, length int) {
-	for end := length; end <= len(tokens); end++ {
-		var wide uint64
-		for _, token := range tokens[end-length : end] {
-			wide = (wide ^ token) * hashPrime
-			wide ^= wide >> 29
-		}
-		hash := uint32(wide >> 32)
-		slot := &h.recent[hash%uint32(len(h.recent))]
-		if *slot != hash || hash == 0 { // which an empty slot holds too
-			*slot = hash
-			h.runs = append(h.runs, hash)
-		}
+// extend adds a token to the hash of a run.
+func extend(run, token uint64) uint64 {
+	run = (run ^ token) * hashPrime
+	return run ^ run>>29
+}
+
+func (h *runHasher) add(run uint64) {
+	hash := uint32(run >> 32)
+	slot := &h.recent[hash%uint32(len(h.recent))]
+	h.runs = append(h.runs, hash)
+	// A repeat is taken back, which needs no branch. An empty slot holds zero too.
+	length := len(h.runs)
+	if *slot == hash && hash != 0 {
+		length--
 	}
+	h.runs, *slot = h.runs[:length], hash
 }

@@ -3,9 +3,10 @@ package funcs
 import "strconv"
 
 var (
-	goUnary      = setOf('+', '-', '!', '^', '&', '*', symChannel)
-	goBinary     = setOf('+', '-', '*', '/', '%', '&', '|', '^', '<', '>', symOperator, symUnequal, symAtLeast)
-	goStartsType = setOf(symName, '*', '[', '(', symMap, symChan, symChannel, symFunction, symStruct, symInterface)
+	goUnary       = setOf('+', '-', '!', '^', '&', '*', symChannel)
+	goBinary      = setOf('+', '-', '*', '/', '%', '&', '|', '^', '<', '>', symOperator, symUnequal, symAtLeast)
+	goEndsOperand = setOf(',', ')', ']', '}', ':', '=', symDefine)
+	goStartsType  = setOf(symName, '*', '[', '(', symMap, symChan, symChannel, symFunction, symStruct, symInterface)
 )
 
 // goName is the [goName] of an expression that was read from tokens.
@@ -22,15 +23,26 @@ func (r *reader) goName(v value) string {
 }
 
 func (r *goReader) expression() value {
+	// Half of all expressions are one name or number.
+	if r.sym == symName && goEndsOperand[r.peek(1)] {
+		return r.word(formName)
+	}
+	if r.sym == symNumber && goEndsOperand[r.peek(1)] {
+		return r.word(formOther)
+	}
 	r.descend()
-	c := condition{from: r.mark()}
+	from := r.mark()
 	v := r.binary()
-	for r.atLogic() {
-		r.logic(&c, v)
-		v = r.binary()
+	if r.atLogic() {
+		c := condition{from: from}
+		for r.atLogic() {
+			r.logic(&c, v)
+			v = r.binary()
+		}
+		v = r.endCondition(&c, v)
 	}
 	r.ascend()
-	return r.endCondition(&c, v)
+	return v
 }
 
 // binary reads operands and the operators between them, up to a logical one. Precedence bears on no score.
