@@ -78,13 +78,6 @@ func seedOf(j *claim.Judged) detect.Seed {
 	return seed
 }
 
-func severityOf(j *claim.Judged) detect.Severity {
-	if j.Page.Document().PartAt(j.Line).Private {
-		return detect.Low
-	}
-	return cmp.Or(j.Fault.Severity, j.Rule.Severity)
-}
-
 // nameOf returns the false text without the dashes of a flag, which rules take or leave.
 func nameOf(j *claim.Judged) string { return strings.TrimLeft(j.FalseText(), "-") }
 
@@ -102,6 +95,9 @@ func (p proved) Judge() detect.Verdict {
 		remedy = "Write " + f.New + "."
 	case f.New != "":
 		remedy = "Write " + f.New + ", if that is what was meant."
+	}
+	if f.Doubtful && v.Severity == detect.Low {
+		rationale += " The finding is low, as the repository may supply this in a way that audit does not follow."
 	}
 	v.Rationale, v.Proposal = rationale, cmp.Or(f.Proposal, remedy)
 	for _, proof := range f.Proof {

@@ -39,8 +39,12 @@ func withdrawFloods(in *detect.Input, claims []claim.Judged) []detect.Seed {
 	if in.Change != nil && in.Change.Before != nil {
 		held, misread = baselineOf(in.Change.Before).recall()
 	}
+	for i := range claims {
+		j := &claims[i]
+		j.Broken = j.Outcome == detect.False && held[statementOf(j)]
+	}
 	var seeds []detect.Seed
-	for _, flood := range abstain.InFloods(claims, func(j *claim.Judged) bool { return held[statementOf(j)] }) {
+	for _, flood := range abstain.InFloods(claims) {
 		seeds = append(seeds, floodSeed(flood))
 	}
 	// A change that mends part of a flood is not to blame for the rest.

@@ -23,6 +23,7 @@ func judge(ctx context.Context, page *claim.Page, all []*claim.Rule) []claim.Jud
 		vanished.Repair(page.Repository, claims)
 	}
 	abstain.InPassage(claims)
+	doubtNamesakes(page, claims)
 	return distinct(claims)
 }
 
@@ -67,7 +68,7 @@ func distinct(claims []claim.Judged) []claim.Judged {
 			kept = append(kept, j)
 			first[bySubject], first[byName] = &kept[len(kept)-1], &kept[len(kept)-1]
 		} else if severityOf(&j).Rank() > severityOf(earlier).Rank() {
-			earlier.Fault.Severity = severityOf(&j)
+			earlier.Fault.Severity, earlier.Fault.Doubtful = severityOf(&j), false
 		}
 	}
 	return kept

@@ -25,8 +25,8 @@ func (f *Flood) distinct() int {
 }
 
 // InFloods withdraws the false claims of each guess that fails far more often than it holds.
-// What a change broke is never withdrawn: broke says whether a claim is false only since then.
-func InFloods(claims []claim.Judged, broke func(*claim.Judged) bool) []*Flood {
+// What a change broke is never withdrawn.
+func InFloods(claims []claim.Judged) []*Flood {
 	type shape struct{ rule, guess string }
 	byShape := map[shape]*Flood{}
 	var all []*Flood
@@ -40,7 +40,7 @@ func InFloods(claims []claim.Judged, broke func(*claim.Judged) bool) []*Flood {
 			byShape[key] = &Flood{Guess: j.Guess}
 			all = append(all, byShape[key])
 		}
-		if flood := byShape[key]; j.Outcome == detect.False && !broke(j) {
+		if flood := byShape[key]; j.Outcome == detect.False && !j.Broken {
 			flood.Claims = append(flood.Claims, j)
 		} else {
 			flood.Held++

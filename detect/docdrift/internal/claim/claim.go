@@ -36,6 +36,9 @@ type Fault struct {
 
 	// Severity is set only to lower the rule's.
 	Severity detect.Severity
+	// Doubtful says that the proof rests on a reading of the repository that may have a gap.
+	// The fault is then low, unless the claim held before a change, which shows that the reading is right.
+	Doubtful bool
 
 	// Old is the false text, if it is not the claim's whole Text, and New its likely
 	// replacement, if there is one. Sure says that the one can be put for the other

@@ -56,6 +56,8 @@ type Judged struct {
 	Ruling
 	Page *Page
 	Rule *Rule
+	// Broken says that the claim is false, and held before the change.
+	Broken bool
 }
 
 // FalseText returns the part of the claim that is at fault.

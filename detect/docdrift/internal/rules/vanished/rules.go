@@ -16,10 +16,13 @@ import (
 	"audit/internal/syntax"
 )
 
+// RuleName names the rule whose proof is the tree before a change.
+const RuleName = "removed-name"
+
 // Rules lists the package's rules.
 func Rules() []*claim.Rule {
 	return []*claim.Rule{claim.NewRule(detect.Rule{
-		Name: "removed-name", Severity: detect.High,
+		Name: RuleName, Severity: detect.High,
 		Summary: "A page mentions a name whose last trace the change removes from the source.",
 		Doc: "It runs with `--staged` and `--since`. The name may be a symbol or parameter in any of the twelve languages, or a flag, " +
 			"subcommand, environment variable, configuration key or task. The tree before the change must declare it outside " +
