@@ -8,6 +8,7 @@ import (
 	"audit/detect/index"
 	"audit/detect/internal/source"
 	"audit/internal/lang/languages"
+	"audit/internal/syntax"
 	"audit/internal/syntax/decl"
 )
 
@@ -26,6 +27,7 @@ const (
 	toUsers   direction = iota // the declarations that are made of the name
 	toOwner                    // the type of that name, whose members have changed
 	toMembers                  // all that the name offers, as it has come into sight or gone out of it
+	toModule                   // the same for a module, if it is one of the repository's
 )
 
 // spread finds the names and places that the edit of one file's declarations reaches.
@@ -96,8 +98,9 @@ func (s *spread) addChanged(name string, was, is []decl.Decl, owner *decl.Decl) 
 	}
 	s.addName(name)
 	s.follow(name, toUsers)
-	isPublic := slices.ContainsFunc(both, func(d decl.Decl) bool { return d.Public })
-	if isPublic && (isNewOrGone || was[0].Public != is[0].Public) {
+	isPublic := func(d decl.Decl) bool { return d.Public }
+	comesOrGoes := slices.ContainsFunc(was, isPublic) != slices.ContainsFunc(is, isPublic)
+	if comesOrGoes {
 		s.addNear(name)
 		s.members = true
 	}
@@ -108,11 +111,11 @@ func (s *spread) addChanged(name string, was, is []decl.Decl, owner *decl.Decl) 
 			s.addOwner(d, owner)
 		}
 	}
-	had, has := setOf(slices.Values(offeredBy(was))), setOf(slices.Values(offeredBy(is)))
-	for _, word := range slices.Concat(offeredBy(was), offeredBy(is)) {
-		if had[word] != has[word] || isPublic && was != nil && is != nil && was[0].Public != is[0].Public {
-			s.addName(word)
-			s.follow(word, toMembers)
+	had, has := offeredBy(was), offeredBy(is)
+	for _, offer := range slices.Concat(had, has) {
+		if comesOrGoes || slices.Contains(had, offer) != slices.Contains(has, offer) {
+			s.addName(offer.name)
+			s.follow(offer.name, offer.way)
 		}
 	}
 }
@@ -126,7 +129,7 @@ func isHelper(d *decl.Decl) bool {
 	return isCallable(d) && !d.Public && !strings.HasPrefix(d.Name, "__") && d.Name != "constructor"
 }
 
-// addPlace takes the lines of the recorded tree. Those of another edited file may have moved, but then its names are added too.
+// addPlace takes lines of either tree.
 func (s *spread) addPlace(name string, d *decl.Decl) {
 	s.places[name] = append(s.places[name], lines{d.Line, max(d.Line, d.EndLine)})
 }
@@ -188,18 +191,22 @@ func (s *spread) addType(file string, d *decl.Decl) {
 	s.follow(d.Name, toUsers)
 }
 
-// offeredBy returns the names whose members some declarations pass on: by import, as an alias, or as an object of options.
-func offeredBy(decls []decl.Decl) (words []string) {
+// offeredBy returns the steps to what some declarations pass on: by import, as an alias, or as an object of options.
+func offeredBy(decls []decl.Decl) (offers []step) {
 	for i := range decls {
-		d := &decls[i]
-		switch {
+		switch d := &decls[i]; {
 		case d.From != "" && (d.Value == "" || d.Value == "default"):
-			words = slices.AppendSeq(words, source.Split(path.Base(d.From)+" "+d.Name))
+			// Python's "shop.cart" and JavaScript's "./cart.js" both have a dot.
+			for name := range strings.SplitSeq(path.Base(d.From), ".") {
+				offers = append(offers, step{name, toModule})
+			}
 		case !isCallable(d):
-			words = slices.AppendSeq(words, source.Split(d.Value+" "+d.Type))
+			for word := range source.Split(d.Value + " " + d.Type) {
+				offers = append(offers, step{word, toMembers})
+			}
 		}
 	}
-	return words
+	return offers
 }
 
 func (s *spread) follow(name string, way direction) {
@@ -218,20 +225,23 @@ func (s *spread) take(next step) {
 		if !f.Language.IsCode() || !source.Counts(f) {
 			continue
 		}
-		if next.way == toMembers && isModuleNamed(f, next.name) {
+		// In Python, "from shop import cart" may give a module.
+		mayBeModule := next.way == toModule || next.way == toMembers && f.Language == syntax.Python
+		if mayBeModule && isModuleNamed(f, next.name) {
 			s.unbounded = "the import of a module"
 			return
 		}
-		if source.CodeContains(f, " "+next.name+" ") && s.tree.Traits(f)&index.Test == 0 {
+		if next.way != toModule && source.CodeContains(f, " "+next.name+" ") && s.tree.Traits(f)&index.Test == 0 {
 			s.visit(f.Path, languages.Declarations(f), next)
 		}
 	}
 }
 
+// isModuleNamed takes the empty name for that of any folder, as in an import from "..".
 func isModuleNamed(f *index.File, name string) bool {
 	stem, _, _ := strings.Cut(path.Base(f.Path), ".")
 	isEntry := stem == "__init__" || stem == "index" || stem == "mod"
-	return (stem == name || isEntry && path.Base(path.Dir(f.Path)) == name) && languages.Declarations(f) != nil
+	return stem == name || isEntry && (name == "" || path.Base(path.Dir(f.Path)) == name)
 }
 
 func (s *spread) visit(file string, decls []decl.Decl, next step) {
@@ -245,8 +255,8 @@ func (s *spread) visit(file string, decls []decl.Decl, next step) {
 			s.addType(file, d)
 		default:
 			s.addOffer(d)
-			for _, word := range offeredBy(decls[i : i+1]) {
-				s.follow(word, toMembers)
+			for _, offer := range offeredBy(decls[i : i+1]) {
+				s.follow(offer.name, offer.way)
 			}
 		}
 		if next.way == toMembers && d.Receiver == next.name && !isHelper(d) {

@@ -32,13 +32,16 @@ type effect struct {
 	lookedUp []string
 	lists    [][]string // the letters of names that a page can list without naming their owner
 	places   map[string][]lines
-	members  bool // a module has gained or lost a public one
+	edits    map[string]*index.Edit // by which a recorded line is followed to one of those
+	members  bool                   // a module has gained or lost a public one
 
 	followed map[step]bool
 }
 
 // lines are the first and last of a declaration.
 type lines struct{ first, last int }
+
+func (l lines) holds(line int) bool { return l.first <= line && line <= l.last }
 
 func newEffect(x *index.Index, t taken) *effect {
 	return &effect{
@@ -215,7 +218,10 @@ func isAboutLinks(rule *claim.Rule) bool {
 
 // covers reports whether the place is in an edited document, or in a declaration that is affected.
 func (eff *effect) covers(p claim.Proof) bool {
-	return eff.documents[p.Path] || slices.ContainsFunc(eff.places[p.Path], func(l lines) bool { return l.first <= p.Line && p.Line <= l.last })
+	return eff.documents[p.Path] || slices.ContainsFunc(eff.places[p.Path], func(l lines) bool {
+		e := eff.edits[p.Path]
+		return l.holds(p.Line) || e != nil && l.holds(e.Nearest(p.Line))
+	})
 }
 
 // reachesByName reports whether the page has one of the names, or may have meant one.

@@ -97,6 +97,7 @@ func (c *comparison) staleIn(n int, t taken) (stale []int, bounded bool) {
 		return nil, false
 	}
 	l, eff := &c.record.Layers[n], newEffect(c.tree, t)
+	eff.edits = c.drifts[n].Edits
 	for _, e := range l.newEdits(c.drifts[n]) {
 		if cause := c.add(eff, e); cause != "" {
 			c.altered = cause + " of " + e.After.Path
@@ -113,7 +114,7 @@ func (c *comparison) staleIn(n int, t taken) (stale []int, bounded bool) {
 	// A word that no page has was taken from the code, and there is no telling for which page.
 	for _, word := range eff.lookedUp {
 		if !c.isOnSomePage(word) {
-			c.altered = "the word " + word
+			c.altered = "a word that no page has"
 			return nil, false
 		}
 	}

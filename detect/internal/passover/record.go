@@ -57,6 +57,9 @@ func proposalChapters(doc *document.Document) int {
 	return len(kinds)
 }
 
+// isRecord is a probe, as one page's passing over rests on another's answer.
+var isRecord = index.Probe("being a record", func(f *index.File, _ string) bool { return isDatedRecord(f.Path, f.Document()) })
+
 // continuesRecords reports whether the page is named like its neighbours, as are
 // rewrite-plan.md and rewrite-inventory.md, and most of those are records.
 func continuesRecords(x *index.Index, name string) bool {
@@ -75,7 +78,7 @@ func continuesRecords(x *index.Index, name string) bool {
 	for _, f := range files[first:min(len(files), first+sampled)] {
 		switch {
 		case f.Path == name || !strings.HasPrefix(f.Path, prefix) || !f.Language.IsDocument() || path.Dir(f.Path) != path.Dir(name):
-		case isDatedRecord(f.Path, f.Document()):
+		case isRecord(f, ""):
 			records++
 		default:
 			others++

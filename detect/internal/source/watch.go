@@ -24,8 +24,11 @@ var (
 		return asked.Among(changed(e, Words.Code))
 	})
 	partOfWord = index.NewQuestion("a part of a word", nil, func(e *index.Edit, parts index.Args) bool {
-		words := " " + strings.Join(changed(e, Words.Code), " ") + " "
-		return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(words, part) })
+		before, after := wordsIn(e.Before), wordsIn(e.After)
+		edited := " " + strings.Join(differing(before, after, Words.Code), " ") + " "
+		return slices.ContainsFunc(parts, func(part string) bool {
+			return strings.Contains(edited, part) && before.codeContains(part) != after.codeContains(part)
+		})
 	})
 	commentWords = index.NewQuestion("the words in comments", nil, func(e *index.Edit, _ index.Args) bool {
 		return len(changed(e, Words.Comments)) > 0
@@ -61,8 +64,11 @@ func CodeContains(f *index.File, text string) bool {
 	} else {
 		partOfWord.NoteShared(f, text)
 	}
-	words := wordsIn(f).InCode
-	return strings.Contains(words, text) || strings.HasPrefix(words, strings.TrimPrefix(text, " "))
+	return wordsIn(f).codeContains(text)
+}
+
+func (w Words) codeContains(text string) bool {
+	return strings.Contains(w.InCode, text) || strings.HasPrefix(w.InCode, strings.TrimPrefix(text, " "))
 }
 
 // Lost returns the words that the code of one version of a file has, and that of the next lacks.

@@ -188,10 +188,13 @@ func (p *project) anyFile(wanted func(syntax.Language) bool) string {
 }
 
 func (p *project) edit() {
-	switch p.IntN(4) {
+	switch p.IntN(13) {
 	case 0:
+		name := p.anyFile(syntax.Language.IsCode)
+		p.replace(path.Join(path.Dir(name), "copy_of_"+path.Base(name)), p.texts[name])
+	case 1, 2, 3:
 		p.editLine(p.anyFile(syntax.Language.IsDocument))
-	case 1:
+	case 4, 5, 6:
 		p.rename(p.anyFile(syntax.Language.IsCode))
 	default:
 		p.editLine(p.anyFile(syntax.Language.IsCode))
