@@ -22,7 +22,8 @@ type Outline struct {
 	Variables []Variable
 	Accesses  []Access
 	// IsOutput says that most lines have a number beside a name or number, as printed tables
-	// do and code cannot, or that a line names a folder. A parser would take very long to find that out.
+	// do and code cannot, or that a line names a folder, or that it is one list as Python prints it.
+	// A parser would take very long to find that out.
 	IsOutput bool
 }
 
@@ -41,7 +42,7 @@ type Variable struct {
 // Access is a name after a dot, with the name at which its chain starts.
 type Access struct {
 	Name, Root string
-	Receiver   string // the name before the dot, if one stands there
+	Receiver   string // the name before the dot; "open()" for the result of a call
 	Line       int
 }
 
@@ -62,7 +63,8 @@ func OutlineOf(language syntax.Language, code string) Outline {
 		o.declaration(at)
 		o.track(at)
 	}
-	o.IsOutput = o.isTable() || folderLine().MatchString(code)
+	isValue := language == syntax.Python && o.text(0) == "[" && o.partner[0] == len(o.list)-1
+	o.IsOutput = isValue || o.isTable() || folderLine().MatchString(code)
 	return o.Outline
 }
 
@@ -113,6 +115,8 @@ func (o *outliner) name(at int) {
 		access := Access{Name: name, Root: o.roots[at], Line: o.line(at)}
 		if o.isName(at - 2) {
 			access.Receiver = o.text(at - 2)
+		} else if o.text(at-2) == ")" && o.isName(o.partner[at-2]-1) {
+			access.Receiver = o.text(o.partner[at-2]-1) + "()"
 		}
 		o.Accesses = append(o.Accesses, access)
 		return

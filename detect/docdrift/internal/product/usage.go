@@ -6,6 +6,7 @@ import (
 
 	"audit/detect"
 	"audit/detect/index"
+	"audit/internal/lang/tokens"
 	"audit/internal/lang/use"
 )
 
@@ -37,4 +38,33 @@ var selects = index.Probe("a selection", func(f *index.File, pair string) bool {
 	return slices.ContainsFunc(use.OutlineOf(f.Language, string(f.Text())).Accesses, func(a use.Access) bool {
 		return a.Receiver == receiver && a.Name == name
 	})
+})
+
+// Chains reports whether the file's code selects the name anywhere in a chain that starts at the root.
+func Chains(f *index.File, root, name string) bool { return chains(f, root+" "+name) }
+
+var chains = index.Probe("a chain", func(f *index.File, pair string) bool {
+	root, name, _ := strings.Cut(pair, " ")
+	return slices.ContainsFunc(use.OutlineOf(f.Language, string(f.Text())).Accesses, func(a use.Access) bool {
+		return a.Root == root && a.Name == name
+	})
+})
+
+// Passes reports whether the file's code calls a function of this name with the keyword.
+func Passes(f *index.File, function, keyword string) bool { return passes(f, function+" "+keyword) }
+
+var passes = index.Probe("a keyword", func(f *index.File, pair string) bool {
+	function, keyword, _ := strings.Cut(pair, " ")
+	list := tokens.Of(f.Language, f.Text())
+	for call := range list.Tokens {
+		if !list.Reads(call, function, "(") || list.Is(call-1, "def") {
+			continue
+		}
+		for at, end := call+2, list.Next(call+1); at < end; at = list.Next(at) {
+			if list.Reads(at, keyword, "=") {
+				return true
+			}
+		}
+	}
+	return false
 })

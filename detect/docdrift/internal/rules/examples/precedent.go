@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"path"
 	"slices"
-	"strings"
 
 	"audit/detect/docdrift/internal/product"
 	"audit/detect/index"
@@ -21,10 +20,12 @@ import (
 type usage struct {
 	owner    string // what it was looked for in
 	receiver string // the name before its dot
+	root     string // and the one at which its chain starts
+	callee   string // the function to which it is a keyword
 	from     string // the specifier from which it is imported
 }
 
-// usageOf describes a name in the current use, or returns nil if that neither imports nor selects it.
+// usageOf describes a name in the current use, or returns nil if that does not import, select or pass it.
 func (j *judge) usageOf(at use.Word) *usage {
 	u := &usage{}
 	switch j.current.Kind {
@@ -34,17 +35,32 @@ func (j *judge) usageOf(at use.Word) *usage {
 		if of := j.uses[j.current.Of-1]; of.Kind == use.Import {
 			u.from = of.Text
 		}
+	case use.Call:
+		return j.keywordUsage()
 	default:
 		return nil
 	}
 	for _, a := range j.example.Accesses {
 		if a.Name == at.Text && a.Line == at.Line {
-			u.receiver = a.Receiver
+			u.receiver, u.root = a.Receiver, a.Root
 		}
 	}
 	u.owner = u.receiver
 	if owner := j.values[j.current.Of]; owner.known() && owner.symbols[0].Kind != decl.Module {
 		u.owner = cmp.Or(j.typeHeldBy(owner.symbols[0]), owner.symbols[0]).Name
+	}
+	return u
+}
+
+// keywordUsage describes a keyword of the current call, or returns nil.
+func (j *judge) keywordUsage() *usage {
+	callee := j.values[j.current.Of]
+	if j.syntax != syntax.Python || !callee.known() || j.current.Text == "" {
+		return nil
+	}
+	u := &usage{callee: j.current.Text, owner: j.current.Text}
+	if s := callee.symbols[0]; s.Kind == decl.Method {
+		u.owner = s.Owner.Name
 	}
 	return u
 }
@@ -61,30 +77,41 @@ func (j *judge) typeHeldBy(s *symbol) *symbol {
 // missing, that code would fail too.
 func (j *judge) hasPrecedent(u *usage, name string) bool {
 	x := j.page.Index
-	isPath := name == u.from
-	if u.receiver == "" && u.from == "" || !isPath && !source.Of(x).InCode(name) {
+	inAny := func(has func(*index.File) bool) bool {
+		return slices.ContainsFunc(x.Files(), func(f *index.File) bool { return j.reads(f.Language) && has(f) && product.IsRun(x, f) })
+	}
+	if name == u.from { // a package's subpath
+		return inAny(func(f *index.File) bool { return len(f.LinesWith(name)) > 0 && product.Imports(f, u.from, "") })
+	}
+	if !source.Of(x).InCode(name) || j.changeAltered(name) || u.callee != "" && j.changeAltered(u.callee) {
 		return false
 	}
-	found := slices.ContainsFunc(x.Files(), func(f *index.File) bool {
-		switch {
-		case !j.reads(f.Language):
-			return false
-		case isPath:
-			return len(f.LinesWith(name)) > 0 && product.IsRun(x, f) && product.Imports(f, u.from, "")
-		case !f.HasWord(name) || !product.IsRun(x, f):
-			return false
-		case u.from != "" && product.Imports(f, u.from, name):
-			return true
-		}
-		// A variable of the same name may hold anything, unless the file has to do with the owner.
-		return u.receiver != "" && f.HasWord(u.owner) && product.Selects(f, u.receiver, name)
-	})
-	return found && !j.changeAltered(name)
+	if inAny(func(f *index.File) bool { return f.HasWord(name) && u.isIn(f, name) }) {
+		return true
+	}
+	// Further along a chain the object may be of another type, unless no type at all declares the name.
+	isChained := func(f *index.File) bool {
+		return f.HasWord(name) && f.HasWord(u.root) && product.Chains(f, u.root, name)
+	}
+	return u.root == u.owner && u.root != "" && inAny(isChained) && len(j.namesakes(name)) == 0
+}
+
+// isIn reports whether a file reaches the name in the same way.
+func (u *usage) isIn(f *index.File, name string) bool {
+	switch {
+	case u.from != "" && product.Imports(f, u.from, name):
+		return true
+	case u.owner == "" || !f.HasWord(u.owner):
+		return false // a variable or function of the same name may be anything
+	case u.callee != "":
+		return product.Passes(f, u.callee, name)
+	}
+	return u.receiver != "" && product.Selects(f, u.receiver, name)
 }
 
 // isDoctest reports whether cargo test compiles the current example, and so has done what the rules do.
 func (j *judge) isDoctest() bool {
-	if j.syntax != syntax.Rust || !j.example.inComment || strings.Contains(j.example.Info, "ignore") {
+	if j.syntax != syntax.Rust || !j.example.inComment {
 		return false
 	}
 	for dir := range modules.Ancestors(j.page.Path) {

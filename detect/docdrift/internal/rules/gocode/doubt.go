@@ -3,6 +3,7 @@ package gocode
 import (
 	"path"
 	"slices"
+	"strings"
 
 	"audit/detect"
 	"audit/detect/docdrift/internal/claim"
@@ -83,7 +84,7 @@ func (p *page) isImported(pkg *lang.Symbol, f *fence) bool {
 }
 
 func (p *page) somePackageHas(qualifier, name string) bool {
-	return slices.ContainsFunc(p.packagesNamed(qualifier), func(pkg *lang.Symbol) bool { return p.resolver.Member(pkg, name) != nil })
+	return slices.ContainsFunc(p.packagesNamed(strings.ToLower(qualifier)), func(pkg *lang.Symbol) bool { return p.resolver.Member(pkg, name) != nil })
 }
 
 // doubtPackage asks whether the example means another package of the same name.
