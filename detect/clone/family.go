@@ -102,7 +102,7 @@ func (s *survey) match(ctx context.Context) (match.Result, error) {
 	if s.change != nil || !s.index.InSession() {
 		return match.Find(ctx, s.Corpus, s.limits)
 	}
-	found, search, err := index.Kept[match.Search](s.index, name, key).Again(ctx, s.Corpus, s.limits)
+	found, search, err := match.Again(ctx, index.Kept[match.Search](s.index, name, key), s.Corpus, s.limits)
 	if err == nil {
 		index.Keep(s.index, name, key, search)
 	}

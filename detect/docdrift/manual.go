@@ -117,10 +117,12 @@ func (m *manual) reopen(docs *docmap.Map, sheets []sheet) {
 		case wholeFile:
 			m.add(s, &claim.Page{Doc: docs.Docs[s.Position], File: f})
 		case navigation:
-			m.add(s, claim.Unopened(docmap.Doc{Path: s.Path}, f, func() *document.Document { return contentAt(navigations(), s.Position) }))
+			content := func() *document.Document { return contentAt(navigations(), s.Position) }
+			m.add(s, claim.Unopened(docmap.Doc{Path: s.Path}, f, content))
 		case docComments:
 			doc := docs.Comments[s.Position]
-			m.add(s, claim.Unopened(doc, f, func() *document.Document { return contentAt(commentPage(m.repo.Index, doc), 0) }))
+			content := func() *document.Document { return contentAt(commentPage(m.repo.Index, doc), 0) }
+			m.add(s, claim.Unopened(doc, f, content))
 		}
 	}
 }

@@ -85,7 +85,7 @@ func TestOnlyAffectedPagesAreJudged(t *testing.T) {
 		{"a heading that a link names", "mail.md", "## Receipts", "## Bills", "index.md mail.md"},
 		{"a new private function", "shop/base.py", "def apply_tax", "def _round(x):\n    return x\n\n\ndef apply_tax", ""},
 		{"a constant behind a default", "shop/base.py", "RATE = 20", "RATE = 21", "tax.md"},
-		{"a name that a page awaits", "shop/mail.py", "def send_receipt", "def issue_refund():\n    pass\n\n\ndef send_receipt", "refunds.md"},
+		{"a name that a page awaits", "shop/mail.py", "def send", "def issue_refund():\n    pass\n\n\ndef send", "refunds.md"},
 		{"a renamed function", "shop/mail.py", "send_receipt", "post_slip", "mail.md"},
 		{"an inherited method", "shop/base.py", "total_price", "grand_sum", "cart.md mail.md"}, // that one's proof lists members
 	} {

@@ -279,7 +279,9 @@ func (p *project) agree(req Request) *report.Report {
 	uncached.NoCache = true
 	cold := describe(p.traced("cold", func(ctx context.Context) (*report.Report, error) { return p.workspace.Run(ctx, uncached) }))
 	warm, err := p.traced("cache", func(ctx context.Context) (*report.Report, error) { return p.workspace.Run(ctx, req) })
-	session := describe(p.traced("session", func(ctx context.Context) (*report.Report, error) { return p.session.Run(ctx, p.workspace, req) }))
+	session := describe(p.traced("session", func(ctx context.Context) (*report.Report, error) {
+		return p.session.Run(ctx, p.workspace, req)
+	}))
 	for way, got := range map[string]string{"cache": describe(warm, err), "session": session} {
 		if got != cold {
 			p.Fatalf("since %q:\n%s", req.Since, udiff.Unified("cold", way, cold, got))

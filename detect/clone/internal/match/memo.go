@@ -28,7 +28,7 @@ type Search struct {
 
 // Again is [Find], with the same result. The search before may be nil. Sources that
 // the two corpora share are the same by address, and must stand in the same order.
-func (last *Search) Again(ctx context.Context, c Corpus, limits Limits) (Result, *Search, error) {
+func Again(ctx context.Context, last *Search, c Corpus, limits Limits) (Result, *Search, error) {
 	s := &Search{corpus: c, limits: limits, pairs: make([][]pair, len(c)), complete: make([]bool, len(c))}
 	var earlier *Search
 	var stale []bool

@@ -43,7 +43,7 @@ func TestAgainEqualsFind(t *testing.T) {
 	var last *Search
 	regrown, regrouped, components := 0, 0, 0
 	for round := range rounds {
-		got, next, err := last.Again(t.Context(), c, testLimits)
+		got, next, err := Again(t.Context(), last, c, testLimits)
 		want, _ := Find(t.Context(), c, testLimits)
 		if err != nil || len(want.Groups) == 0 || fmt.Sprint(got) != fmt.Sprint(want) {
 			t.Fatalf("round %d: %d groups, want %d; %v", round, len(got.Groups), len(want.Groups), err)
