@@ -2,6 +2,7 @@ package comment
 
 import (
 	"reflect"
+	"slices"
 	"testing"
 
 	"audit/internal/document"
@@ -35,6 +36,30 @@ func TestOwners(t *testing.T) {
 		if want := []document.Part{{Name: s.owner, Private: s.private}}; !reflect.DeepEqual(parts, want) {
 			t.Errorf("%s\ngot %v, want %v", s.source, parts, want)
 		}
+	}
+}
+
+func TestParametersOfAClass(t *testing.T) {
+	const source = `class A:
+    """Do.
+
+    :param size: Its size.
+    @param {int} other Possible values: 16
+    """
+    def __init__(self, size): ...
+    class B:
+        def __init__(self, inner): ...
+`
+	entries := Read(syntax.Python, []byte(source)).Entries
+	if len(entries) != 1 || !slices.Contains(entries[0].Owner.Params, "size") || len(entries[0].Params) != 1 {
+		t.Errorf("got %+v, want size alone, and declared", entries)
+	}
+}
+
+func TestLinkToAVersionedPackage(t *testing.T) {
+	const source = "package p\nimport \"encoding/json/v2\"\n\n// F is like [json.Marshal].\nfunc F() {}\n"
+	if refs := Read(syntax.Go, []byte(source)).Document.References; len(refs) != 1 || refs[0].Module != "encoding/json/v2" {
+		t.Errorf("got %+v", refs)
 	}
 }
 

@@ -52,8 +52,12 @@ func (r *reader) goImports(from int) {
 		imported := strings.Trim(r.at(i), "\"`")
 		if r.tokens[i-1].Kind == lex.Ident {
 			r.imports[r.at(i-1)] = imported
-		} else {
-			r.imports[path.Base(imported)] = imported
+			continue
+		}
+		r.imports[path.Base(imported)] = imported
+		// A package in a folder such as json/v2 may go by either name.
+		if name := path.Base(path.Dir(imported)); goVersion().MatchString(imported) && r.imports[name] == "" {
+			r.imports[name] = imported
 		}
 	}
 }
@@ -163,6 +167,7 @@ func (r *reader) receiver(open int) (name string) {
 }
 
 var (
+	goVersion   = pattern.Lazy(`/v\d+$`)
 	goDirective = pattern.Lazy(`^(?:[a-z0-9]+:[a-z0-9]|export |line |sys|nolint)`)
 	// A name and a verb in the third person.
 	goOpener = pattern.Lazy(`^(?:An? |The )?(\w+) (?:[a-z]+s|will|can|should|[a-z]+ly)\b`)

@@ -64,15 +64,22 @@ func (r *reader) pythonParams(o *Owner, start, i int) {
 	}
 	// A class's docstring describes its constructor, or at times the method that does its work.
 	column := r.column(start)
+	inner := 0 // the column of the class within it that is being passed, if any
 	for at := r.pythonBody(i); at < len(r.tokens); at = r.skip(at) {
 		if r.tokens[at].First && r.column(at) <= column {
 			break
+		}
+		if r.tokens[at].First && r.column(at) <= inner {
+			inner = 0
+		}
+		if r.at(at) == "class" && inner == 0 {
+			inner = r.column(at)
 		}
 		if r.at(at) != "def" {
 			continue
 		}
 		params, variadic := r.params(r.pythonList(at))
-		if r.at(at+1) == "__init__" {
+		if r.at(at+1) == "__init__" && inner == 0 {
 			o.Others = append(o.Others, o.Params...) // of an overload
 			o.Kind, o.Params, o.Open = Function, params, variadic || r.isWrapped(at)
 		} else {
