@@ -68,7 +68,7 @@ func Find(lines Lines, first, last int, c Concern) string {
 // isAttribute reports whether a line that stands above a declaration belongs to it.
 func isAttribute(line string) bool {
 	line = strings.TrimLeft(line, " \t\f\r")
-	return strings.HasPrefix(line, "//") || strings.HasPrefix(line, "/*") || line != "" && strings.Contains("*#@[", line[:1])
+	return strings.HasPrefix(line, "//") || strings.HasPrefix(line, "/*") || line != "" && strings.ContainsAny(line[:1], "*#@[")
 }
 
 // afterDirective returns what follows the first word with which a linter is told to allow something.
