@@ -67,10 +67,15 @@ func Garbled(page *claim.Page, name string, known []string) (string, bool) {
 		return "", false
 	}
 	given, right, differ := claim.DifferingWord(claim.Words(name), claim.Words(meant))
-	if !differ || right == given+"s" || slices.Contains([]string{right + "s", right + "d", right + "r"}, given) {
+	if !differ || inflects(given, right) || inflects(right, given) {
 		return "", false
 	}
 	return meant, !WordsOf(page.Index).HasInAnyCase(given) && !source.Of(page.Index).Has(given)
+}
+
+// inflects reports whether a word is the stem with an ending of one letter.
+func inflects(word, stem string) bool {
+	return word == stem+"s" || strings.HasSuffix(stem, "e") && (word == stem+"d" || word == stem+"r")
 }
 
 // OneEditFrom returns the code's names that are one letter from this one, in any case convention.

@@ -46,7 +46,8 @@ func Read(text []byte) cli.File {
 		return cli.File{}
 	}
 	r.Main = head.Name.Name == "main" && cli.Mentions(text, "func main(") && !cli.Mentions(text, "//go:build ignore")
-	uses := cli.Mentions(text, "Flags()", `help:"`, `kong:"`, `cmd:""`)
+	r.kingpin = cli.Mentions(text, `.Flag("`) // a file that is handed a command need not import anything
+	uses := r.kingpin || cli.Mentions(text, "Flags()", `help:"`, `kong:"`, `cmd:""`)
 	for _, spec := range head.Imports {
 		uses = r.noteImport(spec) || uses
 	}

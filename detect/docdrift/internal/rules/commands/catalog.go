@@ -206,6 +206,9 @@ func (c *catalog) addRust(manifest *index.File) {
 		name, _, _ := strings.Cut(strings.TrimPrefix(f.Path, path.Join(dir, "src/bin")+"/"), "/")
 		names = append(names, strings.TrimSuffix(name, ".rs"))
 	}
+	if len(names) > 0 && dir == "." && !slices.Contains(names, crate.Package.Name) {
+		names = append(names, crate.Package.Name) // an installer may copy itself to that name
+	}
 	// Arguments may be flattened in from any crate of the workspace.
 	c.add(dir, names, func() *program { return link(c.sources(path.Dir(dir), syntax.Rust)) })
 }

@@ -85,7 +85,7 @@ func isVariable(word string) bool {
 // mayOpenPrefix spares most lines the search for an [openPrefix].
 func mayOpenPrefix(line string) bool {
 	for i := 1; i < len(line); i++ {
-		if line[i-1] == '_' && strings.Contains("\"'`{%$#", line[i:i+1]) {
+		if line[i-1] == '_' && strings.ContainsAny(line[i:i+1], "\"'`{%$#") {
 			return true
 		}
 	}

@@ -219,18 +219,30 @@ func doubtFlag(page *claim.Page, p *program, name string, flag claim.Claim) *det
 	switch {
 	case isStandIn(flag.Text):
 		return claim.StandIn
-	case p.quotes(flag.Text), open && p.mentions(flag.Text), isPluginFlag(page.Index, flag.Text):
+	case p.quotes(flag.Text), open && p.mentions(flag.Text), isQuotedElsewhere(page.Index, flag.Text):
 		return claim.StillSpelled
 	case examplesDeclare(page, flag.Text):
 		return claim.ReadersOwn
 	case mayBeOfEdition(page, flag.Line, misspelt):
 		return product.OtherEdition
-	case misspelt && slices.Equal(claim.Words(meant), claim.Words(flag.Text)) && !product.ManualOf(page.Repository).Has(meant):
-		return claim.OpenOwner // no page spells it as we read it, so the parser may take either convention
-	case p.isUnread(page, flag.Text) && (open && p.declaresRespelt(flag.Text) || p.isMisread(page, name)):
+	case misspelt && slices.Equal(claim.Words(meant), claim.Words(flag.Text)) && p.mayNormalise(page, meant):
+		return claim.OpenOwner
+	case (p.isUnread(page, flag.Text) || !isLong(flag.Text) && !misspelt) && p.isMisread(page, name, flag.Text):
 		return claim.OpenOwner
 	}
 	return nil
+}
+
+// mayNormalise reports whether the parser may take a flag in another convention too: it is not strict, no page
+// spells the flag as we read it, or the file that declares it has the strings with which to turn one into the other.
+func (p *program) mayNormalise(page *claim.Page, declared string) bool {
+	if p.has(cli.OpenFlags|cli.Lenient) || !product.ManualOf(page.Repository).Has(declared) {
+		return true
+	}
+	return slices.ContainsFunc(p.declarationsOf(declared), func(f flag) bool {
+		quoted := spellingsOf.Of(page.Index.File(f.path)).Whole
+		return quoted["_"] > 0 && quoted["-"] > 0
+	})
 }
 
 // judgeOpenFlag rules on a flag of a program that may take more than it declares.

@@ -132,13 +132,15 @@ func (p *program) quotes(word string) bool {
 	return slices.ContainsFunc(p.files, func(f *index.File) bool { return spellingsOf.Of(f).Whole[word] > 0 })
 }
 
-// isPluginFlag reports whether a file of the product that belongs to none of its programs quotes the long flag.
-func isPluginFlag(x *index.Index, flag string) bool {
-	if !isLong(flag) || !product.WordsOf(x).Has(bare(flag)) {
+// isQuotedElsewhere reports whether a file that belongs to none of the programs quotes the long flag:
+// a plugin that declares it, or a test that passes it.
+func isQuotedElsewhere(x *index.Index, flag string) bool {
+	if !isLong(flag) || !source.Of(x).InCode(bare(flag)) {
 		return false
 	}
-	return slices.ContainsFunc(product.Code(x, "."), func(f *index.File) bool {
-		if !source.CodeContains(f, bare(flag)) || spellingsOf.Of(f).Whole[flag] == 0 {
+	return slices.ContainsFunc(x.Files(), func(f *index.File) bool {
+		counts := f.Language.IsCode() && !f.Opaque() && (product.Includes(x, f) || x.Traits(f)&index.Test != 0)
+		if !counts || !source.CodeContains(f, bare(flag)) || spellingsOf.Of(f).Whole[flag] == 0 {
 			return false
 		}
 		return !slices.ContainsFunc(catalogOf(x).entries, func(e *entry) bool { return slices.Contains(e.declared().files, f) })
@@ -320,13 +322,17 @@ func (p *program) undeclared(flags map[string]bool) map[string]bool {
 }
 
 // isUnread reports whether an undeclared flag may be declared in a way that we cannot read,
-// or be taken for another: the code has its words, in some convention.
+// or be taken for another: the program quotes its name, or the code has its words in some convention.
 func (p *program) isUnread(page *claim.Page, flag string) bool {
-	return len(claim.Words(flag)) > 1 && len(p.parse(flag)) == 0 && product.WordsOf(page.Index).HasInAnyCase(bare(flag))
+	if len(p.parse(flag)) > 0 || !product.WordsOf(page.Index).HasInAnyCase(bare(flag)) {
+		return false
+	}
+	return len(claim.Words(flag)) > 1 || len(bare(flag)) > 1 && p.quotes(bare(flag))
 }
 
-// isMisread reports whether so many documented flags are unread that it is our reading of the parser that fails.
-func (p *program) isMisread(page *claim.Page, name string) bool {
+// isMisread reports whether so many documented flags are unread, in the way that this one is, that it is
+// our reading of the parser that fails. A short flag may be the other name of any that the program quotes.
+func (p *program) isMisread(page *claim.Page, name, flag string) bool {
 	const often = 3
 	unread := map[string]bool{}
 	maps.Copy(unread, usageOf(page.Repository).given[name])
@@ -335,12 +341,9 @@ func (p *program) isMisread(page *claim.Page, name string) bool {
 			unread[m.Text] = true
 		}
 	}
-	maps.DeleteFunc(unread, func(flag string, _ bool) bool { return !p.isUnread(page, flag) })
+	isQuoted := !isLong(flag) || p.quotes(bare(flag))
+	maps.DeleteFunc(unread, func(other string, _ bool) bool { return !p.isUnread(page, other) || p.quotes(bare(other)) != isQuoted })
 	return len(unread) >= often
-}
-
-func (p *program) declaresRespelt(flag string) bool {
-	return p.declares("--"+strings.ReplaceAll(bare(flag), "-", "_")) || p.declares(strings.ReplaceAll(flag, "_", "-"))
 }
 
 // addSpelled takes the flags of each file for the program's, if enough of them are documented.

@@ -186,7 +186,7 @@ func judgeSubcommand(page *claim.Page, s namedSubcommand) claim.Ruling {
 		return claim.Abstain(mayBeOutput)
 	case mayBeOfEdition(page, s.Line, misspelt):
 		return claim.Abstain(product.OtherEdition)
-	case p.has(cli.OpenCommands):
+	case p.has(cli.OpenCommands), p.spellsCommand(s.Text): // a file has its name
 		return claim.False(product.Likely(page, fault))
 	}
 	return claim.False(fault)

@@ -97,10 +97,15 @@ func (t *tasks) readMakefile(x *index.Index, f *index.File) {
 	isAbsent := func(name string) bool {
 		return !strings.Contains(name, ".env") && x.File(path.Join(path.Dir(f.Path), name)) == nil
 	}
+	inRecipe, continued := false, false
 	for i, line := range strings.Split(string(f.Text()), "\n") {
 		line, _, _ = strings.Cut(line, "#")
+		if !continued {
+			inRecipe = strings.HasPrefix(line, "\t")
+		}
+		continued = strings.HasSuffix(strings.TrimSpace(line), `\`)
 		fields := strings.Fields(line)
-		if len(fields) == 0 || line[0] == '\t' {
+		if len(fields) == 0 || inRecipe {
 			continue
 		}
 		switch rule := makeRule().FindStringSubmatch(line); {

@@ -55,6 +55,8 @@ func namedTasks(page *claim.Page) []namedTask {
 			for _, word := range words {
 				if taskShape().MatchString(word.Text) {
 					named = append(named, namedTask{word, r, i})
+				} else if !strings.Contains(word.Text, "=") && !strings.HasPrefix(word.Text, "-") {
+					break // what follows may be its arguments
 				}
 			}
 		}
@@ -112,6 +114,9 @@ func judgeTask(page *claim.Page, task namedTask) claim.Ruling {
 			fault.Proof, fault.Proposal = []claim.Proof{cite(name)}, ""
 		}
 	}
+	if !removed && t.isMisread(page, invocationsOf(page)[task.index].arg(0), task) {
+		return claim.Abstain(claim.OpenOwner)
+	}
 	_, misspelt := product.Misspelt(task.Text, sortedKeys(t.declared))
 	// Any project may have a "dev" or a "build", but a longer name is this one's.
 	distinctive := len(claim.Words(task.Text)) > 1
@@ -127,6 +132,18 @@ func judgeTask(page *claim.Page, task namedTask) claim.Ruling {
 		return claim.False(fault)
 	}
 	return claim.Abstain(readersProject)
+}
+
+// isMisread reports whether the files lack most of the tasks that the docs give the tool.
+// They then come from somewhere that we cannot read, such as a script of the tool's name.
+func (t *tasks) isMisread(page *claim.Page, tool string, task namedTask) bool {
+	const minAbsent = 4 // fewer may all be stale
+	if task.runner == packageJSON {
+		return false // it has no other source of scripts
+	}
+	named := slices.Compact(slices.Sorted(slices.Values(usageOf(page.Repository).firstWords[tool])))
+	absent := slices.DeleteFunc(slices.Clone(named), func(name string) bool { return t.has(name) || t.mayWorkOut(name) })
+	return len(absent) >= minAbsent && most(len(absent), len(named))
 }
 
 func isInExample(page *claim.Page, line int) bool {

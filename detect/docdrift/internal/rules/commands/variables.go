@@ -121,6 +121,9 @@ func judgeVariable(page *claim.Page, v namedVariable) claim.Ruling {
 	case !v.isVariable && !v.isCode:
 		return claim.NotOne()
 	}
+	if projectPrefix(v.Text, catalogOf(page.Index).projects) != "" && isAmongOurs(page, v, env) {
+		v.isVariable = true
+	}
 	ruling := judgeAbsentVariable(page, v, env)
 	_, afterFirstWord, _ := strings.Cut(v.Text, "_")
 	switch {

@@ -7,6 +7,8 @@ import (
 	"audit/detect"
 	"audit/detect/docdrift/internal/claim"
 	"audit/detect/docdrift/internal/product"
+	"audit/detect/index"
+	"audit/detect/internal/source"
 )
 
 func configKeyRule() *claim.Rule {
@@ -101,6 +103,8 @@ func judgeConfigKey(page *claim.Page, k configKey) claim.Ruling {
 	switch {
 	case o.isMostlyStrange():
 		return claim.Abstain(claim.UnknownOwner)
+	case !words.Has(k.Text) && isTested(page, k.Text):
+		return claim.Abstain(claim.StillSpelled)
 	case misspelt && !words.Has(k.Text) && (product.Fold(meant) == product.Fold(k.Text) || !words.HasInAnyCase(k.Text)):
 		return claim.False(fault)
 	case misspelt && !words.Has(k.Text) && o.kind == example && m.lookup(meant).exact && o.isSurelyModel(false):
@@ -117,6 +121,19 @@ func judgeConfigKey(page *claim.Page, k configKey) claim.Ruling {
 
 // isMostlyStrange reports whether the model lacks more of the object's other keys than it has. It is then the wrong one.
 func (o *object) isMostlyStrange() bool { return len(o.names())-o.known-1 > o.known }
+
+// isTested reports whether the code of a test has a key of several words. The product may then read it in a way that we do not see.
+func isTested(page *claim.Page, name string) bool {
+	if !isCompound(name) || !source.Of(page.Index).InCode(name) {
+		return false
+	}
+	if page.Change != nil && product.WordsOf(page.Change.Before).Has(name) {
+		return false // the tests are as stale as the page
+	}
+	return slices.ContainsFunc(page.Index.Files(), func(f *index.File) bool {
+		return f.Language.IsCode() && page.Index.Traits(f)&index.Test != 0 && source.CodeContains(f, " "+name+" ")
+	})
+}
 
 // isRetagged reports whether the key is the name of a field whose tag gives it another key, which no page names.
 // The code then has the key's words, but only as that field.

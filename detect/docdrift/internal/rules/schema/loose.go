@@ -97,6 +97,10 @@ func misspeltKey(page *claim.Page, k configKey) (claim.Fault, bool) {
 	if !misspelt {
 		return claim.Fault{}, false
 	}
+	// With a letter more or less, min_value is main_value, and no misspelling of it.
+	if _, garbled := product.Garbled(page, k.Text, []string{meant}); !garbled && !differsInEnding(k.Text, meant) {
+		return claim.Fault{}, false
+	}
 	siblings := k.siblings()
 	ours := slices.DeleteFunc(slices.Clone(siblings), func(name string) bool { return isStranger(page, name) })
 	if slices.Contains(siblings, meant) || !most(len(ours), len(siblings)) {
@@ -105,17 +109,27 @@ func misspeltKey(page *claim.Page, k configKey) (claim.Fault, bool) {
 	return looseFault(page, k, []string{meant}, func(string) claim.Proof { return citeWord(page, inCode[meant]) }), true
 }
 
+// differsInEnding reports whether a word of one name only adds an ending to that of the other.
+func differsInEnding(a, b string) bool {
+	x, y, differ := claim.DifferingWord(claim.Words(a), claim.Words(b))
+	return differ && (strings.HasPrefix(x, y) || strings.HasPrefix(y, x))
+}
+
 // asKey spells a name of the code as a key that k could be meant for, if anything shows that it is one.
 func asKey(page *claim.Page, k configKey, word string) (string, bool) {
 	const distinctive = 3 // words, which no other format has by chance
 	if shown := shownKeysOf(page.Repository).byName[product.Fold(word)]; shown != nil && shown.suits(page, k) {
 		return shown.spelling, true
 	}
-	if k.object.kind == span || k.object.inMap || !isCompound(k.Text) || conventionOf(word) != conventionOf(k.Text) {
+	if k.object.kind == span || k.object.inMap || !isCompound(k.Text) {
 		return "", false
 	}
-	isSetting := modelsOf(page.Index).byKey[product.Fold(word)] != nil
-	return word, isSetting || k.object.kind == example && len(claim.Words(word)) >= distinctive
+	owners := modelsOf(page.Index).byKey[product.Fold(word)]
+	if len(owners) > 0 {
+		word = owners[0].byKey[product.Fold(word)].names[0]
+	}
+	isKey := len(owners) > 0 || k.object.kind == example && len(claim.Words(word)) >= distinctive
+	return word, isKey && conventionOf(word) == conventionOf(k.Text)
 }
 
 // conventionOf returns the first separator between a name's words, or "" if it goes by letter case.
@@ -139,7 +153,7 @@ func (s *shownKey) suits(page *claim.Page, k configKey) bool {
 	}
 	// Any format may have the plural of a common word.
 	_, garbled := product.Garbled(page, k.Text, []string{s.spelling})
-	return garbled || isCompound(k.Text)
+	return garbled || isCompound(k.Text) && conventionOf(s.spelling) == conventionOf(k.Text)
 }
 
 // judgeLooseKey rules on a key of an example that no type fits. The code may read such
