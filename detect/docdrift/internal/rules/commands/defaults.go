@@ -150,7 +150,7 @@ func judgeIndirectDefault(page *claim.Page, d statedDefault, declared []flag) cl
 		return claim.Abstain(claim.UnknownValue)
 	}
 	fault := d.fault(actual, at)
-	fault.Severity = detect.Low
+	fault.Doubtful = true
 	return claim.False(fault)
 }
 
