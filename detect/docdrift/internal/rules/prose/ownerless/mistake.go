@@ -79,12 +79,13 @@ func (e *examiner) showSlightMistake(u *unknown, n near, f fit) signs {
 	isOnPage := e.isOnPage(n.name)
 	// Nobody names a type of their own with the very words of one that they use.
 	isSwappedType := n.difference == wordOrder && isOnPage && f.declared.Kind == typeName
+	isData := f.mayBeData() && u.excuse != claim.ReadersOwn // which has been shown to set a field
 	switch {
 	case f.strangers > maxStrangers && !isSwappedType && !f.isOurs:
 		return nil
 	case e.manual.topics(u.word) > 1 && (!isOnPage || e.manual.topics(u.word) > fewMentions):
 		return nil // a mistake is seldom made on many pages
-	case f.mayBeData() && u.excuse != claim.ReadersOwn && (n.difference == plural || !isOnPage && f.siblings <= several || e.isGivenAsString(u.word)):
+	case isData && (n.difference == plural || !isOnPage && f.siblings <= several || e.isGivenAsString(u.word)):
 		return nil
 	case (n.difference == wordForm || n.difference == letter) && f.hasUnrelatedReceiver():
 		return nil // any object may have such a member

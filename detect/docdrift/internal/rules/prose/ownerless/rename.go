@@ -85,7 +85,8 @@ func isUnlikelyChance(n near, f fit) signs {
 	isLong := areLong(f.Text, n.name)
 	// Fields and keys are many, and text has labels of its own for values. Capitals may be any program's variable.
 	isField := f.declared.Kind == value && (!isCapitalised(f.Text) || strings.ToUpper(f.Text) == f.Text && (!isLong || !f.defines))
-	inFile := slices.DeleteFunc(slices.Clone(declarationsFact.Of(f.declared.file)), func(d declaration) bool { return !isCodeLike(d.Name) })
+	inFile := slices.Clone(declarationsFact.Of(f.declared.file))
+	inFile = slices.DeleteFunc(inFile, func(d declaration) bool { return !isCodeLike(d.Name) })
 	return signs{
 		{n.rivals < fewRivals, weak, "few names are as like it"},
 		{len(inFile) <= fewNames, weak, "the file declares few"},
@@ -97,11 +98,15 @@ func isUnlikelyChance(n near, f fit) signs {
 // isOffered asks whether the manual offers the word to the reader, rather than merely using it.
 func (e *examiner) isOffered(u *unknown, f fit) signs {
 	inText := e.anyUse(u, func(at use) bool { return !at.example })
+	// Text capitalises its own terms, such as a DatabaseDriver, and never shows them in use.
+	isShown := e.anyUse(u, func(at use) bool { return at.example || at.called || at.member || at.defines || at.ours })
+	isConcept := !isShown && isCapitalised(u.word) && len(claim.Words(u.word)) < manyWords && e.manual.topics(u.word) == 1
 	return signs{
 		{inText, weak, "the text names it"},
 		{f.defines && f.called, weak, "an entry gives its call"},
 		{f.example && (inText || f.isOurs || f.member && f.called), weak, "an example uses it"},
 		{present: u.excuse == claim.ReadersOwn, weight: -weak},
+		{present: isConcept, weight: -strong},
 	}
 }
 

@@ -36,7 +36,8 @@ var misspeltName = detect.Rule{
 	Summary:  "A name that is nowhere in the source is a misspelling of one that is.",
 	Doc: "The name has several words, and stands in text, a heading, a table, a link label or an example of any language. " +
 		"It differs from one in the source only in letter case. Or it is one letter from a name that is declared " +
-		"or documented, and that letter leaves a part which is no word. Such a broken word also counts in a comment, a string or a command. " +
+		"or documented, and that letter leaves a part which is no word. " +
+		"Such a broken word also counts in a comment, a string or a command. " +
 		"Two swapped letters or a doubled one count even in a name that seems the reader's own.\n\n" +
 		"    Call `makeObsevable` in the constructor.\n\n" +
 		"is false if the source has only makeObservable. It needs no owner, and so works where members are added at run time.",
@@ -48,7 +49,8 @@ var similarName = detect.Rule{
 	Summary:  "A name that is nowhere in the source stands where a similar one fits, as after a rename.",
 	Doc: "The name must not be another package's, a variable of an example or a placeholder. " +
 		"The more the other name differs, the more is asked, and the evidence lists what was found.\n\n" +
-		"A letter, a plural, an ending or the order of words: the page has the other name too, or the names around are those of its file.\n\n" +
+		"A letter, a plural, an ending or the order of words: the page has the other name too, " +
+		"or the names around are those of its file.\n\n" +
 		"A whole word, as a writer's mistake: the text has the name in passing, in a section that otherwise has the other. " +
 		"For a word more or less, it also suffices that the page imports the name from the repository, " +
 		"or that one file declares the entries around it or its receiver's other members.\n\n" +

@@ -22,8 +22,7 @@ func (e *examiner) misspelt(u *unknown) *candidate {
 		// Plain text capitalises as it likes.
 		return !isCodeLike(name) || !sameStyle(u.word, name) || !isOurs || !isUsed && !isMarked
 	})
-	// A line that has both spellings tells them apart.
-	meant = slices.DeleteFunc(meant, func(name string) bool { return e.anyUse(u, func(at use) bool { return e.isBeside(at, name) }) })
+	meant = slices.DeleteFunc(meant, func(name string) bool { return e.isContrasted(u, name) })
 	if len(meant) > 1 {
 		meant = e.plausible(u.word, meant)
 	}
@@ -34,6 +33,14 @@ func (e *examiner) misspelt(u *unknown) *candidate {
 		return e.placesOf(name)[0].cite()
 	}
 	return nil
+}
+
+// isContrasted reports whether a line has each of two spellings once, to tell them apart.
+func (e *examiner) isContrasted(u *unknown, name string) bool {
+	return e.anyUse(u, func(at use) bool {
+		line := slices.Clone(e.uses.between(at.Line, at.Line))
+		return len(slices.DeleteFunc(line, func(other use) bool { return other.Text != name })) == 1
+	})
 }
 
 // brokenName returns the one name from which a letter makes the word, and leaves a part of it that is no word.
