@@ -101,8 +101,8 @@ var (
 	rules     = pattern.Lazy(`---+`) // a formatter stretches those in tables
 	statement = pattern.Lazy("[。！？]|[.!?](?:\\s|$)|`[ ,、，/]*(?:and|or|[和或与及])? ?`")
 	customID  = pattern.Lazy(`^(.*?) *%\{#(.*)\}%$`)
-	// Dates, and numbers with a letter for thousands, are written differently in each language.
-	localNumber = pattern.Lazy(`\d[kKwWM]$|^\d{4}-\d\d?-|^\d\d?[.-]\d\d?[.-]\d{4}$`)
+	// Dates, decades, and numbers with a letter for thousands, are written differently in each language.
+	localNumber = pattern.Lazy(`\d[kKwWM]$|^\d{3}0s$|^\d{4}-\d\d?-|^\d\d?[.-]\d\d?[.-]\d{4}$`)
 	// A number in prose, with any separators, and the sign that makes it a date or multiplies it.
 	proseNumber = pattern.Lazy(`[\w./:=#@-]*\d(?:[,.\x{a0}\x{202f}]\d|[\w/:-])*(\s?[万萬亿億千百만천年月日년월일])?`)
 )

@@ -133,7 +133,7 @@ func (c *comparison) table(left, right table) {
 			pairs = append(pairs, [2]row{left.Rows[i], right.Rows[i]})
 		}
 	}
-	if len(left.Rows) != len(right.Rows) && !slices.ContainsFunc(slices.Concat(leftOnly, rightOnly), func(r row) bool { return keyed && r.Key != "" }) {
+	if filledRows(left) != filledRows(right) && !slices.ContainsFunc(slices.Concat(leftOnly, rightOnly), func(r row) bool { return keyed && r.Key != "" }) {
 		c.differ(major, "table rows", at(left.Line, strconv.Itoa(len(left.Rows))), at(right.Line, strconv.Itoa(len(right.Rows))), string(kindRowCount))
 	}
 	for _, p := range pairs {
@@ -147,6 +147,17 @@ func (c *comparison) table(left, right table) {
 			c.cell(col, p[0], p[1])
 		}
 	}
+}
+
+// filledRows counts the rows with a cell past the first. Any other is the end of a cell that was wrapped.
+func filledRows(t table) int {
+	n := 0
+	for _, r := range t.Rows {
+		if len(t.Header) == 1 || len(r.Cells) > 1 && slices.ContainsFunc(r.Cells[1:], func(cell string) bool { return cell != "" }) {
+			n++
+		}
+	}
+	return n
 }
 
 // withoutRepeats drops a row that repeats a name which the other table gives once: the reader misses nothing there.

@@ -58,7 +58,7 @@ func (w weigher) excuse(d *difference) *detect.Reason {
 		return w.state
 	case d.kind == kindSection && !w.bringsNews(d.only):
 		return regional
-	case d.weight < major:
+	case d.weight < major, w.isOtherSample(d):
 	case d.kind == kindCode, d.kind == kindName:
 		isFault = w.namesCode(d)
 	case d.kind == kindRow:
@@ -145,6 +145,20 @@ func (w weigher) isLocalised(d *difference) bool {
 		stemB, localeB := locale.CutSuffix(b)
 		return stemA == stemB && localeA != localeB
 	})
+}
+
+// isOtherSample reports whether each side has an example of its own, and the translation's names nothing that the source lacks.
+func (w weigher) isOtherSample(d *difference) bool {
+	const several = 3 // words, where a change of the API alters one or two
+	other := w.counterpart(d)
+	if d.kind != kindCode || other == nil || min(len(d.items), len(other.items)) < several {
+		return false
+	}
+	translated := d
+	if other.only.doc == w.translation {
+		translated = other
+	}
+	return !slices.ContainsFunc(translated.items, func(item string) bool { return isCoined(item) && !w.inSource(item) })
 }
 
 // isOtherValue reports whether two examples are alike but for one number or boolean.
