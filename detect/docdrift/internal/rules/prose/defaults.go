@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"audit/detect"
 	"audit/detect/docdrift/internal/claim"
 	"audit/detect/docdrift/internal/product"
 	"audit/detect/index"
@@ -227,20 +226,8 @@ func judgeDefault(page *claim.Page, s statement) claim.Ruling {
 		New:      value,
 	}
 	// A value that is set in another file may be one of several that the option gets.
-	isSure := s.isSure && (actual.Path == s.options[0].of.Path || actual.Value.Kind != lang.String)
-	if !isSure && !r.changeSet(actual) {
-		fault.Severity = detect.Low
-	}
+	fault.Doubtful = !s.isSure || actual.Path != s.options[0].of.Path && actual.Value.Kind == lang.String
 	return claim.False(fault).Guessing(s.guess)
-}
-
-// changeSet reports whether the change under review wrote the line that gives the value.
-func (r *reader) changeSet(actual lang.Default) bool {
-	if r.page.Change == nil || !slices.Contains(r.page.Change.Paths, actual.Path) {
-		return false
-	}
-	before, after := r.page.Change.Before.File(actual.Path), r.index.File(actual.Path)
-	return before != nil && after != nil && !strings.Contains(string(before.Text()), after.Lines(actual.Line, actual.Line))
 }
 
 // namesItself reports whether the value is the option's own name, as that of a choice or of a setting's key is.

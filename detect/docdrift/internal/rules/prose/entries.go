@@ -49,6 +49,8 @@ var (
 	afterLead     = pattern.Lazy(`^\s*(?:[:–—(]|- )`)
 	itemType      = pattern.Lazy("^\\s*(?:\\(`?|[-:–—] `|`?[<{])([\\w.|\\[\\]* ]+?)(?:`?[),]|`(?:$|[ .,:])|[>}])")
 	typeLine      = pattern.Lazy("(?m)^(?:Type|类型)[:：] *`([^`]+)`\\s*\\\\?$")
+	// A name with its type or value, as in `retries?: number` or `null = False`.
+	declaredName = pattern.Lazy(`^([A-Za-z_]\w*)(?:\??: | ?= ?)\S`)
 	// A name alone on the first line of a paragraph, as in a list of definitions.
 	term = pattern.Lazy("^[^\\pL`\n]*`([^`\n]+)`[ :\\\\]*(?:\n|$)")
 )
@@ -120,10 +122,13 @@ func until(blocks []document.Block, stop func(*document.Block) bool) []document.
 	return blocks[:end]
 }
 
-// entryNamed reads a name such as `timeout`, `.read()`, `options.retry` or `max-age`.
+// entryNamed reads a name such as `timeout`, `.read()`, `options.retry`, `max-age` or `size: int`.
 func entryNamed(text string, line int) (entry, bool) {
-	unmarked := !strings.Contains(text, "`")
+	unmarked, opensAsCode := !strings.Contains(text, "`"), strings.HasPrefix(text, "`")
 	text = strings.TrimRight(strings.TrimSpace(strings.ReplaceAll(text, "`", "")), "?*:")
+	if match := declaredName().FindStringSubmatch(text); match != nil && opensAsCode {
+		text = match[1]
+	}
 	ref, ok := parseReference(strings.ReplaceAll(text, "-", "_"))
 	if !ok || strings.HasPrefix(text, "-") {
 		return entry{}, false

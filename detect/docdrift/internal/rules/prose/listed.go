@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"audit/detect"
 	"audit/detect/docdrift/internal/claim"
 	"audit/detect/index"
 	"audit/detect/internal/source"
@@ -54,6 +53,8 @@ func judgeListed(page *claim.Page, l listed) claim.Ruling {
 		isSure = true // a misspelling needs no more evidence
 	case r.mayBeComposed(l.name):
 		return claim.Abstain(claim.StillSpelled)
+	case !g.named && r.isTitledOtherwise(g):
+		return claim.Abstain(claim.UnknownOwner)
 	case (isOpen || o.Kind == decl.Module) && r.isLoneStranger(l):
 		isSure = false
 	case isOpen:
@@ -73,9 +74,7 @@ func judgeListed(page *claim.Page, l listed) claim.Ruling {
 		Summary:  o.title() + " has no " + l.noun() + " " + l.name,
 		Proof:    []claim.Proof{claim.Declares(o.Symbol)},
 	}
-	if !isSure && !r.changeTook(o.symbol, l.name) {
-		fault.Severity = detect.Low
-	}
+	fault.Doubtful = !isSure
 	if replacement, ok := o.options[keyOf(meant)]; ok {
 		fault.New, fault.Sure = meant, misspelt
 		fault.Proof = []claim.Proof{claim.Declares(replacement.of.Symbol)}
@@ -100,6 +99,18 @@ func (r *reader) isLoneStranger(l listed) bool {
 		return false // a label may be only like the name
 	}
 	return g.isLandslide() && isCompound(l.name) && !r.words.Has(l.name) && !r.view().Declares(l.name)
+}
+
+// isTitledOtherwise reports whether the block that leads into the group opens with the name of another type than its owner.
+func (r *reader) isTitledOtherwise(g *group) bool {
+	if g.at == 0 {
+		return false
+	}
+	name, _, _ := strings.Cut(r.doc.Blocks[g.at-1].Plain(), " ")
+	if _, ok := parseReference(name); !ok || g.entries[0].heading {
+		return false
+	}
+	return isExported(name) && isCompound(name) && !strings.Contains(g.owners[0].Name, name)
 }
 
 // minEntryName leaves out the x and y of a formula.

@@ -96,6 +96,10 @@ func judgeType(page *claim.Page, l listed) claim.Ruling {
 		}
 		return holds(o.of)
 	}
+	// A few plain words, such as ratio and direction, fit many an owner.
+	if !l.group.named && !l.group.isLandslide() && !isCompound(l.name) && !r.changeWrote(o.of.Path, o.of.Line) {
+		return claim.Abstain(claim.UnknownOwner)
+	}
 	return claim.False(claim.Fault{
 		Category: claim.SignatureDrift,
 		Subject:  o.title() + " type",
@@ -103,6 +107,15 @@ func judgeType(page *claim.Page, l listed) claim.Ruling {
 		Proof:    []claim.Proof{claim.Declares(o.of.Symbol)},
 		New:      o.typ,
 	}).Guessing(l.group.guess())
+}
+
+// changeWrote reports whether the change under review wrote the line into a file that was there.
+func (r *reader) changeWrote(name string, line int) bool {
+	if r.page.Change == nil || !slices.Contains(r.page.Change.Paths, name) {
+		return false
+	}
+	before, after := r.page.Change.Before.File(name), r.index.File(name)
+	return before != nil && after != nil && !strings.Contains(string(before.Text()), after.Lines(line, line))
 }
 
 func (r *reader) typesDiffer(stated string, o option) bool {

@@ -66,6 +66,10 @@ func isAside(x *index.Index, f *index.File) bool {
 // isInternal reports whether the file's folder keeps all that it declares from the project's users.
 func isInternal(f *index.File) bool {
 	folders := "/" + f.Path
+	top, _, _ := strings.Cut(f.Path, "/")
+	if slices.Contains([]string{"dev", "scripts", "tools", "benchmark", "benchmarks"}, top) {
+		return true
+	}
 	return strings.Contains(folders, "/internal/") || f.Language == syntax.Python && strings.Contains(folders, "/_internal/")
 }
 

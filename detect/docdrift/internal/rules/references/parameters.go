@@ -5,12 +5,12 @@ import (
 	"slices"
 	"strings"
 
-	"audit/detect"
 	"audit/detect/docdrift/internal/claim"
 	"audit/detect/internal/source"
 	"audit/internal/document"
 	"audit/internal/document/comment"
 	"audit/internal/lang/languages"
+	"audit/internal/lang/python"
 	"audit/internal/syntax"
 	"audit/internal/syntax/decl"
 )
@@ -27,6 +27,9 @@ func documentedParams(page *claim.Page) (claims []remark) {
 
 // minShortForm is the length below which a name is part of another by chance.
 const minShortForm = 6
+
+// minMisread is the length from which a list that has none of a function's parameters is taken to be another's.
+const minMisread = 5
 
 // takes reports whether the comment's function has a parameter by the name.
 func (r remark) takes(language syntax.Language, name string) bool {
@@ -63,16 +66,20 @@ func judgeParam(page *claim.Page, r remark) claim.Ruling {
 	if language.IsScript() && fault.New == "" && (r.describesKeys(page, undescribed) || counterpart == "" && r.describesInside(page)) {
 		return claim.Abstain(openParameters)
 	}
-	if language == syntax.Python && fault.New == "" && r.describesAttribute(page) {
+	if language == syntax.Python && fault.New == "" && r.classMayTake(page) {
 		return claim.Abstain(openParameters)
+	}
+	if counterpart == "" && len(r.Params) >= minMisread && !r.describesAny() {
+		return claim.Abstain(openParameters)
+	}
+	if language.IsScript() && o.Private && counterpart != "" && strings.HasPrefix(r.Text, counterpart) && r.describesAny() {
+		return claim.NotOne() // it spells out a helper's abbreviation
 	}
 	if fault.New == "" && counterpart != "" && !strings.HasPrefix(r.Text, "<") {
 		fault.New, fault.Proposal = counterpart, ""
 	}
 	// A script's caller who reads the wrong name for the right place comes to no harm.
-	if language.IsScript() && counterpart != "" {
-		fault.Severity = detect.Low
-	}
+	fault.Doubtful = language.IsScript() && counterpart != ""
 	return claim.False(fault)
 }
 
@@ -96,15 +103,21 @@ func (r remark) counterpart(undescribed []string) string {
 	return declared[at]
 }
 
-// describesAttribute reports whether a class's docstring gives none of its constructor's parameters,
-// and the class has an attribute of this name. Such a class is set up by deriving from it.
-func (r remark) describesAttribute(page *claim.Page) bool {
+// classMayTake reports whether the comment is a class's, and the class may take the name after all: through the
+// constructor that it inherits or, if the comment gives none of the constructor's, as an attribute that a subclass sets.
+func (r remark) classMayTake(page *claim.Page) bool {
 	s := scopeAt(page, r.Line, "", "")
-	if len(s.owners) == 0 || s.owners[0].Kind != decl.Type || s.owners[0].Name != r.Owner.Name() || r.describesAny() {
+	if len(s.owners) == 0 || s.owners[0].Kind != decl.Type || s.owners[0].Name != r.Owner.Name() {
 		return false
 	}
-	attributes, _ := s.member(s.owners[0], r.Text)
-	return len(attributes) > 0
+	class := s.owners[0]
+	for _, constructor := range python.New(page.Index).Calls(class) {
+		if slices.ContainsFunc(constructor.Params, func(p decl.Param) bool { return p.Variadic || p.Name == r.Text }) {
+			return true
+		}
+	}
+	attributes, _ := s.member(class, r.Text)
+	return len(attributes) > 0 && !r.describesAny()
 }
 
 // describesAny reports whether the comment has one of its function's parameters.

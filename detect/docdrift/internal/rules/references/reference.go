@@ -3,6 +3,7 @@ package references
 import (
 	"fmt"
 	"maps"
+	"math"
 	"path"
 	"slices"
 	"strings"
@@ -175,6 +176,8 @@ func (s *scope) judgeMember(ref document.Reference, l lookup) (claim.Ruling, str
 		return claim.False(fault), likely
 	case s.inCode(name) && (l.guessed || s.mayStandElsewhere(ref, owner)):
 		return claim.Abstain(claim.StillSpelled), proved
+	case s.isWrittenByCode(owner, name):
+		return claim.Abstain(claim.StillSpelled), proved
 	case ref.Role == describedRole && owner.Kind == decl.Module && implementers(members, name) > 1:
 		return claim.Abstain(describedOnly), proved
 	case owner.Kind == decl.Module && len(s.exported()[name]) > 0 && !isDirective(ref.Role):
@@ -193,6 +196,24 @@ func (s *scope) judgeMember(ref document.Reference, l lookup) (claim.Ruling, str
 		return claim.False(fault), likely // a manual can show a name under another module than the code does
 	}
 	return claim.False(fault), proved
+}
+
+// isWrittenByCode reports whether the code beside a comment writes the same owner and name, which then must exist.
+func (s *scope) isWrittenByCode(owner *lang.Symbol, name string) bool {
+	f := s.page.File
+	if !f.Language.IsCode() || !source.CodeContains(f, " "+name+" ") {
+		return false
+	}
+	for _, written := range []string{owner.Name + "." + name, owner.Name + "::" + name} {
+		for line := f.Search(written, 1, math.MaxInt32); line > 0; line = f.Search(written, line+1, math.MaxInt32) {
+			text, isComment := f.Lines(line, line), s.page.Document().PartAt(line).Line > 0
+			// After a dot, the owner's name is that of a field.
+			if !isComment && len(source.Offsets(text, written)) > 0 && !strings.Contains(text, "."+written) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // mayStandElsewhere reports whether a name that the code spells may be right though the owner lacks it.

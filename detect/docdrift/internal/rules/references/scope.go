@@ -271,7 +271,8 @@ func (s *scope) findGo(ref document.Reference, names []string) lookup {
 		return l
 	}
 	pkg := s.owners[len(s.owners)-1:]
-	if names[0] == pkg[0].Name {
+	// A package may import a later major version of its namesake, as json does encoding/json/v2.
+	if names[0] == pkg[0].Name && len(s.page.File.LinesWith("/"+names[0]+"/v")) == 0 {
 		return s.follow(pkg, names[1:])
 	}
 	return lookup{rest: names}
@@ -340,6 +341,9 @@ func (s *scope) findPython(ref document.Reference, names []string) lookup {
 		return far
 	case isDirective(ref.Role) && len(far.symbols) == 0 && len(near.symbols) == 0:
 		// A directive describes a member of the very class or module that is in force.
+		if ref.Class != "" && ref.Module == "" && len(s.owners) == 0 {
+			return s.anywhere(slices.Concat([]string{ref.Class}, names)) // the manual names no module
+		}
 		if ref.Class != "" && (len(s.owners) == 0 || s.owners[0].Kind != decl.Type) {
 			return lookup{rest: names}
 		}
