@@ -51,6 +51,9 @@ func (e *examiner) brokenName(word string) string {
 	meant := slices.DeleteFunc(e.oneEditAway(word), func(name string) bool {
 		return !isAlike(word, name) || !e.breaksWord(word, name) || !e.isKnown(name) && !e.isLongInProduct(name)
 	})
+	if len(meant) > 1 {
+		meant = slices.DeleteFunc(meant, func(name string) bool { return !e.isOnPage(name) })
+	}
 	if len(meant) != 1 {
 		return ""
 	}
