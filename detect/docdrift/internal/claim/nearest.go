@@ -1,6 +1,7 @@
 package claim
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 	"unicode"
@@ -28,7 +29,11 @@ const (
 func Nearest(name string, candidates []string) (string, Likeness) {
 	best, bestScore, tied := "", 0.0, false
 	words := Words(name)
+	joined := strings.Join(words, "")
 	for _, candidate := range candidates {
+		if !mayBeNear(words, joined, candidate) {
+			continue
+		}
 		switch score := similarity(words, Words(candidate)); {
 		case candidate == name || candidate == best:
 		case score > bestScore:
@@ -44,6 +49,30 @@ func Nearest(name string, candidates []string) (string, Likeness) {
 		return best, Related
 	}
 	return "", Unlike
+}
+
+// mayBeNear spares most candidates of a large package being cut into words. One whose [similarity]
+// is at least halfShare has the name's first letter, its last, or one of its words.
+func mayBeNear(words []string, joined, candidate string) bool {
+	const usualLength = 64
+	letters := make([]byte, 0, usualLength)
+	for i := range len(candidate) {
+		switch c := candidate[i]; {
+		case c >= utf8.RuneSelf:
+			return true
+		case 'A' <= c && c <= 'Z':
+			letters = append(letters, c-'A'+'a')
+		case 'a' <= c && c <= 'z', '0' <= c && c <= '9':
+			letters = append(letters, c)
+		}
+	}
+	if len(letters) == 0 || joined == "" {
+		return false
+	}
+	if letters[0] == joined[0] || letters[len(letters)-1] == joined[len(joined)-1] {
+		return true
+	}
+	return slices.ContainsFunc(words, func(word string) bool { return bytes.Contains(letters, []byte(word)) })
 }
 
 // similarity is above 1 for a misspelling, and otherwise the share that is common.

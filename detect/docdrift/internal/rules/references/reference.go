@@ -393,6 +393,7 @@ func (s *scope) nearest(name string) (string, claim.Likeness) {
 	var names []string
 	for _, owner := range owners {
 		members, _ := s.resolver.Members(owner)
+		names = slices.Grow(names, len(members))
 		for _, m := range members {
 			names = append(names, m.Name)
 		}
