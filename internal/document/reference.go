@@ -34,6 +34,8 @@ type Include struct {
 	Last   int    `cbor:",omitempty"` // the highest line of the file that it asks for
 	Code   bool   `cbor:",omitempty"` // it is shown as code rather than read as part of the page
 
+	Optional bool `cbor:",omitempty"` // the file is allowed to be missing
+
 	Line, Column int // of Target
 }
 

@@ -77,8 +77,9 @@ func (r *reader) body(lines []document.Line, label string) {
 
 var (
 	attributeEntry = pattern.Lazy(`^:(!?[\w][\w-]*!?):(?: +(.*))?$`)
-	blockAnchor    = pattern.Lazy(`^\[\[([^\[\],\s]+)(?:,.*)?\]\]$`)
-	attributeID    = pattern.Lazy(`^[\w.%-]*#([\w:{}-]+)|\bid="?([\w:.{}-]+)`)
+	blockAnchor    = pattern.Lazy(`^\[\[([^\[\],\s]+)(?:, *(.*))?\]\]$`)
+	attributeID    = pattern.Lazy(`^[\w.%-]*#([\pL\w:{}-]+)|\bid=["']?([\pL\w:.{}-]+)`)
+	referenceText  = pattern.Lazy(`\breftext=(?:["']([^"']+)|([^,]+))`)
 	blockTitle     = pattern.Lazy(`^\.[^\s.]`)
 	blockMacro     = pattern.Lazy(`^([a-z][\w-]*)::(\S[^\[]*|)\[(.*)\]$`)
 	delimiter      = pattern.Lazy("^(?:-{4,}|\\.{4,}|={4,}|\\*{4,}|_{4,}|\\+{4,}|/{4,}|--|[|,:!]={3,})$|^```")
@@ -100,12 +101,15 @@ func (r *run) setting(line document.Line) bool {
 	case isComment(text):
 		r.comment(text[len("//"):], line, line)
 	case blockAnchor().MatchString(text):
-		r.next.id = blockAnchor().FindStringSubmatch(text)[1]
+		match := blockAnchor().FindStringSubmatch(text)
+		r.next.id = match[1]
+		r.answerTo(match[2])
 		r.doc.AddLabel(r.next.id, line.Number())
 	case isAttributeList(text):
 		r.attributes(text[1:len(text)-1], line)
 	case blockTitle().MatchString(text):
 		r.next.title = r.inline(line.From(1)).Plain()
+		r.answerTo(r.next.title)
 	case attributeEntry().MatchString(text):
 		match := attributeEntry().FindStringSubmatch(text)
 		r.define(match[1], match[2])
@@ -113,6 +117,13 @@ func (r *run) setting(line document.Line) bool {
 		return r.macro(line, false)
 	}
 	return true
+}
+
+// answerTo notes a title or a reference text, by which <<Some Words>> finds its block.
+func (r *reader) answerTo(words string) {
+	if words != "" {
+		r.doc.Anchors = append(r.doc.Anchors, words)
+	}
 }
 
 // define sets an attribute. One that the page gives two values is left as a reference to itself.
@@ -139,6 +150,9 @@ func (r *run) attributes(list string, line document.Line) {
 		r.next.id = match[1] + match[2]
 		r.doc.AddLabel(r.next.id, line.Number())
 	}
+	if match := referenceText().FindStringSubmatch(list); match != nil {
+		r.answerTo(match[1] + match[2])
+	}
 	// Lists add up, and the positional attributes stay first.
 	if r.next.style(0) == "" && r.next.style(1) == "" {
 		r.next.attributes = list + "," + r.next.attributes
@@ -152,7 +166,7 @@ func (r *reader) comment(text string, first, last document.Line) {
 }
 
 var (
-	includeTag   = pattern.Lazy(`\btags?="?([\w.-]+)`)
+	includeTag   = pattern.Lazy(`\btags?="?([\w./-]+)(?:[;,"]|$)`)
 	includeLines = pattern.Lazy(`\blines=("[^"]*"|[^,]*)`)
 )
 
@@ -165,7 +179,7 @@ func (r *reader) macro(line document.Line, inCode bool) bool {
 	target, attributes := line.Slice(at[4], at[5]), line.Text[at[6]:at[7]]
 	switch name := line.Text[at[2]:at[3]]; {
 	case name == "include":
-		include := document.Include{Syntax: "include::", Code: inCode}
+		include := document.Include{Syntax: "include::", Code: inCode, Optional: strings.Contains(attributes, "optional")}
 		if match := includeTag().FindStringSubmatch(attributes); match != nil {
 			include.Region = match[1]
 		}

@@ -30,7 +30,7 @@ var markup = pattern.Lazy(strings.Join([]string{
 	"`([^`\\s\"'](?:[^`]*[^`\\s])?|[\"'][^`\n]*[\"'])`",
 	`\B\+{1,3}([^+\s](?:[^+\n]*[^+\s])?)\+{1,3}\B`,
 	`<<([\w#/.:{][^<>,]*)(?:,\s*([^<>]*))?>>`,
-	`\[(?:\[\[?|#)([A-Za-z_][\w:.-]*)(?:,[^\[\]]*)?\]+`,
+	`\[(?:\[\[?|(?:\.[\w-]+)*#)([\pL_][\pL\w:.-]*)(?:,[^\[\]]*)?\]+`,
 	`\b(xref|link|image|anchor|pass|https?):([^\s\[]*)\[([^\]]*)\]`,
 	`(\B\*{1,2}\b|\b\*{1,2}\B|\b_\B|\B_\b)`,
 }, "|"))
@@ -106,6 +106,9 @@ func (r *reader) inlineMacro(w *document.Writer, name string, target, text docum
 	case name == "xref":
 		r.crossReference(name, target)
 	case name == "link":
+		if len(target.Text) > len("++++") && strings.HasPrefix(target.Text, "++") && strings.HasSuffix(target.Text, "++") {
+			target = target.Slice(len("++"), len(target.Text)-len("++"))
+		}
 		r.doc.AddLink(document.Direct, target, text.Text)
 	default:
 		line, column := target.Place(0)

@@ -18,7 +18,7 @@ type includeSyntax struct {
 	code     bool // it always shows the file as code
 }
 
-var snippetPath = pattern.Lazy(`^([^;:\s][^:]*)(?::(.*))?$`)
+var snippetPath = pattern.Lazy(`^([^;:\s][^:]*)(?::([^/].*)?)?$`)
 
 var includeSyntaxes = []includeSyntax{
 	// pymdownx.snippets
@@ -27,19 +27,19 @@ var includeSyntaxes = []includeSyntax{
 	{name: "{!", sign: "{!", inFences: true, pattern: pattern.Lazy(`(?:^|[^\\])\{![>+-]? *([\pL\d_./@~-]+) *(?:\[ln:([^\]]*)\])? *!`)},
 	{name: "{*", sign: "{* ", code: true, pattern: pattern.Lazy(`^\{\* +(\S+\.\w+)(?: +ln\[([^\]]*)\])?.*\*\}$`)},
 	{name: "include-markdown", sign: "include-markdown", pattern: pattern.Lazy(`(?:^|\{%-? *)include-markdown +["']([^"']+)["']()`)},
-	{name: "include", sign: "{%", inFences: true, pattern: pattern.Lazy(`\{%-? *include +["']([^"']+)["']()`)},
+	{name: "include", sign: "{%", inFences: true, pattern: pattern.Lazy(`\{%-? *include +["']([^"']+)["']() *(?:[^ ~+|]|$)`)},
 	// Jekyll
 	{name: "include_relative", sign: "include_relative", inFences: true, pattern: pattern.Lazy(`\{%-? *include_relative +([^\s{%]+)()`)},
 	// remark-code-import, on a fence's first line
 	{name: "file=", sign: " file=", inFences: true, pattern: pattern.Lazy(`^[\x60~]{3,}.* file=["']?((?:\.{1,2}|<rootDir>)/[^\s"'#]+)(?:#L(?:\d+-L)?(\d+))?`)},
 	// VitePress
-	{name: "<<<", sign: "<<<", code: true, pattern: pattern.Lazy(`^<<< *([^\s<#{\[]+)(?:#([\w.-]+))?`)},
+	{name: "<<<", sign: "<<<", code: true, pattern: pattern.Lazy(`^<<< *([^\s<#{\[]+(?: [\w/ -]+\.\w+)?)(?:#([\w.-]+))?`)},
 	{name: "@include", sign: "@include", pattern: pattern.Lazy(`<!-- *@include: *([^\s#{]+?)(?:#([^\s{]+?)|\{([\d,]*)\})?(?:\{[\d,]*\})? *-->`)},
 	// mdBook
 	{name: "#include", sign: "{{", inFences: true, pattern: pattern.Lazy(`(?:^|[^\\])\{\{ *#(?:include|rustdoc_include|playground) +([^\s:}]+)(?::([^\s}]*))?`)},
 	// MDX and Docusaurus
 	{name: "import", sign: "import ", pattern: pattern.Lazy(`^import .*["']((?:\.{1,2}|@site)/[^"']+\.mdx?)["']()`)},
-	{name: "import", sign: "raw-loader!", code: true, pattern: pattern.Lazy(`^import .*["']!*raw-loader!([^"']+)["']()`)},
+	{name: "import", sign: "raw-loader!", code: true, pattern: pattern.Lazy(`^import .*["']!*raw-loader!((?:\.{0,2}|@site)/[^"'?]+)["'?]()`)},
 	// docsify
 	{name: ":include", sign: ":include", pattern: pattern.Lazy(`\]\(([^\s()]+) +["']:include(?:.*:fragment=([\w-]+))?`)},
 }
@@ -92,14 +92,16 @@ func (s *scanner) hasSnippetBlock() bool {
 func (s *scanner) include(syntax includeSyntax, line document.Inline, at []int, inCode bool) {
 	include := document.Include{Syntax: syntax.name, Target: line.Text[at[2]:at[3]], Code: inCode || syntax.code}
 	include.Line, include.Column = line.Place(at[2])
+	include.Optional = strings.Contains(line.Text[at[3]:], "ignore missing")
 	for group := 4; group < len(at); group += 2 {
 		if at[group] < 0 {
 			continue
 		}
-		if part := line.Text[at[group]:at[group+1]]; strings.Trim(part, "0123456789:,-. ") == "" {
-			include.Last = document.HighestNumber(part)
-		} else {
+		switch part := line.Text[at[group]:at[group+1]]; {
+		case strings.Trim(part, "0123456789:,-. ") != "":
 			include.Region = part
+		case !strings.Contains(":"+part, ":-"): // a negative number counts from the end
+			include.Last = document.HighestNumber(part)
 		}
 	}
 	s.doc.Includes = append(s.doc.Includes, include)

@@ -146,10 +146,10 @@ func (s *scanner) close(text string) {
 var (
 	docstrings   = pattern.Lazy(`^(?:#+ +)?::: +([A-Za-z_][\w.-]*)$`)
 	tightHeading = pattern.Lazy(`^#{1,6}([^#\s].*?)#*$`)
-	template     = pattern.Lazy(`^(?:\{\{[<%]|\{%)-? *([\w-]+)|^\{\{ *([\w.]+)(?:\(.*\))? *\}\}$|^#+ [^\x60]*\{\{[<% ]*([\w.]*)`)
-	hugoRef      = pattern.Lazy(`\{\{[<%] *(ref|relref) +(?:path=)?["\x60]?([^"\x60\s>%]+)`)
+	template     = pattern.Lazy(`^(?:\{\{[<%]|\{%)-? *([\w-]+)|^\{\{ *([\w.]+)(?:\(.*\))? *(?:\|[^{}]*)?\}\}$|^#+ [^\x60]*\{\{[<% ]*([\w.]*)`)
+	hugoRef      = pattern.Lazy(`\{\{[<%] *(ref|relref) +(?:(?:\w+="[^"]*" +)*path=)?(?:["\x60]([^"\x60]+)|([\pL\d_./#-]+)[ >%])`)
 	quotedValue  = pattern.Lazy(`=["']([^"'\s]+)["']`)
-	mystLabel    = pattern.Lazy(`^\(([^\s()]+)\)=$`)
+	mystLabel    = pattern.Lazy(`^\(([^()]+)\)=$`)
 )
 
 // directives reads a line of prose.
@@ -164,6 +164,9 @@ func (s *scanner) directives(line document.Inline) {
 	}
 	if strings.Contains(text, "{{") || strings.Contains(text, "{%") {
 		s.templates(line, n)
+	}
+	if strings.HasPrefix(text, "<include") && !strings.Contains(text, "</include>") { // its path is on another line
+		s.generated(document.Directive, "include", n)
 	}
 	if !strings.ContainsAny(text[:1], "#:(") {
 		return
@@ -191,8 +194,8 @@ func (s *scanner) templates(line document.Inline, n int) {
 		s.nearHeading(document.Attribute, m[1], n)
 	}
 	for _, at := range hugoRef().FindAllStringSubmatchIndex(line.Text, -1) {
-		if !isQuoted(line.Text, at[0]) {
-			s.refer(document.ToPage, line.Text[at[2]:at[3]], line.Slice(at[4], at[5]))
+		if !isQuoted(line.Text, at[0]) { // of the groups for a quoted and a bare path, one is at -1
+			s.refer(document.ToPage, line.Text[at[2]:at[3]], line.Slice(max(at[4], at[6]), max(at[5], at[7])))
 		}
 	}
 }

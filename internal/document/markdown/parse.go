@@ -69,6 +69,7 @@ func Parse(content []byte) (document.Document, error) {
 	}
 	r.doc.Sort()
 	r.scanLines()
+	r.dropMuted()
 	r.doc.Sort()
 	return r.doc, nil
 }
@@ -171,10 +172,10 @@ func (r *reader) leaf(n ast.Node, b *document.Block) bool {
 
 var (
 	// What may end a heading: {#id}, {: .class #id }, { .class }, {/* #id */}, %{#id}%, [#id] and :id=id.
-	headingAttributes = pattern.Lazy(`\s*(?:%?\\?\{:?\s*(?:/\*\s*)?(?:[\w-]+=\S+\s+)*(?:[.#][^\s.]|id=)[^{}]*\}%?|\[#[^\s\]]+\]|\s:id=\S+)\s*$`)
+	headingAttributes = pattern.Lazy(`\s*(?:%?\\?\{:?\s*(?:/\*\s*)?(?:[\w-]+=\S+\s+)*(?:[.#][^\s.]|id=)[^{}]*\}%?|\[#[^\s\]]+\](?: *\[!?\w+\])*|\s:id=\S+)\s*$`)
 	headingID         = pattern.Lazy(`(?:[\s{\[:*]#|\bid="?)([^\s{}\]"\\]+)`)
 	commentID         = pattern.Lazy(`<!--\s*#(\S+?)\s*-->\s*$`)
-	attribute         = pattern.Lazy(`(?:^|[^{])\{:?\s*(?:\.[\w-]+\s+)*#([^\s{}]+)[^{}]*\}`)
+	attribute         = pattern.Lazy(`(?:^|[^{])\{:?\s*(?:\.[\w-]+\s+|[\w-]+=(?:"[^"]*"|\S+)\s+)*(?:#|id="?)([^\s{}"]+)[^{}]*\}`)
 	mdxComment        = pattern.Lazy(`(?s)\{/\*(.*?)\*/\}`)
 	fenceLabel        = pattern.Lazy(`^[{.\s]*([\w+#-]*)`)
 )

@@ -158,6 +158,9 @@ func titled(content document.Inline) (title, target document.Inline) {
 func (r *Reader) Role(w *document.Writer, name string, content document.Inline) {
 	name = strings.TrimPrefix(strings.ToLower(name), "std:")
 	title, target := titled(content)
+	if (name == "ref" || name == "doc") && strings.HasPrefix(content.Text, "!") { // it asks for no link
+		name, content = plain, content.From(1)
+	}
 	switch name {
 	case plain, "strong", "sub", "sup", "subscript", "superscript", "abbr", "dfn", "guilabel", "menuselection", "math", "kbd":
 		w.Copy(content)

@@ -52,12 +52,19 @@ func listAnchors(f *index.File, g Generator) *anchors {
 	}
 	next := s.numbered()
 	var trail []string // by level
+	uses := map[string]int{}
 	for i := range doc.Blocks {
 		b := &doc.Blocks[i]
 		if b.Kind != document.Heading {
 			continue
 		}
 		a.addHeading(b, g, next)
+		if f.Language == syntax.AsciiDoc { // it numbers the second of two equal titles 2
+			words := skeleton(b.Text)
+			if uses[words]++; uses[words] > 1 {
+				a.skeletons[words+strconv.Itoa(uses[words])] = b.Line
+			}
+		}
 		// Some generators put the headings above into an anchor.
 		trail = slices.Concat(trail, make([]string, b.Level))[:b.Level]
 		trail = append(trail, b.Text)
@@ -109,7 +116,8 @@ func (a *anchors) addHeading(b *document.Block, g Generator, next func(string) s
 	// What sluggers that we do not model make of it. GitBook spells the ampersand, and guards a digit.
 	ascii := strings.Join(strings.FieldsFunc(text, func(c rune) bool { return c > unicode.MaxASCII }), "")
 	spelt := strings.NewReplacer("&", "and", "<", "less than", ">", "greater than", "|", "or", "$", "usd").Replace(text)
-	for _, variant := range []string{text, ascii, source, spelt, "id" + spelt} {
+	unflagged, _, _ := strings.Cut(text, " [") // as in Fumadocs' [!toc]
+	for _, variant := range []string{text, ascii, source, spelt, "id" + spelt, unflagged} {
 		a.skeletons[skeleton(variant)] = b.Line
 	}
 }
@@ -294,6 +302,9 @@ func (m *Map) mayGenerate(file *index.File, id string, d Dialect) bool {
 	if m.inLayout(file, id) || hasTitle(file, skeleton(id)) || hasWrappedHeading(file, skeleton(id)) {
 		return true
 	}
+	if m.spellsID(file, id) {
+		return true
+	}
 	if len(s.Config) > 0 && !m.resemblesHeading(file, id, d) && m.scriptedHeadings(s)[skeleton(id)] {
 		return true
 	}
@@ -308,7 +319,21 @@ func (m *Map) mayGenerate(file *index.File, id string, d Dialect) bool {
 		isOwn := file.Language != syntax.Markdown && strings.ContainsAny(id, "-0123456789")
 		return isObject || isOwn || m.labels()[normalLabel(id)].Status == Found
 	}
-	return (d.Loose || s.Mentions("anchor")) && standsAlone(file.Document(), skeleton(id))
+	marksTerms := d.Loose || s.Mentions("anchor") || len(file.LinesWith("Table>")) > 0 // as <APITable> does its rows
+	return marksTerms && standsAlone(file.Document(), skeleton(id))
+}
+
+// spellsID reports whether the page sets the id in a form that only its generator reads: the
+// options of a block in MkDocs, or a fence that Docusaurus unwraps.
+func (m *Map) spellsID(file *index.File, id string) bool {
+	var forms []string
+	switch m.SiteOf(file).Generator {
+	case MkDocs:
+		forms = []string{"{id: " + id, "| #" + id}
+	case Docusaurus:
+		forms = []string{` id="` + id + `"`}
+	}
+	return slices.ContainsFunc(forms, func(form string) bool { return len(file.LinesWith(form)) > 0 })
 }
 
 // resemblesHeading reports whether the id is one of the page's own headings under another slugger.

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"go.yaml.in/yaml/v3"
+
 	"audit/detect/index"
 	"audit/internal/document"
 	"audit/internal/syntax"
@@ -23,14 +25,17 @@ func (m *Map) Included(page *index.File, inc document.Include) Destination {
 			return there
 		}
 	}
+	if inc.Optional || !isPlain(to.Path) {
+		to.Status = Generated
+	}
 	if inc.Syntax == "include::" && len(m.Hosts(page)) == 0 && m.liesAbove(page, inc.Target) {
 		to.Status = Generated // the build chooses the folder from which a main file's includes start
 	}
 	// A script that names a source file is more likely to test it than to write it.
-	if s := m.SiteOf(page); !m.index.IsDir(path.Dir(to.Path)) || IsPage(to.Path) || !NamesFile(to.Path) {
-		if s.Generator != GitHub && m.isMentioned(s, to.Path, true) {
-			to.Status = Configured
-		}
+	s := m.SiteOf(page)
+	mayBeWritten := !m.index.IsDir(path.Dir(to.Path)) || IsPage(to.Path) || !NamesFile(to.Path)
+	if mayBeWritten && s.Generator != GitHub && m.isMentioned(s, to.Path, true) || m.isMade(s, to.Path) || m.isDerived(s, to.Path) {
+		to.Status = Configured
 	}
 	return to
 }
@@ -133,14 +138,24 @@ func HasRegion(f *index.File, inc document.Include) bool {
 		marker = `(?i:region)\s+`
 	}
 	if marker == "" {
-		// It is a piece of text, which MyST may quote, or an object such as Client.close.
+		// It is a piece of text, or an object such as Client.close.
 		member := strings.TrimPrefix(path.Ext(inc.Region), ".")
-		return bytes.Contains(text, []byte(strings.Trim(inc.Region, `"'`))) || member != "" && bytes.Contains(text, []byte(member+"("))
+		isMember := member != "" && (bytes.Contains(text, []byte(member+"(")) || bytes.Contains(text, []byte("class "+member)))
+		return isMember || bytes.Contains(text, []byte(unquoted(inc.Region)))
 	}
 	if marked, err := regexp.Match(marker+name+`(?:[^\w-]|-->|$)`, text); marked || err != nil {
 		return true
 	}
 	return f.Language.IsDocument() && listAnchors(f, VitePress).has(inc.Region) // VitePress takes in a section by its anchor
+}
+
+// unquoted reads an option of MyST, which is a scalar of YAML.
+func unquoted(value string) string {
+	var text string
+	if strings.IndexAny(value, `"'`) == 0 && yaml.Unmarshal([]byte(value), &text) == nil {
+		return text
+	}
+	return strings.Trim(value, `"'`)
 }
 
 // inclusions are the pages that take in each page.

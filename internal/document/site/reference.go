@@ -3,6 +3,7 @@ package site
 import (
 	"maps"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -18,6 +19,8 @@ func (m *Map) Page(page *index.File, role, target string) Destination {
 	s := m.SiteOf(page)
 	var to Destination
 	switch component := m.componentOf(page); {
+	case role == "nav" && strings.HasPrefix(target, "/"), (role == "xref" || role == "<<") && path.Ext(target) == ".html":
+		return Destination{Status: Unseen, Path: target} // an address, which is passed on as it is
 	case role == "nav":
 		s = m.configuredWith(page)
 		to = m.first([]string{path.Join(s.Dir, target)})
@@ -36,6 +39,9 @@ func (m *Map) Page(page *index.File, role, target string) Destination {
 		if to.Status == Missing && role == "doc" && s.Mentions("intersphinx") && !m.index.IsDir(path.Dir(to.Path)) {
 			to.Status = Unseen
 		}
+	}
+	if to.Status == Missing && !isPlain(target) {
+		to.Status = Generated
 	}
 	if to.Status == Missing && m.isMentioned(s, to.Path, true) {
 		to.Status = Configured
@@ -86,6 +92,13 @@ func (m *Map) locateSphinxPage(page *index.File, s *Site, target string) Destina
 	if to.Status != Missing {
 		return to
 	}
+	for _, name := range m.Namesakes(to.Path) { // source_suffix may add any type
+		ext := path.Ext(name)
+		isBeside := name == path.Join(path.Dir(to.Path), path.Base(target)+ext)
+		if f := m.index.File(name); f != nil && isBeside && s.Mentions(`"`+ext+`"`, "'"+ext+"'") {
+			return found(f)
+		}
+	}
 	writesPages := s.Mentions("autoapi", "apidoc", "autosummary", "gallery", "autodoc2", "exhale", "nbsphinx_link")
 	switch {
 	case s.Generator != Sphinx:
@@ -113,6 +126,10 @@ func (m *Map) locateContent(page *index.File, s *Site, target string) Destinatio
 		to.Status = Unseen
 	case s.Mentions("mounts", "imports") && !m.index.IsDir(path.Dir(to.Path)), m.hasDynamicRoute([]string{to.Path}):
 		to.Status = Generated
+	case listing().MatchString(target):
+		to.Status = Generated
+	case m.isIgnoredRoute(to.Path):
+		to.Status = Unseen
 	}
 	return to
 }
@@ -148,7 +165,21 @@ func (m *Map) locateResource(page *index.File, component, family, id string) Des
 	if to.Status == Missing && (!m.index.IsDir(path.Join(home, family)) || family != "pages" && !m.index.IsDir(path.Dir(wanted))) {
 		to.Status = Unseen
 	}
+	if to.Status == Missing && (family != "pages" && m.SiteOf(page).Mentions("collector") || m.hasPageAlias(modules, name)) {
+		to.Status = Configured
+	}
 	return to
+}
+
+// hasPageAlias reports whether one of a component's pages also answers to the name.
+func (m *Map) hasPageAlias(modules, name string) bool {
+	return slices.ContainsFunc(m.index.Under(modules), func(f *index.File) bool {
+		if !f.Language.IsDocument() || f.Opaque() {
+			return false
+		}
+		aliases := strings.FieldsFunc(f.Document().Meta["page-aliases"], func(c rune) bool { return strings.ContainsRune(", :", c) })
+		return slices.Contains(aliases, name)
+	})
 }
 
 // Image returns the file that an image in AsciiDoc shows. An attribute, which the build
@@ -192,6 +223,15 @@ func (m *Map) Label(page *index.File, label string) Destination {
 	return Destination{}
 }
 
+// MayDefine reports whether a page spells the label as a definition does, in a place where none is
+// read: a table's cell, running text, or the attributes and options of MyST.
+func (m *Map) MayDefine(label string) bool {
+	name := regexp.QuoteMeta(label)
+	forms := []string{`\.\. _` + name + ":", "_`" + name + "`", `\b(?:name|label): +["']?` + name + `["']?$`, `\{[^{}\n]*#` + name + `[ }]`}
+	definition, err := regexp.Compile("(?m)" + strings.Join(forms, "|"))
+	return err == nil && slices.ContainsFunc(m.documents(), func(f *index.File) bool { return definition.Match(f.LinesWith(label)) })
+}
+
 // BorrowsLabels reports whether intersphinx may supply labels that no page defines.
 func (m *Map) BorrowsLabels() bool {
 	return slices.ContainsFunc(m.Configured(Sphinx), func(s *Site) bool { return s.Mentions("intersphinx") })
@@ -201,7 +241,7 @@ func (m *Map) BorrowsLabels() bool {
 func (m *Map) Labels() []string { return slices.Sorted(maps.Keys(m.labels())) }
 
 func normalLabel(label string) string {
-	return strings.ToLower(strings.Join(strings.Fields(label), " "))
+	return strings.ToLower(strings.Join(strings.Fields(strings.ReplaceAll(label, `\`, "")), " "))
 }
 
 func (m *Map) listLabels() map[string]Destination {

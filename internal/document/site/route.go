@@ -7,6 +7,7 @@ import (
 
 	"audit/detect/index"
 	"audit/internal/locale"
+	"audit/internal/pattern"
 	"audit/internal/syntax"
 )
 
@@ -139,11 +140,12 @@ func (m *Map) routesEnding(dir, tail string) []string {
 	return found
 }
 
-func (m *Map) listPageNames() map[string]bool {
-	names := map[string]bool{}
+func (m *Map) listPageNames() map[string][]string {
+	names := map[string][]string{}
 	for name, f := range m.routes() {
 		if f != nil {
-			names[skeleton(path.Base(name))] = true
+			words := skeleton(path.Base(name))
+			names[words] = append(names[words], name)
 		}
 	}
 	return names
@@ -151,14 +153,19 @@ func (m *Map) listPageNames() map[string]bool {
 
 // namesPage reports whether some page could be served under the last part of the address.
 func (m *Map) namesPage(address string) bool {
-	return m.pageNames()[skeleton(path.Base(route(address)))]
+	return len(m.pageNames()[skeleton(path.Base(route(address)))]) > 0
 }
+
+var postDate = pattern.Lazy(`^\d{4}-\d\d-\d\d[-_]`)
 
 func (m *Map) listDeclared() map[string]*index.File {
 	declared := map[string]*index.File{}
 	for _, f := range m.documents() {
 		for _, address := range addressesOf(f) {
 			declared[Stem(address)] = f
+		}
+		if date := postDate().FindString(path.Base(f.Path)); date != "" { // a blog moves it out of the name
+			declared[Stem(path.Base(f.Path)[len(date):])] = f
 		}
 	}
 	return declared

@@ -28,6 +28,15 @@ func (m *Map) supplied(page *index.File, target string) Status {
 	case s.Generator != VitePress && m.hasOriginal(paths[0]), m.isMounted(page, s, target), m.isInTheme(s, target):
 		return Generated
 	}
+	if len(s.Config) > 0 && m.isOutput(target) || s.Generator == VitePress && IsPage(target) && m.hasDynamicRoute(paths) {
+		return Generated
+	}
+	if slices.ContainsFunc(paths, func(name string) bool { return m.isRewired(s, target, name) }) {
+		return Generated
+	}
+	if !NamesFile(target) && slices.ContainsFunc(paths, m.isIgnoredRoute) {
+		return Unseen
+	}
 	// A strange target lies in no folder that the site is known to have.
 	strange := !slices.ContainsFunc(paths, func(name string) bool { return m.holdsPages(s, path.Dir(name)) })
 	hasMoved := IsPage(target) && len(m.Ending(lastTwo(target))) > 0
@@ -60,10 +69,13 @@ func hasAlias(s *Site, target string, isInFolder bool) bool {
 	return s.Mentions("alias") && (s.Mentions(page+"':", page+`":`) || !isInFolder && s.Mentions("/"+folder+"/(.*)"))
 }
 
-// isInTheme reports whether a theme has the asset, as it lays its own files over the site's.
+// isInTheme reports whether the asset is in a folder that the build lays over the site's: a theme's,
+// one that a setting adds, or the sources from which a bundler takes it.
 func (m *Map) isInTheme(s *Site, target string) bool {
 	return len(s.Config) > 0 && IsAsset(target) && slices.ContainsFunc(m.Ending(target), func(name string) bool {
-		return strings.Contains(name, "theme") || strings.Contains(name, "overrides/")
+		isAdded := strings.HasPrefix(target, "/") && s.Mentions("staticDirectories", "publicDir")
+		isBundled := s.Generator == Unknown && strings.HasPrefix(target, "src/") && name == path.Join(s.home, target)
+		return isAdded || isBundled || strings.Contains(name, "theme") || strings.Contains(name, "overrides/")
 	})
 }
 
@@ -126,7 +138,7 @@ func (m *Map) mayRoute(page *index.File, s *Site, target string, paths []string,
 		return isRooted && strange
 	case s.Generator == Docusaurus && strings.Contains(target, "category/"):
 		return true
-	case m.declared()[Stem(target)] != nil, m.isBuiltFromSource(s, target):
+	case m.declared()[Stem(target)] != nil, m.isBuiltFromSource(s, target), m.isRespelt(s, paths), listing().MatchString(target):
 		return true
 	case isRooted:
 		return !m.isSection(s, path.Dir(route(target[1:])))

@@ -69,7 +69,7 @@ type Map struct {
 
 	routes    func() map[string]*index.File // pages, and folders of them, by [route]
 	declared  func() map[string]*index.File // by the last part of each address that front matter gives
-	pageNames func() map[string]bool        // the [skeleton] of the last part of each page's route
+	pageNames func() map[string][]string    // the pages' routes, by the [skeleton] of their last parts
 	byStem    func() map[string][]string    // files and folders by their [Stem]
 	parts     func() inclusions
 	linked    func() map[*index.File]bool
@@ -190,6 +190,7 @@ func configuredBy(x *index.Index, f *index.File) *Site {
 		s.Roots = below(dir, "docs", ".", "static", "src/pages")
 	case (strings.HasPrefix(base, "mkdocs") || name == "zensical") && isSettings(base):
 		s = site(MkDocs)
+		s.inherit(x)
 		s.Dir = s.folder("docs_dir", "docs")
 	case (name == "hugo" || name == "config") && isSettings(base):
 		s = site(Hugo)
@@ -197,6 +198,9 @@ func configuredBy(x *index.Index, f *index.File) *Site {
 		s.Dir, s.Roots = path.Join(s.home, "content"), below(s.home, "content", "content/en", "static", "assets")
 		if !x.IsDir(s.Dir) {
 			return nil
+		}
+		if name == "config" && s.Mentions("base_url =") { // Zola has Hugo's folders, but slugs of its own
+			s.Generator = Unknown
 		}
 	case base == "index.html" && startsDocsify(x, f), base == "_sidebar.md" && !hasDocsifyAbove(x, dir):
 		s = site(Docsify)
@@ -210,6 +214,20 @@ func configuredBy(x *index.Index, f *index.File) *Site {
 		s.Roots = below(dir, ".", "public", "static", "src/content/docs", "src/pages")
 	}
 	return s
+}
+
+var parentConfig = pattern.Lazy(`(?m)^INHERIT: *['"]?([\w./-]+)`)
+
+// inherit adds the configuration on which that of MkDocs builds.
+func (s *Site) inherit(x *index.Index) {
+	match := parentConfig().FindSubmatch(s.Config[0].LinesWith("INHERIT"))
+	if match == nil {
+		return
+	}
+	// One that is named mkdocs is a site by itself.
+	if parent := x.File(path.Join(s.home, string(match[1]))); parent != nil && !strings.HasPrefix(path.Base(parent.Path), "mkdocs") {
+		s.Config = append(s.Config, parent)
+	}
 }
 
 // isOtherConfig recognises Jekyll, Hexo, Mintlify, Antora, GitBook, Astro and Eleventy.

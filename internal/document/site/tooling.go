@@ -26,6 +26,7 @@ const (
 	asWhole = "w"
 	asEnd   = "e" // its last two parts, which survive a change of root
 	asPage  = "p" // either of those, spelt as a page's file
+	asCopy  = "c" // no route, but the folder into which a command copies, and the name of what it copies
 )
 
 // mentioned is affected only by an edit that adds or removes a path that was asked about.
@@ -47,6 +48,9 @@ func (m *Map) spells(home, form, address string) bool {
 func (m *Map) isMentioned(s *Site, name string, orFolder bool) bool {
 	if slices.ContainsFunc(m.Namesakes(name), func(other string) bool { return strings.EqualFold(other, name) }) {
 		return false // what it names is that file, in its own letter case
+	}
+	if m.isMade(s, name) {
+		return true
 	}
 	for ; name != "." && !Outside(name) && !m.index.IsDir(name); name = path.Dir(name) {
 		address := route(name)
@@ -131,6 +135,7 @@ func (named mentions) read(f *index.File) {
 		if inNav || bytes.IndexByte(line, '/') < 0 && bytes.IndexByte(line, '.') < 0 {
 			continue
 		}
+		named.readCopies(line)
 		for word := range bytes.FieldsFuncSeq(line, endsPath) {
 			if bytes.IndexByte(word, '/') < 0 && bytes.IndexByte(word, '.') < 0 {
 				continue
@@ -138,7 +143,8 @@ func (named mentions) read(f *index.File) {
 			if name := string(word); strings.Contains(name, "/") || name[0] == '.' || IsPage(name) || IsAsset(name) {
 				address := route(path.Join("/", name)[1:])
 				named[asWhole+address], named[asEnd+lastTwo(address)] = true, true
-				if IsPage(name) {
+				// MkDocs redirects files, so an address among its settings is that of a page which a plugin writes.
+				if IsPage(name) || hasNav && !NamesFile(name) && !strings.HasPrefix(name, "/") {
 					named[asPage+address], named[asPage+lastTwo(address)] = true, true
 				}
 			}

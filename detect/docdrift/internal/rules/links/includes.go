@@ -40,10 +40,12 @@ func judgeInclude(page *claim.Page, c include) claim.Ruling {
 	search := func(sites *site.Map, page *index.File) site.Destination { return sites.Included(page, c.of) }
 	there := search(v.sites, page.File)
 	guess := fmt.Sprintf("includes of the form %s in %s", c.of.Syntax, v.site.Dir)
+	k := kind(guess)
 	if c.of.Syntax == "@" {
-		guess = ""
+		guess, k = "", ""
 	}
 	if there.Status == site.Found {
+		v.count(k, there.Path, true)
 		return judgePart(there, c.of).Guessing(guess)
 	}
 	fault := claim.Fault{Category: claim.BrokenLink, Subject: c.Text, Summary: "The included file " + c.Text + " does not exist"}
@@ -58,11 +60,14 @@ func judgeInclude(page *claim.Page, c include) claim.Ruling {
 		return claim.Abstain(claim.StandIn)
 	case v.isTemplate(), v.sites.IsInput(page.File):
 		return claim.Abstain(readElsewhere)
+	case v.misreads(k, there.Path):
+		return claim.Abstain(unproven)
 	}
 	v.suggestFile(&fault, there.Path, c.Text)
 	if fault.New != "" {
 		v.respellFromBase(&fault, c.Text, there.Path, fault.Proof[0].Path)
 	}
+	fault.Doubtful = fault.New == "" && c.of.Syntax != "@" // no build runs before an agent reads
 	return v.disprove(fault, guess)
 }
 

@@ -62,7 +62,7 @@ func judgeLabel(page *claim.Page, c claim.Claim) claim.Ruling {
 		return claim.NotOne()
 	case len(defined) == 0 && v.site.Generator != site.GitHub, v.sites.IsAssembled(page.File), v.site.Mentions("autorefs", "mkdocstrings", "auto_append"):
 		return claim.Abstain(generated)
-	case v.isRustdoc(), v.isTemplate(), v.mayDefine(c.Text), v.sites.IsInput(page.File):
+	case v.isRustdoc(), v.isTemplate(), v.mayDefine(c.Text), v.sites.IsInput(page.File), v.namesItem(c.Line, c.Text):
 		return claim.Abstain(readElsewhere)
 	}
 	fault := claim.Fault{

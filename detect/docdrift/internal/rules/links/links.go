@@ -202,12 +202,15 @@ func (v *visit) missing(written document.Link, there site.Destination, to target
 	switch {
 	case there.Status != site.Missing:
 		return rule, claim.Abstain(reasonFor(there.Status))
-	case isStandIn(to.path):
+	case isStandIn(to.path), v.isNoLink(written, to):
 		return rule, claim.Abstain(claim.StandIn)
 	case v.isTemplate(), v.isRustdoc() && !site.NamesFile(to.path), len(v.sites.Ending(to.path)) > 0 && v.sites.IsInput(v.File):
 		return rule, claim.Abstain(readElsewhere)
 	}
-	if rule == siteLink.Name && v.mayBeRouted(to) {
+	if v.namesItem(written.Line, to.path) {
+		return rule, claim.Abstain(readElsewhere)
+	}
+	if rule == siteLink.Name && v.mayBeRouted(to) || written.Component != "" && v.namesModule(there.Path) {
 		return rule, claim.Abstain(generated)
 	}
 	if rule == siteLink.Name && v.isHeldBack() {
@@ -224,6 +227,8 @@ func (v *visit) missing(written document.Link, there site.Destination, to target
 	if rule == siteLink.Name && v.site.Generator == site.Unknown && fault.New == "" && v.isUntried(k) {
 		return rule, claim.Abstain(unproven)
 	}
+	// No build supplies source code, and a successor shows rot.
+	fault.Doubtful = fault.New == "" && k != "" && v.sites.IsBuilt(v.File)
 	fault.New = escape(fault.New)
 	return rule, v.disprove(fault, v.guess(to))
 }
@@ -287,6 +292,21 @@ func (v *visit) mayBeRouted(to target) bool {
 		}
 	}
 	return false
+}
+
+// isNoLink reports whether the brackets stand in a formula, or in a comment of MyST.
+func (v *visit) isNoLink(written document.Link, to target) bool {
+	doc := v.Document()
+	at := doc.At(written.Line)
+	isFormula := at >= 0 && !strings.ContainsAny(to.path, "./") && strings.Count(doc.Blocks[at].Text, "$") >= 2
+	return isFormula || v.site.Generator == site.Sphinx && strings.HasPrefix(v.File.Lines(written.Line, written.Line), "%")
+}
+
+// namesModule reports whether a bundler would find a script by adding an extension to the path.
+func (v *visit) namesModule(name string) bool {
+	return slices.ContainsFunc(v.sites.Namesakes(name), func(file string) bool {
+		return file == name+path.Ext(file) && syntax.LanguageOf(file).IsScript()
+	})
 }
 
 // isHeldBack reports whether the page is a draft: sites leave out a name that starts with an underscore.

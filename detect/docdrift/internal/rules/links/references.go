@@ -39,10 +39,11 @@ func judgeReference(page *claim.Page, r reference) claim.Ruling {
 	var ruling claim.Ruling
 	name, fragment, hasFragment := strings.Cut(r.Text, "#")
 	namesIDs := page.File.Language == syntax.AsciiDoc // its labels belong to one page
+	isFile := site.IsPage(name) || path.Ext(name) == ".html"
 	switch {
 	case r.kind == document.ToLabel && !namesIDs:
 		ruling = v.label(r.Text)
-	case namesIDs && !hasFragment && !site.IsPage(name) && (!strings.ContainsAny(name, "$/") || strings.Contains(name, " ")):
+	case namesIDs && !hasFragment && !isFile && (!strings.ContainsAny(name, "$/") || strings.Contains(name, " ")):
 		ruling = v.referredAnchor(page.File, target{fragment: name, rawFragment: name})
 	default:
 		ruling = v.referredPage(r.role, target{name, fragment, name, fragment, "#"})
@@ -64,7 +65,9 @@ func (v *visit) referredPage(role string, to target) claim.Ruling {
 	search := func(sites *site.Map, page *index.File) site.Destination { return sites.Page(page, role, to.path) }
 	there := search(v.sites, v.File)
 	guess := fmt.Sprintf("references to the pages in %s", path.Dir(there.Path))
+	k := kind("pages named by " + role)
 	if there.Status == site.Found {
+		v.count(k, there.Path, true)
 		if file := there.File; file != nil && file.Language.IsDocument() && !file.Opaque() && !isBuiltIn(to.fragment) {
 			return v.referredAnchor(file, to)
 		}
@@ -78,10 +81,14 @@ func (v *visit) referredPage(role string, to target) claim.Ruling {
 	if there.Status != site.Missing {
 		return claim.Abstain(reasonFor(there.Status))
 	}
+	if v.misreads(k, there.Path) {
+		return claim.Abstain(unproven)
+	}
 	v.suggestFile(&fault, there.Path, to.path)
 	if fault.New != "" {
 		v.respellFromBase(&fault, to.path, there.Path, fault.Proof[0].Path)
 	}
+	fault.Doubtful = fault.New == ""
 	return v.disprove(fault, guess)
 }
 
@@ -137,6 +144,7 @@ func (v *visit) referredAnchor(file *index.File, to target) claim.Ruling {
 		return claim.Abstain(readElsewhere)
 	}
 	v.suggestAnchor(&fault, file, to)
+	fault.Doubtful = fault.New == ""
 	return v.disprove(fault, guess)
 }
 
@@ -173,11 +181,15 @@ func (v *visit) label(name string) claim.Ruling {
 		}
 		fault.Severity = detect.Low
 	}
+	if v.searches <= maxSuggestions && v.sites.MayDefine(name) {
+		return claim.Abstain(generated)
+	}
 	if likeness != claim.Unlike {
 		defined := v.sites.Label(v.File, meant)
 		fault.New, fault.Sure, fault.Proposal = meant, likeness == claim.Typo && fault.Severity != detect.Low, ""
 		fault.Proof = []claim.Proof{{Path: defined.Path, Line: defined.Line, Says: "defines the label " + meant}}
 	}
+	fault.Doubtful = fault.New == ""
 	return v.disprove(fault, guess)
 }
 

@@ -36,7 +36,7 @@ var (
 	}
 	readElsewhere = &detect.Reason{
 		Name: "read-elsewhere",
-		Doc:  "The page is a template or a program's input, so its links start from another place.",
+		Doc:  "The page is a template or a program's input, or a tool copied the passage in, so its links start from another place.",
 	}
 	unproven = &detect.Reason{
 		Name: "kind-unproven",
@@ -126,7 +126,7 @@ var deadInclude = detect.Rule{
 	Doc: "It covers the snippets and includes of MkDocs, VitePress, mdBook, MDX, Sphinx and AsciiDoc, and `@path` " +
 		"imports in instructions for agents. A range that ends past the file is low, as most generators cut it short.\n\n" +
 		"    <<< ./demo.ts#setup    the file has no region setup",
-	Abstains: []*detect.Reason{unseen, configured, generated, readElsewhere, claim.StandIn},
+	Abstains: []*detect.Reason{unseen, configured, generated, unproven, readElsewhere, claim.StandIn},
 }
 
 var removedPath = detect.Rule{

@@ -118,9 +118,12 @@ func (all *surveys) take(of surveyed) survey {
 		v.survey, v.searches = tallies, maxSuggestions
 		followLinks(page)
 		for _, r := range readReferences(page) {
-			if f.Language == syntax.AsciiDoc { // other references are not tallied
+			if f.Language == syntax.AsciiDoc || r.kind == document.ToPage { // Sphinx's labels are not tallied
 				judgeReference(page, r)
 			}
+		}
+		for _, inc := range readIncludes(page) {
+			judgeInclude(page, inc)
 		}
 	}
 	return tallies

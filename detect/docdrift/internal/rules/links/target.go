@@ -31,6 +31,7 @@ func parseTarget(raw string) (target, bool) {
 	first, _, _ := strings.Cut(address, "/")
 	isRemote := strings.ContainsAny(first, ":@~") || strings.HasPrefix(raw, "//")
 	isFilledIn := strings.ContainsAny(address, "{}<>$*|\"`^") || strings.ContainsAny(fragment, "{}<>") ||
+		strings.HasPrefix(first, "%7B%7B") ||
 		strings.HasPrefix(first, "%") && strings.HasSuffix(first, "%")
 	if raw == "" || isRemote || isFilledIn {
 		return target{}, false
@@ -54,10 +55,10 @@ func isBuiltIn(id string) bool {
 		return true
 	}
 	id = strings.ToLower(id)
-	footnotes := []string{"fn:", "fn-", "fnref", "user-content-fn", "footnote", "__"}
+	prefixes := []string{"fn:", "fn-", "fnref", "user-content-fn", "footnote", "__", "markdown-toc", "re-/"}
 	tops := []string{"top", "_top", "readme", "start-of-content", "repo-content-pjax-container", "repository-container-header"}
 	return slices.Contains(tops, id) || strings.HasSuffix(id, "-ov-file") ||
-		slices.ContainsFunc(footnotes, func(prefix string) bool { return strings.HasPrefix(id, prefix) })
+		slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(id, prefix) })
 }
 
 // variable is a folder or a file that is named like one, as in IMG_URL/a.png or PLUGIN_NAME.js.
