@@ -49,7 +49,8 @@ func judgeListed(page *claim.Page, l listed) claim.Ruling {
 		return claim.NotOne() // a built-in function, such as len, that the type supports
 	case claim.Placeholder(l.name):
 		return claim.Abstain(claim.StandIn)
-	case !isOpen && misspelt && sameStyle(l.name, meant) && r.surface().byName[l.name] == nil && (g.named || !r.words.InCode(l.name)):
+	case !isOpen && misspelt && sameStyle(l.name, meant) && r.surface().byName[l.name] == nil &&
+		(g.named || !r.words.InCode(l.name)):
 		isSure = true // a misspelling needs no more evidence
 	case r.mayBeComposed(l.name):
 		return claim.Abstain(claim.StillSpelled)

@@ -63,7 +63,8 @@ func judgeParam(page *claim.Page, r remark) claim.Ruling {
 	if o.Open && !r.isRenamed(page, fault.New, counterpart) {
 		return claim.Abstain(openParameters)
 	}
-	if language.IsScript() && fault.New == "" && (r.describesKeys(page, undescribed) || counterpart == "" && r.describesInside(page)) {
+	mayBeInner := language.IsScript() && fault.New == ""
+	if mayBeInner && (r.describesKeys(page, undescribed) || counterpart == "" && r.describesInside(page)) {
 		return claim.Abstain(openParameters)
 	}
 	if language == syntax.Python && fault.New == "" && r.classMayTake(page) {
@@ -149,7 +150,10 @@ func (r remark) describesInside(page *claim.Page) bool {
 		}
 		return false
 	}
-	return inBody(r.Text) || !r.describesAny() && slices.ContainsFunc(r.Params, func(p comment.Param) bool { return inBody(p.Name.Text) })
+	if inBody(r.Text) {
+		return true
+	}
+	return !r.describesAny() && slices.ContainsFunc(r.Params, func(p comment.Param) bool { return inBody(p.Name.Text) })
 }
 
 // usualBody is how many lines are taken for the body of a function whose end is unknown.

@@ -170,6 +170,8 @@ func (s *scope) judgeMember(ref document.Reference, l lookup) (claim.Ruling, str
 		return claim.False(fault), likely
 	case !l.closed && isDirective(ref.Role) && !s.inCode(name) && (owner.Kind == decl.Module || fault.New != ""):
 		return claim.False(fault).Guessing("members of " + owner.Name), likely
+	case !l.closed && owner.Kind == decl.Type && isSphinxRole(ref.Role) && !s.inCode(name) && isNamedLike(name, owner, members):
+		return claim.False(fault), likely
 	case !l.closed && (s.inCode(name) || !s.isNear(name, fault.New) || owner.Kind != decl.Type && owner.Kind != decl.Module):
 		return claim.Abstain(claim.OpenOwner), proved
 	case !l.closed:
@@ -196,6 +198,16 @@ func (s *scope) judgeMember(ref document.Reference, l lookup) (claim.Ruling, str
 		return claim.False(fault), likely // a manual can show a name under another module than the code does
 	}
 	return claim.False(fault), proved
+}
+
+// isNamedLike reports whether the name has several words, and begins as one that the class itself declares.
+func isNamedLike(name string, class *lang.Symbol, members []*lang.Symbol) bool {
+	first, _, isCompound := strings.Cut(name, "_")
+	// Any base class has its getters and setters.
+	const longestVerb = len("get")
+	return isCompound && len(first) > longestVerb && slices.ContainsFunc(members, func(m *lang.Symbol) bool {
+		return m.Path == class.Path && strings.HasPrefix(m.Name, first+"_")
+	})
 }
 
 // isWrittenByCode reports whether the code beside a comment writes the same owner and name, which then must exist.
@@ -291,7 +303,8 @@ func (s *scope) judgeOwnerless(ref document.Reference, names []string) (claim.Ru
 	if isDirective(ref.Role) && ref.Class == "" && len(names) == 1 && isLikeOurs {
 		return s.nowhere(name, meant, likeness).Guessing("this project's names"), likely
 	}
-	if s.language == syntax.Java && ref.Role == comment.Link && (beginsAlike(name, meant) && s.mustBeImported(name) || s.extendsOurType(name)) {
+	isJavaLink := s.language == syntax.Java && ref.Role == comment.Link
+	if isJavaLink && (beginsAlike(name, meant) && s.mustBeImported(name) || s.extendsOurType(name)) {
 		return s.nowhere(name, meant, likeness), likely
 	}
 	if s.language == syntax.Python && isSphinxRole(ref.Role) && (s.isNear(name, meant) || s.isInOurWords(name)) {

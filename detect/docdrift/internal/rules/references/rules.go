@@ -43,7 +43,8 @@ var deadReference = detect.Rule{
 var misspeltReference = detect.Rule{
 	Name: "misspelt-reference", Severity: detect.Low,
 	Summary: "A reference or a type in a tag is nowhere in the code, and is close to a name that is in scope.",
-	Doc: "This speaks where the owner is unknown or can have other members, and for a word in a comment that is written like a name. " +
+	Doc: "This speaks where the owner is unknown or can have other members, " +
+		"and for a word in a comment that is written like a name. " +
 		"A Sphinx role with no module needs no close name, if its own has several words, and one is in a name of the project's.\n\n" +
 		"    @returns {SerilizableResult}    the class is SerializableResult",
 }
