@@ -144,8 +144,8 @@ func (f fit) ties() signs {
 	return signs{
 		{f.isOurs, 1, takenFromUs},
 		{f.entries >= several, 1, amongEntries},
-		// The fields that an example reads are often those of the reader's model.
-		{f.members >= several && (f.called || !f.example), 1, amongMembers},
+		// The fields that an example reads are often those of the reader's model, and any builder has a host and a port.
+		{f.members >= several && (!f.example || f.called && f.siblings > 0), 1, amongMembers},
 	}
 }
 

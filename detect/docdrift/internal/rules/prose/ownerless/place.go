@@ -160,8 +160,20 @@ func (e *examiner) fitOf(at int, d declared) fit {
 		f.entries = e.entriesAround(at).count(isSibling)
 	}
 	isOwner := func(other declared) bool { return other.file == d.file && other.Kind == typeName }
-	f.isOurs = f.ours || e.view.Ours(f.Text) || slices.ContainsFunc(e.declared()[f.receiver], isOwner)
+	f.isOurs = f.ours || e.isImportedFrom(f.Text, d) || slices.ContainsFunc(e.declared()[f.receiver], isOwner)
 	return f
+}
+
+// isImportedFrom reports whether the page imports the word from the repository. Other projects' Java
+// packages begin as ours do, so there the import must spell the folders of the declaring file.
+func (e *examiner) isImportedFrom(word string, d declared) bool {
+	if !e.view.Ours(word) || d.file.Language != syntax.Java {
+		return e.view.Ours(word)
+	}
+	folders := strings.Split(path.Dir(d.file.Path), "/")
+	isElsewhere := func(part use) bool { return part.member && !isCapitalised(part.Text) && !slices.Contains(folders, part.Text) }
+	first := slices.IndexFunc(e.uses, func(u use) bool { return u.example && u.member && u.Text == word })
+	return first >= 0 && !slices.ContainsFunc(e.uses.between(e.uses[first].Line, e.uses[first].Line), isElsewhere)
 }
 
 func (e *examiner) neighbours(at int) uses {

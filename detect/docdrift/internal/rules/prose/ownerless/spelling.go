@@ -22,7 +22,7 @@ func (e *examiner) misspelt(u *unknown) *candidate {
 		// Plain text capitalises as it likes.
 		return !isCodeLike(name) || !sameStyle(u.word, name) || !isOurs || !isUsed && !isMarked
 	})
-	meant = slices.DeleteFunc(meant, func(name string) bool { return e.isContrasted(u, name) })
+	meant = slices.DeleteFunc(meant, func(name string) bool { return e.isContrasted(u, name) || e.isVariable(u) })
 	if len(meant) > 1 {
 		meant = e.plausible(u.word, meant)
 	}
