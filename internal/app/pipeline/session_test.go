@@ -103,6 +103,7 @@ type project struct {
 	texts     map[string]string
 	dir       string
 	judged    map[string]judgement // by the way of the latest runs
+	claims    []detect.Claim       // of the latest whole run
 }
 
 // filesOf reads a fixture or a folder.
@@ -178,6 +179,17 @@ func (p *project) anyWord() string {
 	return words[p.IntN(len(words))]
 }
 
+// doubtedWord returns a word of a claim that does not hold, as a new declaration may settle that.
+func (p *project) doubtedWord() string {
+	words := []string{"novel"}
+	for _, c := range p.claims {
+		if c.Outcome != detect.Holds {
+			words = append(words, word.FindAllString(c.Text, -1)...)
+		}
+	}
+	return words[p.IntN(len(words))]
+}
+
 // anyFile mostly returns one in a language that is wanted.
 func (p *project) anyFile(wanted func(syntax.Language) bool) string {
 	name := p.names[p.IntN(len(p.names))]
@@ -201,7 +213,7 @@ func (p *project) edit() {
 	}
 }
 
-// rename gives one of the file's declarations a new name, or that of something else.
+// rename gives one of the file's declarations a new name, often one that bears on a claim.
 func (p *project) rename(name string) {
 	x, err := p.workspace.Snapshot(p.Context(), nil)
 	p.check(err)
@@ -217,7 +229,9 @@ func (p *project) rename(name string) {
 		return
 	}
 	d, lines := all[p.IntN(len(all))], strings.Split(p.texts[name], "\n")
-	renamed := []string{d.Name + "s", d.Name + "_all", "Fresh" + d.Name, p.anyWord()}[p.IntN(4)]
+	doubted := p.doubtedWord()
+	names := []string{d.Name + "s", d.Name + "_all", "Fresh" + d.Name, p.anyWord(), doubted, doubted, doubted + "e", doubted + "_id"}
+	renamed := names[p.IntN(len(names))]
 	at := min(max(d.Line, 1), len(lines)) - 1
 	lines[at] = strings.Replace(lines[at], d.Name, renamed, 1)
 	p.replace(name, strings.Join(lines, "\n"))
@@ -265,7 +279,7 @@ func (p *project) agree(req Request) *report.Report {
 		p.check(err)
 		var claims []detect.Claim
 		if at := slices.IndexFunc(r.Families, isDocDrift); at >= 0 && !req.comparing() {
-			claims = r.Families[at].Claims
+			claims, p.claims = r.Families[at].Claims, r.Families[at].Claims
 		}
 		var troubles []string // a change that affects no page is not told of them again
 		if !req.comparing() {
