@@ -77,9 +77,8 @@ func (r *reader) body(lines []document.Line, label string) {
 
 var (
 	attributeEntry = pattern.Lazy(`^:(!?[\w][\w-]*!?):(?: +(.*))?$`)
-	blockAnchor    = pattern.Lazy(`^\[\[([^\[\],\s]+)(?:, *(.*))?\]\]$`)
+	blockAnchor    = pattern.Lazy(`^\[\[([^\[\],\s]+)(?:,.*)?\]\]$`)
 	attributeID    = pattern.Lazy(`^[\w.%-]*#([\pL\w:{}-]+)|\bid=["']?([\pL\w:.{}-]+)`)
-	referenceText  = pattern.Lazy(`\breftext=(?:["']([^"']+)|([^,]+))`)
 	blockTitle     = pattern.Lazy(`^\.[^\s.]`)
 	blockMacro     = pattern.Lazy(`^([a-z][\w-]*)::(\S[^\[]*|)\[(.*)\]$`)
 	delimiter      = pattern.Lazy("^(?:-{4,}|\\.{4,}|={4,}|\\*{4,}|_{4,}|\\+{4,}|/{4,}|--|[|,:!]={3,})$|^```")
@@ -101,15 +100,12 @@ func (r *run) setting(line document.Line) bool {
 	case isComment(text):
 		r.comment(text[len("//"):], line, line)
 	case blockAnchor().MatchString(text):
-		match := blockAnchor().FindStringSubmatch(text)
-		r.next.id = match[1]
-		r.answerTo(match[2])
+		r.next.id = blockAnchor().FindStringSubmatch(text)[1]
 		r.doc.AddLabel(r.next.id, line.Number())
 	case isAttributeList(text):
 		r.attributes(text[1:len(text)-1], line)
 	case blockTitle().MatchString(text):
 		r.next.title = r.inline(line.From(1)).Plain()
-		r.answerTo(r.next.title)
 	case attributeEntry().MatchString(text):
 		match := attributeEntry().FindStringSubmatch(text)
 		r.define(match[1], match[2])
@@ -117,13 +113,6 @@ func (r *run) setting(line document.Line) bool {
 		return r.macro(line, false)
 	}
 	return true
-}
-
-// answerTo notes a title or a reference text, by which <<Some Words>> finds its block.
-func (r *reader) answerTo(words string) {
-	if words != "" {
-		r.doc.Anchors = append(r.doc.Anchors, words)
-	}
 }
 
 // define sets an attribute. One that the page gives two values is left as a reference to itself.
@@ -149,9 +138,6 @@ func (r *run) attributes(list string, line document.Line) {
 	if match := attributeID().FindStringSubmatch(list); match != nil {
 		r.next.id = match[1] + match[2]
 		r.doc.AddLabel(r.next.id, line.Number())
-	}
-	if match := referenceText().FindStringSubmatch(list); match != nil {
-		r.answerTo(match[1] + match[2])
 	}
 	// Lists add up, and the positional attributes stay first.
 	if r.next.style(0) == "" && r.next.style(1) == "" {

@@ -324,13 +324,15 @@ func (m *Map) mayGenerate(file *index.File, id string, d Dialect) bool {
 }
 
 // spellsID reports whether the page sets the id in a form that only its generator reads: the
-// options of a block in MkDocs, or a fence that Docusaurus unwraps.
+// options of a block in MkDocs, a fence that Docusaurus unwraps, or a block's title or reference text in AsciiDoc.
 func (m *Map) spellsID(file *index.File, id string) bool {
 	var forms []string
-	switch m.SiteOf(file).Generator {
-	case MkDocs:
+	switch g := m.SiteOf(file).Generator; {
+	case file.Language == syntax.AsciiDoc && (strings.Contains(id, " ") || id != strings.ToLower(id)):
+		forms = []string{"." + id, "," + id + "]]", ", " + id + "]]", "reftext=" + id, `reftext="` + id}
+	case g == MkDocs:
 		forms = []string{"{id: " + id, "| #" + id}
-	case Docusaurus:
+	case g == Docusaurus:
 		forms = []string{` id="` + id + `"`}
 	}
 	return slices.ContainsFunc(forms, func(form string) bool { return len(file.LinesWith(form)) > 0 })
