@@ -56,6 +56,9 @@ func differByAWord(a, b []string) bool {
 	if common != max(len(a), len(b))-1 {
 		return false
 	}
+	if _, _, inPlace := claim.DifferingWord(a, b); len(a) == len(b) && !inPlace {
+		return false
+	}
 	return common > 1 || a[0] == b[0] && len(a[0]) >= minTopic
 }
 

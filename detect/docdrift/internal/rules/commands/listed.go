@@ -231,6 +231,9 @@ func (s subject) resemblesOne(page *claim.Page, m mention, nearest string) bool 
 		return false
 	}
 	words, nearestWords := claim.Words(m.Text), claim.Words(nearest)
+	if !strings.HasPrefix(bare(m.Text), nearestWords[0]) && !strings.HasPrefix(bare(nearest), words[0]) {
+		return false // a renamed flag mostly keeps its start, whereas another program's shares any words
+	}
 	common := len(slices.DeleteFunc(slices.Clone(words), func(w string) bool { return w == "no" || !slices.Contains(nearestWords, w) }))
 	if common > 0 && s.isBesideKnown(m) {
 		return true

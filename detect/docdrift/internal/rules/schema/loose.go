@@ -17,6 +17,7 @@ import (
 type shownKey struct {
 	spelling  string
 	inExample bool
+	isTable   bool            // some example has keys below it
 	parents   map[string]bool // "" for the top
 }
 
@@ -56,6 +57,9 @@ func (all *shownKeys) add(k key, kind passageKind) {
 	}
 	if !shown.inExample {
 		shown.spelling, shown.inExample = k.Text, true
+	}
+	if parent := all.byName[product.Fold(k.parent())]; parent != nil {
+		parent.isTable = true
 	}
 	if !k.isStandIn() {
 		all.below[k.table()] = append(all.below[k.table()], k.Text)
@@ -118,7 +122,12 @@ func differsInEnding(a, b string) bool {
 // asKey spells a name of the code as a key that k could be meant for, if anything shows that it is one.
 func asKey(page *claim.Page, k configKey, word string) (string, bool) {
 	const distinctive = 3 // words, which no other format has by chance
-	if shown := shownKeysOf(page.Repository).byName[product.Fold(word)]; shown != nil && shown.suits(page, k) {
+	all := shownKeysOf(page.Repository)
+	shown := all.byName[product.Fold(word)]
+	if shown != nil && shown.inExample && !shown.isTable && len(all.below[k.dotted()]) > 0 {
+		return "", false // a table of servers is no misspelling of a server's name
+	}
+	if shown != nil && shown.suits(page, k) {
 		return shown.spelling, true
 	}
 	if k.object.kind == span || k.object.inMap || !isCompound(k.Text) {
@@ -159,7 +168,8 @@ func (s *shownKey) suits(page *claim.Page, k configKey) bool {
 // judgeLooseKey rules on a key of an example that no type fits. The code may read such
 // keys one by one: it does if it spells out all the others.
 func judgeLooseKey(page *claim.Page, k configKey) claim.Ruling {
-	if k.isStandIn() || !isCompound(k.Text) || !isStranger(page, k.Text) {
+	isChord := len(firstWord(k.Text)) == 1 // as C-x and x-token are, which the reader makes up
+	if k.isStandIn() || isChord || !isCompound(k.Text) || !isStranger(page, k.Text) {
 		return claim.Abstain(claim.UnknownOwner)
 	}
 	if s := successorOf(page, k); s != nil {
