@@ -72,9 +72,6 @@ func (r *reader) attributeLink(t tag, a html.Attribute) {
 	if t.Data == "script" {
 		r.generated(document.Script, t.Data, t.line())
 	}
-	if t.Data == "code" { // dumi runs the file as a demo, which has an anchor
-		r.generated(document.Component, t.Data, t.line())
-	}
 	link := document.Link{Kind: document.Tag, Target: a.Val, Line: t.line()}
 	if t.isComponent() || !slices.Contains(linkingElements, t.Data) {
 		link.Component = t.name()

@@ -293,6 +293,9 @@ func (m *Map) mayGenerate(file *index.File, id string, d Dialect) bool {
 	if m.additions(file) == Generated && !m.resemblesHeading(file, id, d) {
 		return true
 	}
+	if strings.Contains(id, "demo-") && len(file.LinesWith("<code src=")) > 0 {
+		return true // dumi runs the file as a demo, and gives that an anchor
+	}
 	if s.Generator == GitHub && file.Language == syntax.Markdown {
 		return false
 	}
