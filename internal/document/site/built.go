@@ -48,7 +48,8 @@ var copyCommand = pattern.Lazy(`(?:^|[\s"'@(])(?:cp|mv|ln|rsync) +([^;&|#\n]+)`)
 
 // readCopies notes where the line's commands put their files, as in "cp tutorial/intro.md docs/".
 func (named mentions) readCopies(line []byte) {
-	if !slices.ContainsFunc([]string{"cp ", "mv ", "ln ", "rsync "}, func(word string) bool { return bytes.Contains(line, []byte(word)) }) {
+	isInLine := func(word string) bool { return bytes.Contains(line, []byte(word)) }
+	if !slices.ContainsFunc([]string{"cp ", "mv ", "ln ", "rsync "}, isInLine) {
 		return
 	}
 	for _, match := range copyCommand().FindAllSubmatch(line, -1) {
@@ -63,12 +64,12 @@ func (named mentions) readCopies(line []byte) {
 // usage.md.j2 is, or a diagram, a style sheet or a page in a format that builds convert.
 func (m *Map) hasSource(name string) bool {
 	var sources []string
-	switch ext := path.Ext(name); {
-	case ext == ".svg", ext == ".png", ext == ".pdf":
+	switch path.Ext(name) {
+	case ".svg", ".png", ".pdf":
 		sources = []string{".dot", ".gv", ".puml", ".plantuml", ".mmd", ".d2", ".drawio", ".tex"}
-	case ext == ".css":
+	case ".css":
 		sources = []string{".scss", ".sass", ".less"}
-	case ext == ".md":
+	case ".md":
 		sources = []string{".Rmd", ".qmd"}
 	}
 	stem := strings.TrimSuffix(name, path.Ext(name))
@@ -110,7 +111,8 @@ func (m *Map) isRewired(s *Site, target, wanted string) bool {
 	}
 	findsByName := s.Mentions("autolinks", "ezlinks", "roamlinks") && !strings.HasPrefix(target, ".")
 	leavesFolders := !Within(s.Dir, wanted) || !m.index.IsDir(path.Dir(wanted))
-	isJoined := leavesFolders && slices.ContainsFunc(m.Configured(MkDocs), func(other *Site) bool { return other.Mentions("!include") })
+	joinsSites := func(other *Site) bool { return other.Mentions("!include") }
+	isJoined := leavesFolders && slices.ContainsFunc(m.Configured(MkDocs), joinsSites)
 	return findsByName && len(m.Ending(target)) > 0 || isJoined && len(m.Ending(path.Base(target))) > 0
 }
 
@@ -140,7 +142,9 @@ func (m *Map) isIgnoredRoute(name string) bool {
 		if !isBelow || rules == nil || rules.Opaque() {
 			return false
 		}
-		ignored := once(&m.ignores, anyCase{rules}, func() glob.Ignore { return glob.ParseIgnore(strings.ToLower(string(rules.Text()))) })
+		ignored := once(&m.ignores, anyCase{rules}, func() glob.Ignore {
+			return glob.ParseIgnore(strings.ToLower(string(rules.Text())))
+		})
 		return ignored.Covers(rest) || ignored.Covers(rest+".md")
 	})
 }

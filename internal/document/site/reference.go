@@ -227,7 +227,12 @@ func (m *Map) Label(page *index.File, label string) Destination {
 // read: a table's cell, running text, or the attributes and options of MyST.
 func (m *Map) MayDefine(label string) bool {
 	name := regexp.QuoteMeta(label)
-	forms := []string{`\.\. _` + name + ":", "_`" + name + "`", `\b(?:name|label): +["']?` + name + `["']?$`, `\{[^{}\n]*#` + name + `[ }]`}
+	forms := []string{
+		`\.\. _` + name + ":",
+		"_`" + name + "`",
+		`\b(?:name|label): +["']?` + name + `["']?$`,
+		`\{[^{}\n]*#` + name + `[ }]`,
+	}
 	definition, err := regexp.Compile("(?m)" + strings.Join(forms, "|"))
 	return err == nil && slices.ContainsFunc(m.documents(), func(f *index.File) bool { return definition.Match(f.LinesWith(label)) })
 }
