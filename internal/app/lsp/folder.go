@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"sync"
 	"time"
@@ -215,6 +216,7 @@ func (f *folder) show(r result) {
 		f.publish(r.view, r.versions)
 		if !r.view.isDraft {
 			f.trouble = ""
+			go runtime.GC() // now, as a whole audit's garbage would otherwise be collected while the next edit waits
 		}
 	case r.err.Error() != f.trouble:
 		f.trouble = r.err.Error()
