@@ -124,7 +124,8 @@ func asKey(page *claim.Page, k configKey, word string) (string, bool) {
 	const distinctive = 3 // words, which no other format has by chance
 	all := shownKeysOf(page.Repository)
 	shown := all.byName[product.Fold(word)]
-	if shown != nil && shown.inExample && !shown.isTable && len(all.below[k.dotted()]) > 0 {
+	own := all.byName[product.Fold(k.Text)]
+	if shown != nil && own != nil && own.isTable && !shown.isTable && differsInEnding(k.Text, shown.spelling) {
 		return "", false // a table of servers is no misspelling of a server's name
 	}
 	if shown != nil && shown.suits(page, k) {
