@@ -108,6 +108,10 @@ func (r *rules) Import(_, specifier string) *symbol {
 	}) {
 		return nil
 	}
+	// A site keeps copies of other people's packages for its own examples.
+	if above := strings.Split(path.Dir(p.Dir), "/"); slices.Contains(above, "website") || slices.Contains(above, "docs") {
+		return nil
+	}
 	files := r.offer(p).files[specifier]
 	if len(files) == 0 {
 		if f := r.paths.Script("", specifier); f != nil && f.Language.IsScript() {

@@ -160,6 +160,11 @@ func (j *judge) checkCount(c call, signatures []*symbol) {
 		return
 	}
 	kind, problem := miscount(c, nearest)
+	// Nothing checks plain JavaScript against the types, and the code often copes without the argument.
+	if kind == checked.MissingArgument && j.example.language == syntax.JavaScript {
+		j.rule(kind, c.Word, claim.Abstain(claim.UnknownValue), c.callee.guess)
+		return
+	}
 	j.rule(kind, c.Word, claim.False(claim.Fault{
 		Category: claim.SignatureDrift, Subject: c.name + " arguments", Summary: problem,
 		Proof: []claim.Proof{claim.Declares(nearest)}, Proposal: "Call it as it is declared: " + nearest.Signature,

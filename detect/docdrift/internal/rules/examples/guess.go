@@ -127,8 +127,12 @@ func (j *judge) weigh(p *pending) {
 		return
 	}
 	p.Kind, p.Ruling.Guess = checked.Guessed, "uses of the repository's "+p.guess.name
-	if isFalse && !j.convinces(p) {
+	switch {
+	case !isFalse:
+	case !j.convinces(p):
 		p.Ruling = withdrawn(p.Ruling, claim.UnknownOwner)
+	case j.needsOtherArtifact() && !j.changeAltered(p.Text):
+		p.Ruling = withdrawn(p.Ruling, claim.OtherPackage)
 	}
 }
 

@@ -209,6 +209,18 @@ func readInstalled(page *claim.Page) installed {
 	return packages
 }
 
+var mavenArtifact = pattern.Lazy(`<artifactId>([\w-]+)</artifactId>`)
+
+// needsOtherArtifact reports whether a page about Java depends on an artifact that no file of the repository names.
+// A type that its examples do not import may then be that artifact's.
+func (j *judge) needsOtherArtifact() bool {
+	return j.syntax == syntax.Java && slices.ContainsFunc(j.page.Document().Blocks, func(b document.Block) bool {
+		return slices.ContainsFunc(mavenArtifact().FindAllStringSubmatch(b.Text, -1), func(match []string) bool {
+			return !claim.Placeholder(match[1]) && j.isNowhere(match[1])
+		})
+	})
+}
+
 // isAnothersName reports whether the page imports the name from another package, or installs one by that name.
 func (j *judge) isAnothersName(name string) bool {
 	if _, foreign := ViewOf(j.page).Foreign(name); foreign {

@@ -58,7 +58,7 @@ func Rules() []*claim.Rule {
 				"    app.Listen(\":80\")    // Listen takes an address and a configuration",
 		}),
 		rule(checked.MissingArgument, detect.Rule{
-			Name: "example-missing-argument", Severity: detect.Low, Abstains: ofCalls,
+			Name: "example-missing-argument", Severity: detect.Low, Abstains: append(slices.Clip(ofCalls), claim.UnknownValue),
 			Summary: "A Python or TypeScript example leaves out a required argument.",
 			Doc: "The call fails as it stands. It is low, since manuals often show only the argument under discussion.\n\n" +
 				"    Client(timeout=3)    # Client needs a host",
