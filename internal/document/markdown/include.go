@@ -39,7 +39,8 @@ var includeSyntaxes = []includeSyntax{
 	{name: "#include", sign: "{{", inFences: true, pattern: pattern.Lazy(`(?:^|[^\\])\{\{ *#(?:include|rustdoc_include|playground) +([^\s:}]+)(?::([^\s}]*))?`)},
 	// MDX and Docusaurus
 	{name: "import", sign: "import ", pattern: pattern.Lazy(`^import .*["']((?:\.{1,2}|@site)/[^"']+\.mdx?)["']()`)},
-	{name: "import", sign: "raw-loader!", code: true, pattern: pattern.Lazy(`^import .*["']!*raw-loader!((?:\.{0,2}|@site)/[^"'?]+)["'?]()`)},
+	{name: "import", sign: "raw-loader!", code: true,
+		pattern: pattern.Lazy(`^import .*["']!*raw-loader!(?:[\w-]+!)*((?:\.{0,2}|@site)/[^"'?]+)["'?]()`)},
 	// docsify
 	{name: ":include", sign: ":include", pattern: pattern.Lazy(`\]\(([^\s()]+) +["']:include(?:.*:fragment=([\w-]+))?`)},
 }
@@ -89,6 +90,11 @@ func (s *scanner) hasSnippetBlock() bool {
 	return s.scissors%2 == 0
 }
 
+var (
+	fromTop = pattern.Lazy(`^1?[-:,]\d+$`)
+	column  = pattern.Lazy(`\.\d+`) // mdx_include writes line 10, column 25 as 10.25
+)
+
 func (s *scanner) include(syntax includeSyntax, line document.Inline, at []int, inCode bool) {
 	include := document.Include{Syntax: syntax.name, Target: line.Text[at[2]:at[3]], Code: inCode || syntax.code}
 	include.Line, include.Column = line.Place(at[2])
@@ -100,8 +106,10 @@ func (s *scanner) include(syntax includeSyntax, line document.Inline, at []int, 
 		switch part := line.Text[at[group]:at[group+1]]; {
 		case strings.Trim(part, "0123456789:,-. ") != "":
 			include.Region = part
-		case !strings.Contains(":"+part, ":-"): // a negative number counts from the end
-			include.Last = document.HighestNumber(part)
+		case strings.Contains(":"+part, ":-"): // a negative number counts from the end
+		case fromTop().MatchString(part): // past the end, it still shows all that it did
+		default:
+			include.Last = document.HighestNumber(column().ReplaceAllString(part, ""))
 		}
 	}
 	s.doc.Includes = append(s.doc.Includes, include)

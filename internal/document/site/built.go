@@ -13,10 +13,10 @@ import (
 
 // The signs that a build makes a file or an address which the repository lacks.
 
-// isPlain is false for a target that a generator has to work out: a pattern, a variable, an
-// address, or one of docutils' own files, which stand in angle brackets.
+// isPlain is false for a target that a generator has to work out: a pattern, a variable, a name
+// with a scheme such as virtual:, or one of docutils' own files, which stand in angle brackets.
 func isPlain(target string) bool {
-	return !strings.ContainsAny(target, "{}*?[\n\\") && !strings.Contains(target, "://") && !strings.HasSuffix(target, ">")
+	return !strings.ContainsAny(target, "{}*?[:\n\\") && !strings.HasSuffix(target, ">")
 }
 
 // isMade reports whether a step of the site's build copies a file to the path, or converts one that lies there.

@@ -175,6 +175,7 @@ func (m *Map) partsOf(page *index.File) (parts []*index.File, complete bool) {
 			includes = append(includes, document.Include{Target: link.Target})
 		}
 	}
+	parts = m.originalsOf(page)
 	for _, inc := range includes {
 		if inc.Code || inc.Syntax == "@" {
 			continue
@@ -190,6 +191,24 @@ func (m *Map) partsOf(page *index.File) (parts []*index.File, complete bool) {
 		}
 	}
 	return parts, complete
+}
+
+// originalsOf returns the namesakes that the page's front matter names. The build starts from their text.
+func (m *Map) originalsOf(page *index.File) []*index.File {
+	var names []string
+	for _, value := range page.Document().Meta {
+		if strings.HasSuffix(value, "/"+path.Base(page.Path)) {
+			names = append(names, value)
+		}
+	}
+	slices.Sort(names)
+	var originals []*index.File
+	for _, name := range names {
+		if f := m.index.File(name); f != nil && f != page && !f.Opaque() {
+			originals = append(originals, f)
+		}
+	}
+	return originals
 }
 
 func (m *Map) listInclusions() inclusions {

@@ -40,7 +40,7 @@ func (m *Map) Page(page *index.File, role, target string) Destination {
 			to.Status = Unseen
 		}
 	}
-	if to.Status == Missing && !isPlain(target) {
+	if to.Status == Missing && !isPlain(to.Path) {
 		to.Status = Generated
 	}
 	if to.Status == Missing && m.isMentioned(s, to.Path, true) {

@@ -217,7 +217,7 @@ func (v *visit) missing(written document.Link, there site.Destination, to target
 		return rule, claim.Abstain(readElsewhere)
 	}
 	k := v.pathKind(written, to)
-	if v.misreads(k, there.Path) || written.Component != "" && v.isUntried(k) {
+	if v.misreads(k, there.Path) || written.Component != "" && v.isUntried(k) || site.IsPage(to.path) && v.isExcerpt(k) {
 		return rule, claim.Abstain(unproven)
 	}
 	v.suggestFile(&fault, there.Path, to.path)

@@ -70,6 +70,12 @@ func (v *visit) isUntried(k kind) bool {
 	return v.survey == nil && k != "" && len(v.tallyOf(k, v.Index).held) == 0
 }
 
+// isExcerpt reports whether several links of the kind fail and none holds. Pages that lack all
+// their neighbours are published among those of another repository.
+func (v *visit) isExcerpt(k kind) bool {
+	return v.isUntried(k) && len(v.tallyOf(k, v.Index).failed) >= minFailures
+}
+
 // surveys holds a survey for each site in which some link fails.
 type surveys struct {
 	repo   *claim.Repository
