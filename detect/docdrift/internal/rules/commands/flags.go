@@ -255,6 +255,8 @@ func judgeOpenFlag(page *claim.Page, p *program, name, flag string) claim.Ruling
 		return claim.Abstain(claim.OpenOwner)
 	case misspelt && !p.quotes(bare(flag)):
 		return claim.False(fault)
+	case (p.spelled || p.has(cli.OpenFlags)) && !p.isShownOn(page):
+		return claim.Abstain(claim.OpenOwner)
 	case !p.mayBeUndeclared(page, flag, fault.New != "" || p.hasRelative(flag)):
 		return claim.False(product.Likely(page, fault))
 	}
@@ -263,6 +265,13 @@ func judgeOpenFlag(page *claim.Page, p *program, name, flag string) claim.Ruling
 		return claim.False(product.Likely(page, absence.Fault()))
 	}
 	return claim.Abstain(claim.OpenOwner)
+}
+
+// isShownOn reports whether the page names any flag that the program takes. One that names
+// none may be a proposal or a comparison, so that a mere likeness to a real flag proves nothing there.
+func (p *program) isShownOn(page *claim.Page) bool {
+	return slices.ContainsFunc(mentionsOf(page), func(m mention) bool { return p.declares(m.Text) }) ||
+		slices.ContainsFunc(givenFlags(page), func(f givenFlag) bool { return p.declares(f.Text) })
 }
 
 // misspelt returns the program's flag of which this one is a misspelling.
@@ -276,7 +285,7 @@ func (p *program) misspelt(page *claim.Page, flag string) (string, bool) {
 
 // successorOf returns the flag that seems to have replaced one of which the code has no trace.
 func (p *program) successorOf(page *claim.Page, flag string) (string, bool) {
-	if p.lends || product.WordsOf(page.Index).HasInAnyCase(strings.TrimPrefix(bare(flag), "no-")) {
+	if p.lends || !p.isShownOn(page) || product.WordsOf(page.Index).HasInAnyCase(strings.TrimPrefix(bare(flag), "no-")) {
 		return "", false
 	}
 	return product.Successor(page, flag, p.flagsLike(flag))

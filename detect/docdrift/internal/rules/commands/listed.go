@@ -38,6 +38,7 @@ func proseFlagRule() *claim.Rule {
 			"misspelling, as `--timeouts` is of `--timeout`, if it is paired with a short flag whose long name is " +
 			"another, as in \"`-I` (or `--ignore`)\", or if the change removes it. One that only resembles a flag of the program " +
 			"is low, and its name must be nowhere in the code, unless it only adds an ending, as `--reloader` does to `--reload`. " +
+			"It must share two words or a stem with that flag, in a passage that does not name both, on a page that has a real flag. " +
 			"Half of the other flags in the section must be the program's, unless the misspelling leaves a word that is none.",
 		Abstains: []*detect.Reason{
 			claim.UnknownOwner, claim.OpenOwner, claim.OtherPackage, claim.ReadersOwn, claim.StandIn, claim.StillSpelled,
@@ -208,15 +209,30 @@ func judgeProseFlag(page *claim.Page, m mention) claim.Ruling {
 		return ruling
 	case product.WordsOf(page.Index).HasInAnyCase(bare(m.Text)) && !isInflection(m.Text, ruling.Fault.New):
 		return claim.Abstain(claim.StillSpelled)
-	case s.resemblesOne(page, m, ruling.Fault.New):
-		return claim.False(product.Likely(page, *ruling.Fault))
 	}
-	if meant, ok := s.program.successorOf(page, m.Text); ok && product.PageHas(page, s.name) {
-		absence := s.program.absence(s.name, m.Text)
-		absence.Known = []string{meant}
-		return claim.False(product.Likely(page, absence.Fault()))
+	meant, ok := s.likelyMeant(page, m, ruling.Fault.New)
+	if !ok {
+		return claim.Abstain(claim.UnknownOwner)
 	}
-	return claim.Abstain(claim.UnknownOwner)
+	absence := s.program.absence(s.name, m.Text)
+	absence.Known = []string{meant}
+	return claim.False(product.Likely(page, absence.Fault()))
+}
+
+// likelyMeant returns the flag that a mention stands for, although it is no misspelling of it.
+func (s subject) likelyMeant(page *claim.Page, m mention, nearest string) (string, bool) {
+	const minWords = 3 // a name of two that differs by a word shares only one
+	isAboutProgram := s.isBesideKnown(m) || product.PageHas(page, s.name)
+	if !isAboutProgram || !s.program.isShownOn(page) && !isInflection(m.Text, nearest) {
+		return "", false
+	}
+	meant, found := nearest, resembles(m.Text, nearest)
+	if !found && len(claim.Words(m.Text)) >= minWords {
+		meant, found = s.program.successorOf(page, m.Text)
+	}
+	// An author who writes both names in one passage means two things.
+	isContrast := func(other mention) bool { return other.first == m.first && other.Text == meant }
+	return meant, found && !slices.ContainsFunc(mentionsOf(page), isContrast)
 }
 
 // isInflection reports whether a flag of one word is another with an ending. Code that has
@@ -225,20 +241,17 @@ func isInflection(flag, of string) bool {
 	return isLong(of) && len(claim.Words(flag)) == 1 && strings.HasPrefix(flag, of)
 }
 
-// resemblesOne reports whether the mention is more like the program's nearest flag than chance would have it.
-func (s subject) resemblesOne(page *claim.Page, m mention, nearest string) bool {
+// resembles reports whether a flag is more like the program's nearest than chance would have it.
+func resembles(flag, nearest string) bool {
 	if nearest == "" {
 		return false
 	}
-	words, nearestWords := claim.Words(m.Text), claim.Words(nearest)
-	if !strings.HasPrefix(bare(m.Text), nearestWords[0]) && !strings.HasPrefix(bare(nearest), words[0]) {
+	words, nearestWords := claim.Words(flag), claim.Words(nearest)
+	if !strings.HasPrefix(bare(flag), nearestWords[0]) && !strings.HasPrefix(bare(nearest), words[0]) {
 		return false // a renamed flag mostly keeps its start, whereas another program's shares any words
 	}
+	// One common word, or a longer name that starts with a whole flag's, is chance.
 	common := len(slices.DeleteFunc(slices.Clone(words), func(w string) bool { return w == "no" || !slices.Contains(nearestWords, w) }))
-	if common > 0 && s.isBesideKnown(m) {
-		return true
-	}
-	// Elsewhere one common word, or a longer name that starts with a whole flag's, is chance.
-	sameStem := len(words) == len(nearestWords) && (strings.HasPrefix(m.Text, nearest) || strings.HasPrefix(nearest, m.Text))
-	return (common >= 2 || sameStem) && product.PageHas(page, s.name)
+	sameStem := len(words) == len(nearestWords) && (strings.HasPrefix(flag, nearest) || strings.HasPrefix(nearest, flag))
+	return common >= 2 || sameStem
 }

@@ -343,7 +343,24 @@ func (p *program) isMisread(page *claim.Page, name, flag string) bool {
 	}
 	isQuoted := !isLong(flag) || p.quotes(bare(flag))
 	maps.DeleteFunc(unread, func(other string, _ bool) bool { return !p.isUnread(page, other) || p.quotes(bare(other)) != isQuoted })
-	return len(unread) >= often
+	return len(unread) >= often && !p.gainedPrefix(flag, unread)
+}
+
+// gainedPrefix reports whether the program declares the flag and another of the stale ones behind the same word,
+// as `--tls-key` and `--tls-cert` for `--key` and `--cert`. A rename then explains why they fail together.
+func (p *program) gainedPrefix(flag string, stale map[string]bool) bool {
+	for declared := range p.flags {
+		prefix, isLonger := strings.CutSuffix(declared, "-"+bare(flag))
+		if !isLonger || bare(prefix) == "" || prefix == "--no" {
+			continue
+		}
+		for other := range stale {
+			if other != flag && p.declares(prefix+"-"+bare(other)) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // addSpelled takes the flags of each file for the program's, if enough of them are documented.
