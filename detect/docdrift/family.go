@@ -35,6 +35,9 @@ func describeRules() []detect.Rule {
 	for _, rule := range rules.All() {
 		about := rule.Rule
 		about.Abstains = slices.Concat(about.Abstains, abstain.Reasons())
+		if isUnproven(about.Name) {
+			about.Doc += unprovenDoc
+		}
 		described = append(described, about)
 	}
 	return append(described, misreadRule, sectionRule)
@@ -48,6 +51,9 @@ func run(ctx context.Context, in *detect.Input) (detect.Result, error) {
 	result, claims := m.result(), slices.Concat(m.claims...)
 	abstain.InCopies(claims)
 	result.Seeds = withdrawFloods(in, claims)
+	if in.Change == nil {
+		doubtUnproven(claims)
+	}
 
 	result.Claims = make([]detect.Claim, len(claims))
 	for i := range claims {
