@@ -46,7 +46,9 @@ func subjectOf(page *claim.Page, line int) subject {
 	for _, heading := range doc.Trail(line) {
 		title := withoutCode(heading.Text)
 		titles = append(titles, title)
-		about.otherTime = about.otherTime || otherTimeHeading().MatchString(title) || hasNotice(doc, heading)
+		if otherTimeHeading().MatchString(title) || hasNotice(doc, heading) {
+			about.otherTime = about.otherTime || !swallowsManual(doc, heading, line)
+		}
 	}
 	all := strings.Join(titles, "\n")
 	about.migration, about.tour = migrationTitle().MatchString(all), tourTitle().MatchString(all)
@@ -54,6 +56,26 @@ func subjectOf(page *claim.Page, line int) subject {
 		about.olderGuide = passover.VersionIn(all).Precedes(claim.Once(page, latestRelease).Version)
 	}
 	return about
+}
+
+// swallowsManual reports whether a chapter only seems to hold the line. If a notice is a page's first chapter
+// and has most of its sections, the headings after it are the manual, set one level too deep.
+func swallowsManual(doc *document.Document, heading *document.Block, line int) bool {
+	const manySections = 10
+	if heading.Level == 1 || doc.Trail(line)[0] == heading {
+		return false
+	}
+	below, others := 0, 0
+	for _, b := range doc.Blocks {
+		switch {
+		case b.Kind != document.Heading || b.Level == 1 || b.Line == heading.Line:
+		case b.Line > heading.Line && b.Level > heading.Level && others == 0:
+			below++
+		default:
+			others++
+		}
+	}
+	return below >= manySections && below > others
 }
 
 type latest struct{ passover.Version }

@@ -107,7 +107,7 @@ var (
 		`no longer|used to|became|(?:has|have) moved|(?:will|would|could|might) be added)|` +
 		`^\W{0,4}` + gone + `|^\s*(?:→|->|=>)\s*` + "``" + `|^[^，,]{0,12}(?:已被?(?:移除|删除|废弃|弃用|更名|重命名)|不再|不存在)`)
 	// "instead of `x`", which may set aside a name of ours as well as one that we lack.
-	contrastBefore = pattern.Lazy(`(?i)\b(?:not|never|instead of|rather than|unlike)(?: (?:the|an?|using))* $`)
+	contrastBefore = pattern.Lazy(`(?i)\b(?:not|never|(?:instead of|rather than|unlike)(?: using)?)(?: (?:the|an?))* $`)
 	// "there is no `x`", "the old `x` option".
 	goneBefore = pattern.Lazy(`(?i)(?:\b(?:no|nor|lacks?|replaces?|replacing|supersedes|renamed?|removed|dropped|deleted|` +
 		`(?:not|n['’]t|never|no longer) (?:have|provide|offer|support|expose|export|accept|use|call|need)s?|used to (?:be|have|use)|was|typo|` + former + `)` +
