@@ -14,6 +14,7 @@ import (
 	"audit/detect"
 	"audit/detect/docdrift/internal/abstain"
 	"audit/detect/docdrift/internal/rules"
+	"audit/detect/docdrift/internal/rules/references"
 )
 
 var slugs = detect.Option{
@@ -50,6 +51,7 @@ func run(ctx context.Context, in *detect.Input) (detect.Result, error) {
 	}
 	result, claims := m.result(), slices.Concat(m.claims...)
 	abstain.InCopies(claims)
+	references.WeighAsides(in, claims)
 	result.Seeds = withdrawFloods(in, claims)
 	if in.Change == nil {
 		doubtUnproven(claims)

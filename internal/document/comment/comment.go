@@ -38,6 +38,8 @@ type Param struct {
 	Text document.Inline
 	// Default is the value that the tag itself gives, as in JSDoc's [size=5].
 	Default document.Span
+	// Phrase says that the name may rather open the description, as in "{String} encoded payload".
+	Phrase bool `cbor:",omitempty"`
 }
 
 // Owner is a declaration, as far as its tokens show it.

@@ -15,6 +15,7 @@ var (
 	optional  = pattern.Lazy(`^\[[\w$]+\s*=\s*([^\[\]]+?)\s*\]`)
 	seeTarget = pattern.Lazy(`^[\w.$]*(?:#[\w$]+(?:\([^()]*\))?)?`)
 	typeName  = pattern.Lazy(`(?:^|[^\w.'"/:~#-])([A-Z]\w*[a-z]\w*)`)
+	twoWords  = pattern.Lazy(`^[a-z]+ [a-z]+$`)
 	leadName  = pattern.Lazy(`^[\w$]+`)
 )
 
@@ -45,13 +46,14 @@ func (n *note) section(lines []document.Line) {
 	}
 	tag, lines := match[1], slices.Clone(lines)
 	lines[0].Inline = lines[0].From(len(match[0]))
+	hasType := strings.HasPrefix(lines[0].Text, "{")
 	if n.lang != syntax.Java && tag != "example" && tag != "default" {
 		lines = n.typed(lines)
 	}
 	first := lines[0].Inline
 	switch tag {
 	case "param", "arg", "argument":
-		n.paramTag(lines)
+		n.paramTag(lines, hasType)
 	case "example":
 		if !slices.ContainsFunc(lines, func(l document.Line) bool { return exampleCloser(l.Text) != "" }) {
 			n.code(lines[1:], "")
@@ -138,7 +140,7 @@ func (n *note) isCapitalisedWord(text string) bool {
 	return isUpper(text[0]) && strings.ToLower(text[1:]) == text[1:] && !n.spells(text)
 }
 
-func (n *note) paramTag(lines []document.Line) {
+func (n *note) paramTag(lines []document.Line, hasType bool) {
 	first := lines[0].Inline
 	// Some write the type first, with no braces: "@param String name".
 	if words := strings.Fields(first.Text); len(words) > 1 && n.lang != syntax.Java && isUpper(words[0][0]) && slices.Contains(n.Owner.Params, words[1]) {
@@ -155,6 +157,7 @@ func (n *note) paramTag(lines []document.Line) {
 		return
 	}
 	n.param(name, lines)
+	n.Params[len(n.Params)-1].Phrase = hasType && len(document.TrimBlank(lines)) == 1 && twoWords().MatchString(first.Trim().Text)
 	if at := optional().FindStringSubmatchIndex(first.Text); at != nil {
 		n.Params[len(n.Params)-1].Default = document.SpanOf(first.Slice(at[2], at[3]))
 	}

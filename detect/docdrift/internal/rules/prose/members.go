@@ -67,6 +67,9 @@ func judgeMember(page *claim.Page, m mention) claim.Ruling {
 	if page.Content != nil && len(owner.member("_"+name)) > 0 {
 		return claim.NotOne() // a comment may leave out the mark of what is private
 	}
+	if page.Content != nil && !t.missing.called && isWireSpelling(name, members) && !r.changeTook(owner, name) {
+		return claim.NotOne()
+	}
 	if !t.missing.called && (isPlural(name, members) || isProperty(name, members)) {
 		return claim.NotOne()
 	}
@@ -194,6 +197,14 @@ func isPlural(name string, members []*lang.Symbol) bool {
 	one, several := strings.CutSuffix(name, "s")
 	return several && slices.ContainsFunc(members, func(s *lang.Symbol) bool {
 		return s.Name == one && s.Kind == decl.Type || s.Name == strings.ToLower(name) && s.Kind == decl.Module
+	})
+}
+
+// isWireSpelling reports whether the name is a field's or a constant's in another style, as a protocol would write it.
+func isWireSpelling(name string, members []*lang.Symbol) bool {
+	return slices.ContainsFunc(members, func(s *lang.Symbol) bool {
+		isData := s.Kind == decl.Field || s.Kind == decl.Constant || s.Kind == decl.Variable
+		return isData && keyOf(s.Name) == keyOf(name) && !sameStyle(s.Name, name)
 	})
 }
 

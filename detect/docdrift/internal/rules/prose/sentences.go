@@ -19,6 +19,9 @@ var (
 	choiceLead = pattern.Lazy("(?:\\b(?:set to|one of|either|be|or|and)|`,)\\s+$")
 	// "The default timeout is", which names the constant DefaultTimeout in plain words.
 	defaultInWords = pattern.Lazy(`(?i)\bdefault ((?:[a-z]+ ){1,3})is\s+$`)
+	// What makes a name the subject of its sentence: "the default of" before it, or a verb after.
+	subjectLead = pattern.Lazy(`(?i)\bdefault (?:value )?(?:of|for)\s+$`)
+	subjectVerb = pattern.Lazy(`^(?:,?\s+which)?\s+\(?(?:defaults?|is|has)\b`)
 	// "`DefaultPort` is 8080". Later in a sentence, this is usually a condition.
 	sentenceStart = pattern.Lazy(`(?:^|[.!?]\s+)(?:The (?:constant )?)?$`)
 	constantValue = pattern.Lazy("^` is (`[^`]+`|\\d[\\w.,]*(?: [a-z]+)?)(?:$|[.,;)](?:\\s|$))")
@@ -91,7 +94,7 @@ func (r *reader) optionsIn(sentence *document.Block, stated claim.Stated) []opti
 		}
 		return nil
 	}
-	if subject.last().called {
+	if subject.last().called || r.citesConstant(sentence, subject.last().name) {
 		return nil
 	}
 	if subject.qualified() && !isOptionsName(subject.first()) {
@@ -106,6 +109,19 @@ func (r *reader) optionsIn(sentence *document.Block, stated claim.Stated) []opti
 		return nil
 	}
 	return options
+}
+
+// citesConstant reports whether a comment's sentence has the name of a constant, but not as its
+// subject. A default is then that of the parameter or field which the comment describes.
+func (r *reader) citesConstant(sentence *document.Block, name string) bool {
+	if r.page.Content == nil || strings.ToUpper(name) != name {
+		return false
+	}
+	return !slices.ContainsFunc(sentence.Spans, func(span document.Span) bool {
+		end := min(len(sentence.Text), span.Offset+len(span.Text)+len("``"))
+		isSubject := subjectLead().MatchString(sentence.Text[:span.Offset]) || subjectVerb().MatchString(sentence.Text[end:])
+		return isSubject && strings.HasSuffix(span.Text, name)
+	})
 }
 
 // subjectOf returns the last name before a statement in its sentence, or the sentence before.

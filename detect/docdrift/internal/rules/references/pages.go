@@ -1,13 +1,11 @@
 package references
 
 import (
-	"path"
 	"slices"
 	"strings"
 
 	"audit/detect/docdrift/internal/claim"
 	"audit/detect/index"
-	"audit/detect/internal/origin"
 	"audit/docmap"
 	"audit/internal/document"
 	"audit/internal/document/comment"
@@ -28,14 +26,14 @@ var testSourceSet = pattern.Lazy(`(?:^|/)src/(?:\w+Tests?|test[A-Z]\w*)/`)
 func CommentPages(repo *claim.Repository, docs []docmap.Doc) ([]*claim.Page, error) {
 	pages, err := parallel.Map(repo.Context, docs, func(doc docmap.Doc) *claim.Page {
 		f := repo.Index.File(doc.Path)
-		if f == nil || !doc.Named && (!repo.Index.Audits(f) || isAside(repo.Index, f)) {
+		if f == nil || !doc.Named && (!repo.Index.Audits(f) || testSourceSet().MatchString(f.Path)) {
 			return nil
 		}
 		content := commentsFact.Of(f).Document
 		if len(content.Parts) == 0 {
 			return nil
 		}
-		if isInternal(f) || origin.IsExample(f.Path) {
+		if isInternal(f) {
 			content.Parts = slices.Clone(content.Parts)
 			for i := range content.Parts {
 				content.Parts[i].Private = true
@@ -46,30 +44,9 @@ func CommentPages(repo *claim.Repository, docs []docmap.Doc) ([]*claim.Page, err
 	return slices.DeleteFunc(pages, func(p *claim.Page) bool { return p == nil }), err
 }
 
-// assetFolder holds what a site or a manual serves.
-var assetFolder = pattern.Lazy(`(?:^|/)(?:static|assets|public|docs?|templates|src/main/resources)/`)
-
-// isAside reports whether nobody keeps up the file's comments: it is a test, or a script that is
-// served as it came, from a folder of assets or from within a Python package.
-func isAside(x *index.Index, f *index.File) bool {
-	if f.Language != syntax.JavaScript {
-		return testSourceSet().MatchString(f.Path)
-	}
-	for dir := path.Dir(f.Path); dir != "." && x.File(dir+"/package.json") == nil; dir = path.Dir(dir) {
-		if x.File(dir+"/__init__.py") != nil {
-			return true
-		}
-	}
-	return assetFolder().MatchString(f.Path)
-}
-
 // isInternal reports whether the file's folder keeps all that it declares from the project's users.
 func isInternal(f *index.File) bool {
 	folders := "/" + f.Path
-	top, _, _ := strings.Cut(f.Path, "/")
-	if slices.Contains([]string{"dev", "scripts", "tools", "benchmark", "benchmarks"}, top) {
-		return true
-	}
 	return strings.Contains(folders, "/internal/") || f.Language == syntax.Python && strings.Contains(folders, "/_internal/")
 }
 

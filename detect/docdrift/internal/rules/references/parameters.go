@@ -63,6 +63,9 @@ func judgeParam(page *claim.Page, r remark) claim.Ruling {
 	if o.Open && !r.isRenamed(page, fault.New, counterpart) {
 		return claim.Abstain(openParameters)
 	}
+	if fault.New == "" && r.opensPhrase() && !r.tookBefore(page) {
+		return claim.NotOne()
+	}
 	mayBeInner := language.IsScript() && fault.New == ""
 	if mayBeInner && (r.describesKeys(page, undescribed) || counterpart == "" && r.describesInside(page)) {
 		return claim.Abstain(openParameters)
@@ -82,6 +85,22 @@ func judgeParam(page *claim.Page, r remark) claim.Ruling {
 	// A script's caller who reads the wrong name for the right place comes to no harm.
 	fault.Doubtful = language.IsScript() && counterpart != ""
 	return claim.False(fault)
+}
+
+// opensPhrase reports whether the word may be the first of a description that has no name.
+func (r remark) opensPhrase() bool {
+	return slices.ContainsFunc(r.Params, func(p comment.Param) bool { return p.Phrase && p.Name.Line == r.Line })
+}
+
+// tookBefore reports whether the function had the parameter before the change under review.
+func (r remark) tookBefore(page *claim.Page) bool {
+	if page.Change == nil {
+		return false
+	}
+	before := page.Change.Before.File(page.Path)
+	return before != nil && slices.ContainsFunc(commentsFact.Of(before).Entries, func(e comment.Entry) bool {
+		return slices.Equal(e.Owner.Path, r.Owner.Path) && slices.Contains(e.Owner.Params, r.Text)
+	})
 }
 
 func isInExample(doc *document.Document, line int) bool {

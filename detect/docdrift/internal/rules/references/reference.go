@@ -163,6 +163,10 @@ func (s *scope) judgeMember(ref document.Reference, l lookup) (claim.Ruling, str
 	// A misspelling is sure if, with the one name mended, all the rest is found.
 	mends := fault.New != "" && isClose(name, fault.New) && s.follow(l.symbols, append([]string{fault.New}, l.rest[1:]...)).complete()
 	fault.Sure = fault.Sure && mends && !strings.HasPrefix(name, "_")
+	// The link is dead, but text that is taken from a protocol spells a field so, and misleads nobody.
+	fault.Doubtful = s.page.File.Language.IsCode() && slices.ContainsFunc(members, func(m *lang.Symbol) bool {
+		return m.Kind == decl.Field && slices.Equal(claim.Words(m.Name), claim.Words(name))
+	})
 	switch {
 	case s.language == syntax.Rust && l.guessed && !isCapital(ref.Target):
 		return claim.Abstain(claim.UnknownOwner), proved // a module of ours is often named after the crate that it wraps
@@ -178,7 +182,7 @@ func (s *scope) judgeMember(ref document.Reference, l lookup) (claim.Ruling, str
 		return claim.False(fault), likely
 	case s.inCode(name) && (l.guessed || s.mayStandElsewhere(ref, owner)):
 		return claim.Abstain(claim.StillSpelled), proved
-	case s.isWrittenByCode(owner, name):
+	case s.isWrittenByCode(owner, name), s.isAddedByTests(owner, name, ref.Line):
 		return claim.Abstain(claim.StillSpelled), proved
 	case ref.Role == describedRole && owner.Kind == decl.Module && implementers(members, name) > 1:
 		return claim.Abstain(describedOnly), proved
@@ -223,6 +227,24 @@ func (s *scope) isWrittenByCode(owner *lang.Symbol, name string) bool {
 			if !isComment && len(source.Offsets(text, written)) > 0 && !strings.Contains(text, "."+written) {
 				return true
 			}
+		}
+	}
+	return false
+}
+
+// isAddedByTests reports whether the line is among a Rust file's tests, and an impl there may give the owner the method.
+func (s *scope) isAddedByTests(owner *lang.Symbol, name string, line int) bool {
+	if s.language != syntax.Rust {
+		return false
+	}
+	f := s.page.File
+	tests := f.Search("#[cfg(test)]", 1, line)
+	if tests == 0 {
+		return false
+	}
+	for impl := f.Search("impl", tests, math.MaxInt32); impl > 0; impl = f.Search("impl", impl+1, math.MaxInt32) {
+		if len(source.Offsets(f.Lines(impl, impl), owner.Name)) > 0 {
+			return f.Search("fn "+name+"(", impl, math.MaxInt32) > 0 || f.Search("fn "+name+"<", impl, math.MaxInt32) > 0
 		}
 	}
 	return false
@@ -378,6 +400,9 @@ func (s *scope) judgeWord(word string, line int) claim.Ruling {
 	case isBuiltIn(s.language, word), s.inCode(word), s.inCode(strings.TrimSuffix(word, "s")):
 		return claim.NotOne()
 	}
+	if s.hasInOtherCase(word) {
+		return claim.NotOne()
+	}
 	meant, likeness := s.nearest(word)
 	others := claim.Words(meant)
 	declared := s.page.Document().PartAt(line).Name
@@ -387,10 +412,44 @@ func (s *scope) judgeWord(word string, line int) claim.Ruling {
 		return claim.NotOne() // prose inflects and shortens names
 	case likeness != claim.Typo && (haveSameEnds(words, claim.Words(declared)) || strings.Contains(declared, word)):
 		return claim.NotOne() // it is another way to say what the declaration is
+	case mayBeAnotherWord(word, meant) && !s.isOurs(meant):
+		return claim.NotOne()
+	case likeness != claim.Typo && isConstant(word) && !s.isOurs(meant):
+		return claim.NotOne() // a library has more constants than those that we use
 	case likeness == claim.Typo, sharedWords(words, others) >= minWords && haveSameEnds(words, others):
 		return s.nowhere(word, meant, likeness)
 	}
 	return claim.NotOne()
+}
+
+// hasInOtherCase reports whether the source has the word in small letters, as it has
+// an ordinary word, or in capitals, as it has a protocol's command or value.
+func (s *scope) hasInOtherCase(word string) bool {
+	all := source.Of(s.page.Index)
+	isPlain := len(claim.Words(word)) == 1
+	return isPlain && all.Has(strings.ToLower(word)) || !isConstant(word) && all.Has(strings.ToUpper(word))
+}
+
+// mayBeAnotherWord reports whether a single word has one letter in the place of another's, as Strong has of String's.
+func mayBeAnotherWord(word, meant string) bool {
+	if len(word) != len(meant) || len(claim.Words(word)) > 1 {
+		return false
+	}
+	differing := 0
+	for i := range len(word) {
+		if word[i] != meant[i] {
+			differing++
+		}
+	}
+	return differing == 1
+}
+
+// isOurs reports whether the repository declares the name, and does not merely use it.
+func (s *scope) isOurs(name string) bool {
+	if s.relative([]string{name}).complete() || len(s.exported()[name]) > 0 {
+		return true
+	}
+	return s.language == syntax.Java && len(s.owners) > 0 && s.resolver.Resolve(s.owners[0], name) != nil
 }
 
 func haveSameEnds(a, b []string) bool {

@@ -339,6 +339,8 @@ func (s *scope) findPython(ref document.Reference, names []string) lookup {
 		return near
 	case far.complete():
 		return far
+	case !isDirective(ref.Role) && s.byEnding(ref, names).complete():
+		return s.byEnding(ref, names)
 	case isDirective(ref.Role) && len(far.symbols) == 0 && len(near.symbols) == 0:
 		// A directive describes a member of the very class or module that is in force.
 		if ref.Class != "" && ref.Module == "" && len(s.owners) == 0 {
@@ -364,4 +366,17 @@ func (s *scope) findPython(ref document.Reference, names []string) lookup {
 		return l
 	}
 	return lookup{rest: names}
+}
+
+// byEnding looks up a path as the end of a longer one. After a leading dot, Sphinx searches
+// so among all names. Without one, a class's name may still mean the module that is named after it.
+func (s *scope) byEnding(ref document.Reference, names []string) lookup {
+	isSearch := strings.HasPrefix(ref.Target, ".")
+	if len(names) == 1 {
+		return lookup{rest: names}
+	}
+	starts := slices.DeleteFunc(slices.Concat(s.owners, s.exported()[names[0]]), func(start *lang.Symbol) bool {
+		return start.Name != names[0] || !isSearch && start.Kind != decl.Module
+	})
+	return s.follow(starts, names[1:])
 }

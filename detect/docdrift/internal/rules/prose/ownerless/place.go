@@ -171,7 +171,9 @@ func (e *examiner) isImportedFrom(word string, d declared) bool {
 		return e.view.Ours(word)
 	}
 	folders := strings.Split(path.Dir(d.file.Path), "/")
-	isElsewhere := func(part use) bool { return part.member && !isCapitalised(part.Text) && !slices.Contains(folders, part.Text) }
+	isElsewhere := func(part use) bool {
+		return part.member && !isCapitalised(part.Text) && !slices.Contains(folders, part.Text)
+	}
 	first := slices.IndexFunc(e.uses, func(u use) bool { return u.example && u.member && u.Text == word })
 	return first >= 0 && !slices.ContainsFunc(e.uses.between(e.uses[first].Line, e.uses[first].Line), isElsewhere)
 }

@@ -184,6 +184,9 @@ func (e *examiner) examine(u *unknown) {
 			u.similar = e.bestFit(u)
 		}
 	}
+	if u.similar != nil && e.installsAnother() {
+		u.similar, u.excuse = nil, claim.OtherPackage
+	}
 }
 
 // endsSeries reports whether the word stands for the last of several, as argN does after arg1.
