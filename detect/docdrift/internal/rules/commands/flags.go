@@ -18,7 +18,7 @@ import (
 var (
 	passedOn = &detect.Reason{
 		Name: "passed-on",
-		Doc:  "The flag follows an operand or an unknown subcommand, from which the program hands its arguments to another.",
+		Doc:  "The flag follows an operand or a subcommand from which the program seems to hand its arguments to another.",
 	}
 	mayBeOutput = &detect.Reason{
 		Name: "may-be-output",
@@ -136,6 +136,9 @@ func judgeGivenFlag(page *claim.Page, f givenFlag) claim.Ruling {
 	// What is handed on is still taken for the program's own flag if it is a misspelling of one.
 	_, misspelt := p.misspelt(page, f.Text)
 	removed := wasFlag(page, p, f.call.name, f.Text)
+	if !misspelt && !removed && f.call.delegates(page) {
+		return claim.Abstain(passedOn)
+	}
 	isOwn := misspelt || removed || f.call.keeps(page, f.Text)
 	if f.passedOn && (!isOwn || usageOf(page.Repository).givesToOthers(page, f.Text)) {
 		return claim.Abstain(passedOn)
@@ -147,6 +150,24 @@ func judgeGivenFlag(page *claim.Page, f givenFlag) claim.Ruling {
 		return claim.Abstain(mayBeOutput)
 	}
 	return ruling
+}
+
+// delegates reports whether the subcommand seems to stand for another program:
+// the page gives it several flags, and this program takes none of them.
+func (c call) delegates(page *claim.Page) bool {
+	const several = 2
+	p, subcommand := c.program, c.arg(1)
+	isFullyRead := p.commands[subcommand] != nil && !p.has(cli.OpenFlags|cli.Lenient)
+	if isFullyRead || !commandShape().MatchString(subcommand) {
+		return false
+	}
+	given := map[string]bool{}
+	for _, f := range givenFlags(page) {
+		if f.call.entry == c.entry && f.call.arg(1) == subcommand && isLong(f.Text) && f.Text != "--help" {
+			given[f.Text] = true
+		}
+	}
+	return len(given) >= several && p.countKnown(given) == 0
 }
 
 // keeps reports whether a flag after an operand seems to be for the program all the same: most flags there are
