@@ -173,7 +173,7 @@ func (r *reader) leaf(n ast.Node, b *document.Block) bool {
 var (
 	// What may end a heading: {#id}, {: .class #id }, { .class }, {/* #id */}, %{#id}%, [#id] and :id=id.
 	headingAttributes = pattern.Lazy(`\s*(?:%?\\?\{:?\s*(?:/\*\s*)?(?:[\w-]+=\S+\s+)*(?:[.#][^\s.]|id=)[^{}]*\}%?|\[#[^\s\]]+\](?: *\[!?\w+\])*|\s:id=\S+)\s*$`)
-	headingID         = pattern.Lazy(`(?:[\s{\[:*]#|\bid="?)([^\s{}\]"\\]+)`)
+	headingID         = pattern.Lazy(`(?:[\s{\[:*]#|\bid="?)((?:[^\s{}\]"\\]|\\[_*])+)`)
 	commentID         = pattern.Lazy(`<!--\s*#(\S+?)\s*-->\s*$`)
 	attribute         = pattern.Lazy(`(?:^|[^{])\{:?\s*(?:\.[\w-]+\s+|[\w-]+=(?:"[^"]*"|\S+)\s+)*(?:#|id="?)([^\s{}"]+)[^{}]*\}`)
 	mdxComment        = pattern.Lazy(`(?s)\{/\*(.*?)\*/\}`)
@@ -195,7 +195,7 @@ func (r *reader) heading(n *ast.Heading, b *document.Block) {
 	}
 	if attributes := headingAttributes().FindString(source); attributes != "" {
 		if match := headingID().FindStringSubmatch(attributes); match != nil {
-			b.ID = strings.TrimSuffix(match[1], "*/")
+			b.ID = string(util.UnescapePunctuations([]byte(strings.TrimSuffix(match[1], "*/"))))
 		}
 		opener := strings.TrimLeft(attributes, " \t%\\")[:1]
 		if opener == ":" {
