@@ -144,9 +144,13 @@ func (o *outcome) compare(in *detect.Input, left, right *side) {
 			o.state = abridged
 		}
 	}
+	isTranslated := !o.pair.Inferred || !lacksItsScript(left.file)
 	for _, c := range comparisons {
 		section := sectionCase{comparison: c, pair: o.pair, state: o.state}
-		if o.pair.Inferred {
+		switch {
+		case !isTranslated && len(c.differences) > 0:
+			section.excuse = untranslated
+		case o.pair.Inferred:
 			section.excuse = weigher{c, in.Index, in.DocMap.Pairs, left, right, o.state}.weigh()
 		}
 		o.sections = append(o.sections, section)

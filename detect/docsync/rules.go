@@ -25,25 +25,25 @@ var (
 		Name: "missing-section", Severity: detect.Medium,
 		Summary:  "A section stands in one language only.",
 		Doc:      "The original gained \"Plugins\", with a call of `usePlugin`, and no section of the translation matches it.",
-		Abstains: []*detect.Reason{abridged, machineWritten, regional},
+		Abstains: []*detect.Reason{untranslated, abridged, machineWritten, regional},
 	}
 	missingDetail = detect.Rule{
 		Name: "missing-detail", Severity: detect.Medium,
 		Summary:  "A section has a row, an example or a name in one language only.",
 		Doc:      "The original's table of options has a row for `keepAlive`, and the translation's has not.",
-		Abstains: []*detect.Reason{abridged, machineWritten, freeRendering},
+		Abstains: []*detect.Reason{untranslated, abridged, machineWritten, regional, freeRendering},
 	}
 	wrongName = detect.Rule{
 		Name: "translated-name", Severity: detect.Medium,
 		Summary:  "A translation has another name than its original in the same place.",
 		Doc:      "The original's option is `symbol`, and the translation's `simbol`. This is a fault in a translation of any state.",
-		Abstains: []*detect.Reason{freeRendering},
+		Abstains: []*detect.Reason{untranslated, freeRendering},
 	}
 	wrongValue = detect.Rule{
 		Name: "translated-value", Severity: detect.Medium,
 		Summary:  "A translation gives another default, type or number than its original.",
 		Doc:      "The original says that a request times out after 30 seconds, and the translation after 60. This is a fault in a translation of any state.",
-		Abstains: []*detect.Reason{freeRendering},
+		Abstains: []*detect.Reason{untranslated, freeRendering},
 	}
 	oneSidedEdit = detect.Rule{
 		Name: "one-sided-edit", Severity: detect.Low,

@@ -35,6 +35,12 @@ func stateOf(in *detect.Input, pair docmap.Pair, translation, original *side) *d
 	return nil
 }
 
+// lacksItsScript reports whether a page is named for a language of another script, and has no letter of it.
+// It is still a copy of its original, or no translation at all, as model-zh.md may not be of model-en.md.
+func lacksItsScript(f *index.File) bool {
+	return locale.HasOwnScript(locale.OfPath(f.Path)) && !isForeign(string(f.Text()))
+}
+
 // isShort reports whether one page has far fewer blocks than the other. Bytes would not do, as languages differ in length.
 func isShort(a, b *index.File) bool {
 	const (

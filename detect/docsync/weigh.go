@@ -3,6 +3,7 @@ package docsync
 import (
 	"bytes"
 	"slices"
+	"strconv"
 	"strings"
 
 	"audit/detect"
@@ -61,6 +62,8 @@ func (w weigher) excuse(d *difference) *detect.Reason {
 	case d.weight < major, w.isOtherSample(d):
 	case d.kind == kindCode, d.kind == kindName:
 		isFault = w.namesCode(d)
+	case d.kind == kindRowCount && w.hasMoreRows(d):
+		return regional
 	case d.kind == kindRow:
 		isFault = w.counterpart(d) != nil || !w.standsElsewhere(d.items)
 	default:
@@ -109,6 +112,13 @@ func (w weigher) bringsNews(p *passage) bool {
 	coined := slices.DeleteFunc(novel, func(t term) bool { return !t.isCoined() })
 	isAboutName := slices.ContainsFunc(names, func(t term) bool { return strings.Contains(p.Title, t.Text) })
 	return isAboutName || len(names) > 0 && len(names) == len(coined)
+}
+
+// hasMoreRows reports whether the translation's is the longer of two tables whose rows name no code.
+func (w weigher) hasMoreRows(d *difference) bool {
+	translated, _ := strconv.Atoi(d.values[0])
+	original, _ := strconv.Atoi(d.values[1])
+	return translated > original
 }
 
 // standsElsewhere reports whether both pages have as many rows for these keys, in whichever tables.

@@ -58,6 +58,11 @@ func IsCommon(tag string) bool {
 // IsEnglish reports whether tag is a locale of English.
 func IsEnglish(tag string) bool { return Is(tag) && listed(" en enus english ", parts(tag)[0]) }
 
+// HasOwnScript reports whether tag is a locale that is not written in the Latin alphabet.
+func HasOwnScript(tag string) bool {
+	return Is(tag) && listed(" zh cn tw ja jp ko kr ru uk ar fa th el he hi ", parts(tag)[0])
+}
+
 // CutSuffix splits a name without its extension before the locale that ends it:
 // "README" and ".zh-CN". The suffix is empty if there is none.
 func CutSuffix(name string) (stem, suffix string) {
