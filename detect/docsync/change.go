@@ -8,7 +8,6 @@ import (
 
 	"audit/detect"
 	"audit/docmap"
-	"audit/internal/locale"
 )
 
 // A change answers for what it does to a translation. Whoever edits an original cannot be
@@ -185,7 +184,7 @@ func listLocales(paths []string) string {
 	if len(paths) == 1 {
 		return paths[0]
 	}
-	return strings.Join(mapped(paths, func(name string) string { return cmp.Or(locale.OfPath(name), name) }), ", ")
+	return strings.Join(mapped(paths, func(name string) string { return cmp.Or(localeOf(name), name) }), ", ")
 }
 
 func editVerdict(editedLeft bool, stale []string) settled {

@@ -7,7 +7,6 @@ import (
 	"strconv"
 
 	"audit/detect"
-	"audit/internal/locale"
 )
 
 // tablesOf returns the state of each pair, and then the grades of each pair's sections.
@@ -47,7 +46,7 @@ func (o outcome) overview() []string {
 	if len(o.sections) > 0 {
 		share = fmt.Sprintf("%d of %d (%d%%)", same, len(o.sections), 100*same/len(o.sections))
 	}
-	return []string{original, cmp.Or(locale.OfPath(translation), "default"), state, share, translation}
+	return []string{original, cmp.Or(localeOf(translation), "default"), state, share, translation}
 }
 
 // grades lists how each section of the pair fared under the rules.

@@ -3,13 +3,12 @@ package docsync
 import (
 	"audit/detect"
 	"audit/docmap"
-	"audit/internal/locale"
 )
 
 func sidesOf(pair docmap.Pair) [2]detect.Side {
 	translation, _ := roles(pair)
 	side := func(name string) detect.Side {
-		return detect.Side{Path: name, Locale: locale.OfPath(name), IsTranslation: name == translation}
+		return detect.Side{Path: name, Locale: localeOf(name), IsTranslation: name == translation}
 	}
 	return [2]detect.Side{side(pair.Left), side(pair.Right)}
 }

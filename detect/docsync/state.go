@@ -7,17 +7,33 @@ import (
 
 	"audit/detect"
 	"audit/detect/index"
-	"audit/detect/internal/passover"
 	"audit/docmap"
 	"audit/internal/document"
 	"audit/internal/locale"
 	"audit/internal/pattern"
 )
 
+// localeOf returns the locale in a path, or "".
+func localeOf(name string) string {
+	if _, suffix := locale.CutSuffix(strings.TrimSuffix(name, path.Ext(name))); suffix != "" {
+		return suffix[1:]
+	}
+	folders := strings.Split(path.Dir(name), "/")
+	if i := slices.IndexFunc(folders, locale.Is); i >= 0 {
+		return folders[i]
+	}
+	for _, folder := range folders {
+		if _, suffix := locale.CutSuffix(folder); suffix != "" {
+			return suffix[1:]
+		}
+	}
+	return ""
+}
+
 // roles returns the pair's translation and its original. That is the left and the right,
 // unless a doc-map has put another language than English on the right.
 func roles(pair docmap.Pair) (translation, original string) {
-	isForeign := func(name string) bool { return locale.OfPath(name) != "" && !locale.IsEnglish(locale.OfPath(name)) }
+	isForeign := func(name string) bool { return localeOf(name) != "" && !locale.IsEnglish(localeOf(name)) }
 	if !pair.Inferred && isForeign(pair.Right) && !isForeign(pair.Left) {
 		return pair.Right, pair.Left
 	}
@@ -38,7 +54,7 @@ func stateOf(in *detect.Input, pair docmap.Pair, translation, original *side) *d
 // lacksItsScript reports whether a page is named for a language of another script, and has no letter of it.
 // It is still a copy of its original, or no translation at all, as model-zh.md may not be of model-en.md.
 func lacksItsScript(f *index.File) bool {
-	return locale.HasOwnScript(locale.OfPath(f.Path)) && !isForeign(string(f.Text()))
+	return locale.HasOwnScript(localeOf(f.Path)) && !isForeign(string(f.Text()))
 }
 
 // isShort reports whether one page has far fewer blocks than the other. Bytes would not do, as languages differ in length.
@@ -73,7 +89,7 @@ func translatesInFull(in *detect.Input, pair docmap.Pair) bool {
 	whole, all := 0, 0
 	for _, other := range in.DocMap.Pairs {
 		left, right := in.Index.File(other.Left), in.Index.File(other.Right)
-		if other == pair || left == nil || right == nil || left.Opaque() || right.Opaque() || locale.OfPath(other.Left) != locale.OfPath(pair.Left) {
+		if other == pair || left == nil || right == nil || left.Opaque() || right.Opaque() || localeOf(other.Left) != localeOf(pair.Left) {
 			continue
 		}
 		if all++; !isShort(left, right) {
@@ -87,7 +103,9 @@ func translatesInFull(in *detect.Input, pair docmap.Pair) bool {
 }
 
 var (
+	platformSettings  = pattern.Lazy(`(?i)^\.?(?:crowdin\.ya?ml|transifex\.ya?ml|weblate|i18nrc\.\w+|i18n\.lock|lingo\.\w+)$`)
 	translationScript = pattern.Lazy(`(?i)(?:translat\w*[-_](?:docs?|readme|markdown|md)|(?:docs?|readme|markdown)[-_]translat\w*|^translate)\.(?:py|[cm]?[jt]s|sh|go|ya?ml)$`)
+	pagesMentioned    = pattern.Lazy(`(?i)\.mdx?\b|\.rst\b|\bdocs/`)
 	machineNotice     = pattern.Lazy(`(?i)(?:machine|automatically|auto|AI)[- ]translat|translated (?:automatically|by (?:AI|an? (?:LLM|model|machine)))|机器翻译|自动翻译|AI ?翻译|機械翻訳|자동 번역`)
 )
 
@@ -95,10 +113,12 @@ var (
 type translator bool
 
 func findTranslator(x *index.Index) translator {
-	isScript := func(f *index.File) bool {
-		return translationScript().MatchString(path.Base(f.Path)) && passover.MentionsPages(f)
-	}
-	return translator(passover.HasPlatform(x) || slices.ContainsFunc(x.Files(), isScript))
+	return translator(slices.ContainsFunc(x.Files(), func(f *index.File) bool {
+		base := path.Base(f.Path)
+		isTool := platformSettings().MatchString(base) || translationScript().MatchString(base)
+		// Such a tool more often serves the program's own messages.
+		return isTool && pagesMentioned().Match(f.Peek())
+	}))
 }
 
 func isMachineWritten(x *index.Index, translation *side) bool {

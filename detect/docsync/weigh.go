@@ -245,7 +245,7 @@ func (w weigher) isCommonplace(name string, readers *side) bool {
 	for _, pair := range w.pairs {
 		for _, page := range []string{pair.Left, pair.Right} {
 			f := w.index.File(page)
-			if f != nil && locale.OfPath(page) == locale.OfPath(readers.file.Path) && bytes.Contains(f.Peek(), []byte(name)) {
+			if f != nil && localeOf(page) == localeOf(readers.file.Path) && bytes.Contains(f.Peek(), []byte(name)) {
 				pages[page] = true
 			}
 		}

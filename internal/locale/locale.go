@@ -2,7 +2,6 @@
 package locale
 
 import (
-	"path"
 	"slices"
 	"strings"
 )
@@ -77,21 +76,4 @@ func CutSuffix(name string) (stem, suffix string) {
 		}
 	}
 	return name, ""
-}
-
-// OfPath returns the locale in a path, or "".
-func OfPath(name string) string {
-	if _, suffix := CutSuffix(strings.TrimSuffix(name, path.Ext(name))); suffix != "" {
-		return suffix[1:]
-	}
-	folders := strings.Split(path.Dir(name), "/")
-	if i := slices.IndexFunc(folders, Is); i >= 0 {
-		return folders[i]
-	}
-	for _, folder := range folders {
-		if _, suffix := CutSuffix(folder); suffix != "" {
-			return suffix[1:]
-		}
-	}
-	return ""
 }

@@ -9,7 +9,6 @@ import (
 	"audit/detect/docdrift/internal/claim"
 	"audit/detect/index"
 	"audit/detect/internal/origin"
-	"audit/detect/internal/passover"
 	"audit/internal/document"
 )
 
@@ -20,7 +19,7 @@ var (
 	Migration      = &detect.Reason{Name: "migration", Doc: "The passage guides a migration, and does not mark this as the new way."}
 	WrongOnPurpose = &detect.Reason{Name: "wrong-on-purpose", Doc: "The example is labelled as wrong or old, or goes on to show its error."}
 	CopiedPage     = &detect.Reason{Name: "copied-page", Doc: "The page is a copy of another, on which the claim holds."}
-	WrittenByTool  = &detect.Reason{Name: "generated-page", Doc: "A tool or a translation platform writes the page, so that nobody would edit it."}
+	WrittenByTool  = &detect.Reason{Name: "generated-page", Doc: "A notice says that a tool writes the page, so that nobody would edit it."}
 	Borrowed       = &detect.Reason{Name: "borrowed-code", Doc: "The comment came with code that was copied from another project, and speaks of that."}
 	Misread        = &detect.Reason{Name: "misread", Doc: "So many claims fail on one guess of ours that the guess must be wrong."}
 )
@@ -77,11 +76,9 @@ func doubtAuthor(j *claim.Judged) *detect.Reason {
 		return nil
 	case isComment && origin.IsBorrowed(x, j.Page.File, j.Line):
 		return Borrowed
-	case isComment || j.Page.Named:
-		return nil
-	case !x.Includes(x.Traits(j.Page.File) & index.Generated), passover.IsFromPlatform(x, j.Page.Path):
+	case !isComment && !j.Page.Named && !x.Includes(x.Traits(j.Page.File)&index.Generated):
 		return WrittenByTool
-	case isGathered(j.Page):
+	case !isComment && !j.Page.Named && isGathered(j.Page):
 		return Gathered
 	}
 	return nil
