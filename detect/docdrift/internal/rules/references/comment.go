@@ -111,7 +111,7 @@ func judgeDefault(page *claim.Page, c statedDefault) claim.Ruling {
 		}
 	}
 	actual, subject := defaults[0], c.title()
-	if name := c.Owner.Name(); c.param == "" && actual.Value.Kind == lang.String && isKeyConstant(name) {
+	if name := c.Owner.Name(); c.param == "" && actual.Value.Kind == lang.String && isKeyConstant(name, actual.Value.Text) {
 		return claim.Abstain(claim.UnknownValue)
 	}
 	field := &lang.Symbol{Decl: &decl.Decl{Name: c.Owner.Name()}, Path: page.Path}
@@ -130,8 +130,11 @@ func judgeDefault(page *claim.Page, c statedDefault) claim.Ruling {
 }
 
 // isKeyConstant reports whether a constant may hold the name of a setting, whose default its comment then gives.
-func isKeyConstant(name string) bool {
-	return strings.ToUpper(name) == name && !strings.Contains(name, "DEFAULT")
+// One that is named as a default holds that default, unless the word comes from the key that it spells.
+func isKeyConstant(name, value string) bool {
+	const word = "DEFAULT"
+	spellsKey := len(value) > len(word) && strings.Contains(strings.ToUpper(value), word)
+	return isConstant(name) && (!strings.Contains(name, word) || spellsKey)
 }
 
 func defaultsOf(page *claim.Page, c statedDefault) []lang.Default {
