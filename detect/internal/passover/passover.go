@@ -60,16 +60,16 @@ var (
 	logName = pattern.Lazy(`(?i)(?:^|[/_. -])(?:change[-_ ]?(?:log|set)s?|release[-_ ]?notes?|(?:version|revision|release) history|newsfragments|更新日志)(?:$|[/_. -])`)
 	// These may as well be a manual's chapter, so the page must also name releases.
 	mayBeLogName = pattern.Lazy(`(?i)(?:^|/)(?:changes|history|news|releases?|updates|whats-?new)(?:$|[/_.-])`)
-	// A heading such as "1.2.0", "[v2.1] - 2024-05-01" or "Kettle 3.0.1".
-	releaseHeading = pattern.Lazy(`(?i)^\W*(?:[\w@/-]+[ @])?(?:v\d+\.\d+|\d+\.\d+\.\d+|\d+\.\d+(?:$| *[(\]-])|\d{4}-\d\d-\d\d)`)
+	// A heading such as "1.2.0", "1.3b1", "[v2.1] - 2024-05-01" or "Kettle 3.0.1".
+	releaseHeading = pattern.Lazy(`(?i)^\W*(?:[\w@/-]+[ @])?(?:v\d+\.\d+|\d+\.\d+\.\d+|\d+\.\d+(?:(?:a|b|rc)\d+)?(?:$| *[(\]-])|\d{4}-\d\d-\d\d)`)
 	releaseNumber  = pattern.Lazy(`\bv?\d+\.\d+\.\d+|\b\d{4}-\d\d-\d\d`)
 )
 
+// severalReleases is how many make a log, where one or two may be examples.
+const severalReleases = 3
+
 func isReleaseLog(name string, doc *document.Document) bool {
-	const (
-		severalReleases = 3
-		shortTitle      = 3 // words; a longer one is about logs, as in "Generating a change log"
-	)
+	const shortTitle = 3 // words; a longer one is about logs, as in "Generating a change log"
 	stem := strings.TrimSuffix(name, path.Ext(name))
 	title := Title(doc)
 	if logName().MatchString(stem) || len(strings.Fields(title)) <= shortTitle && logName().MatchString(title) {
@@ -79,11 +79,21 @@ func isReleaseLog(name string, doc *document.Document) bool {
 		isNamedSo := mayBeLogName().MatchString(path.Base(stem)) // and not only its folder
 		return isNamedSo && isConventional(stem) || releaseNumber().MatchString(stem+" "+title) || releasesNamed(doc) >= severalReleases
 	}
-	// Chapters are numbered like releases, but upwards.
+	return listsReleases(doc, 1) || listsReleases(doc, 2)
+}
+
+// listsReleases reports whether most headings of a level name releases, the newest first. Chapters are numbered alike, but upwards.
+func listsReleases(doc *document.Document, level int) bool {
 	var releases []Version
 	chapters := 0
 	for _, b := range doc.Blocks {
-		if b.Kind != document.Heading || b.Level > 2 {
+		if b.Kind != document.Heading {
+			continue
+		}
+		if chapters > 0 && len(releases) == 0 && b.Level < level && logName().MatchString(b.Plain()) {
+			return false // a manual that ends with its log
+		}
+		if b.Level != level {
 			continue
 		}
 		chapters++

@@ -30,7 +30,7 @@ var (
 		`no longer (?:available|supported|exists?))|\bfor historical (?:reference|purposes|reasons) only`)
 	// A database's migrations are plural, or have another word before them.
 	migrationTitle = pattern.Lazy(`(?im)migrat(?:ing|e|ion)s?[-_ ](?:guides?|from|to|notes?|v?\d)|(?:\d|version)[-_ ]migration|api[-_ ]changes|` +
-		`upgrad(?:e|ing)(?:$|[-_ ./](?:guides?|from|to|notes?|v?\d))|breaking[-_ ]changes?|(?:^|/)migrat(?:ing|ion)(?:$|[./])|(?:迁移|升级)指南|从.+(?:迁移|升级)`)
+		`updating (?:from|to) [\w ]*\d|upgrad(?:e|ing)(?:$|[-_ ./](?:guides?|from|to|notes?|v?\d))|breaking[-_ ]changes?|(?:^|/)migrat(?:ing|ion)(?:$|[./])|(?:迁移|升级)指南|从.+(?:迁移|升级)`)
 	// The notes with which Sphinx records what a release changed.
 	versionNote = pattern.Lazy(`(?:^|/ )(?:version-?(?:changed|removed|deprecated)|deprecated)\b`)
 	tourTitle   = pattern.Lazy(`(?i)what'?s[-_ ]?new`)
