@@ -18,6 +18,7 @@ const (
 	shortWord                   // a letter makes another word of one, as set is to get
 	innerWord                   // one is added or dropped between the first and the last
 	lastWord                    // or at the end
+	firstWord                   // or the page has one more at the start
 	otherWord                   // an unrelated word is in the place of one, as after a rename
 )
 
@@ -29,7 +30,7 @@ func (d difference) String() string {
 		letter: "they differ by a letter", plural: "they differ by a plural", wordForm: "they differ in the form of a word",
 		shortWord: "they differ by a letter",
 		wordOrder: "they have the same words", innerWord: "one has a word more", lastWord: "one has a word more",
-		otherWord: "they differ in one word",
+		firstWord: "one has a word more", otherWord: "they differ in one word",
 	}[d]
 }
 
@@ -64,7 +65,7 @@ func (e *examiner) nearNames(word string) []near {
 	for _, pattern := range replacements(words) {
 		add(pattern, otherWord)
 	}
-	// A word before a name makes another thing of it, such as a subclass.
+	// A name with a word before this one is another thing, such as its subclass or its setter.
 	add(strings.Join(words, " ")+" *", lastWord)
 	for i := 1; i < len(words); i++ {
 		add(strings.Join(slices.Insert(slices.Clone(words), i, "*"), " "), innerWord)
@@ -77,10 +78,50 @@ func (e *examiner) nearNames(word string) []near {
 			all = append(all, near{name: name, difference: kind})
 		}
 	}
-	return slices.DeleteFunc(all, func(n near) bool {
+	all = append(all, e.longerOnPage(words)...)
+	all = slices.DeleteFunc(all, func(n near) bool {
 		hasSameWords := lettersOf(word) == lettersOf(n.name) || slices.Equal(words, claim.Words(n.name))
 		return !sameStyle(word, n.name) || isVariant(word, n.name) || hasSameWords || sharesOnlyLetter(word, n.name)
 	})
+	return append(all, e.withoutFirstWord(word)...)
+}
+
+// withoutFirstWord returns the declared names that are the rest of the word.
+// A single word has no style to compare. As a type's name, such as Config, it ends too many others.
+func (e *examiner) withoutFirstWord(word string) []near {
+	var all []near
+	for _, name := range e.spellings.Under(strings.Join(claim.Words(word)[1:], "")) {
+		isAlike := sameStyle(word, name) || !isCodeLike(name) && isLower(name[0]) && isLower(word[0])
+		if isAlike && len(e.declared()[name]) > 0 {
+			all = append(all, near{name: name, difference: firstWord})
+		}
+	}
+	return all
+}
+
+// longerOnPage returns the page's names that have all of many words in another order, and one more.
+func (e *examiner) longerOnPage(words []string) []near {
+	if len(words) < manyWords {
+		return nil
+	}
+	var all []near
+	seen, wanted := map[string]bool{}, anyOrder(words)
+	for _, u := range e.uses {
+		if seen[u.Text] || !isCodeLike(u.Text) {
+			continue
+		}
+		seen[u.Text] = true
+		longer := claim.Words(u.Text)
+		if len(longer) != len(words)+1 || longer[0] != words[0] {
+			continue
+		}
+		for i := range longer {
+			if rest := slices.Delete(slices.Clone(longer), i, i+1); !slices.Equal(rest, words) && anyOrder(rest) == wanted {
+				all = append(all, near{name: u.Text, difference: innerWord})
+			}
+		}
+	}
+	return all
 }
 
 // isAnotherWord reports whether the letter in which two names differ is likely to change their meaning.

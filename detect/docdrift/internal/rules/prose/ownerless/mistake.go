@@ -32,7 +32,13 @@ func (e *examiner) mayBeMistake(u *unknown, n near) bool {
 		// The like of a name that we only use is its owner's too, as is HTMLFormElement.
 		return len(e.declared()[n.name]) > 0
 	}
-	return len(e.declared()[n.name]) > 0 || product.WordsOf(e.index).Has(n.name)
+	return len(e.declared()[n.name]) > 0 || product.WordsOf(e.index).Has(n.name) || e.misnamesExample(u, n)
+}
+
+// misnamesExample reports whether text once has another form of a type that the page's example declares.
+func (e *examiner) misnamesExample(u *unknown, n near) bool {
+	isOnceInText := len(u.places) == 1 && !e.uses[u.places[0]].example && e.manual.topics(u.word) == 1
+	return n.difference == wordForm && isCapitalised(u.word) && isOnceInText && e.view.Declares(n.name)
 }
 
 // showMistake returns what shows that the writer meant the name, or nil. The greater the
@@ -118,7 +124,14 @@ func (e *examiner) showWrongWord(u *unknown, n near, f fit) signs {
 	if f.strangers > maxStrangers && !f.isOurs || f.mayBeData() || e.isBeside(f.use, n.name) {
 		return nil
 	}
-	shown := signs{{e.isLoneMention(u, n, f), 1, "the page has the one, and the other stands nowhere else"}}
+	if n.difference == firstWord {
+		// A word before a name makes another thing of it, such as a subclass, so only its owner can show a mistake.
+		return signs{{e.isOwnersName(u, n, f), 1, takenFromUs}, {e.isOnlyEntry(u, n, f), 1, amongEntries}}
+	}
+	shown := signs{
+		{e.isLoneMention(u, n, f), 1, "the page has the one, and the other stands nowhere else"},
+		{e.isLoneCall(u, n, f), 1, "the text names the one, and its example calls the other"},
+	}
 	switch n.difference {
 	case innerWord:
 		isNear := f.siblings >= several || e.isOnPage(n.name)
@@ -126,9 +139,41 @@ func (e *examiner) showWrongWord(u *unknown, n near, f fit) signs {
 		return slices.Concat(shown, f.ties(), signs{{isNear && isLong && !f.isSketch(), 1, "the page is about its file"}})
 	case lastWord: // which may make another thing of a name, such as its options
 		isLonger := len(u.word) > len(n.name)
-		return append(shown, sign{isLonger && f.entries >= several && !e.manual.has(n.name), 1, amongEntries})
+		isEntry := isLonger && f.entries >= several && !e.manual.has(n.name)
+		return append(shown, sign{isEntry, 1, amongEntries}, sign{e.isOwnersName(u, n, f), 1, takenFromUs})
 	}
 	return append(shown, sign{f.members >= manyMembers && sharedWords(u.word, n.name) >= manyWords, 1, amongMembers})
+}
+
+// isOwnersName reports whether the word is taken from the very owner of the name, which has no other like it.
+func (e *examiner) isOwnersName(u *unknown, n near, f fit) bool {
+	if !f.isOurs || n.rivals > 0 || e.isOnPage(n.name) && e.view.Ours(n.name) {
+		return false
+	}
+	if e.view.Ours(u.word) {
+		return !f.declared.Member && f.declared.Kind != value
+	}
+	return f.member && areLong(u.word, n.name) && (!f.called || f.declared.Kind == function)
+}
+
+// isOnlyEntry reports whether the word is the entry of a function among those of its file, and the name has none.
+func (e *examiner) isOnlyEntry(u *unknown, n near, f fit) bool {
+	hasEntry := slices.ContainsFunc(e.entries, func(at int) bool { return e.uses[at].Text == n.name })
+	isFunction := f.called && f.declared.Kind == function
+	return isFunction && f.entries >= several && f.strangers == 0 && n.rivals == 0 && !hasEntry && e.manual.topics(u.word) == 1
+}
+
+// isLoneCall reports whether the text of a section names a method, and its example calls the word instead.
+func (e *examiner) isLoneCall(u *unknown, n near, f fit) bool {
+	switch {
+	case !f.example, !f.member, !f.called, f.declared.Kind != function, !areLong(u.word, n.name):
+		return false
+	case len(u.places) > 1, e.manual.topics(u.word) > 1, f.strangers > 0:
+		return false
+	}
+	section := e.section(f.at)
+	isCalled := slices.ContainsFunc(section, func(other use) bool { return other.example && other.Text == n.name })
+	return section.has(n.name) && !isCalled
 }
 
 const (

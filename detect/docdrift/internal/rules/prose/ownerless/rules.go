@@ -38,7 +38,8 @@ var misspeltName = detect.Rule{
 		"It differs from one in the source only in letter case. Or it is one letter from a name that is declared " +
 		"or documented, and that letter leaves a part which is no word. " +
 		"Such a broken word also counts in a comment, a string or a command. " +
-		"Two swapped letters or a doubled one count even in a name that seems the reader's own.\n\n" +
+		"Two swapped letters or a doubled one count even in a name that seems the reader's own. " +
+		"In code, so do two swapped letters in one long word, a type's missing inner capital, and a doubled underscore in a call.\n\n" +
 		"    Call `makeObsevable` in the constructor.\n\n" +
 		"is false if the source has only makeObservable. It needs no owner, and so works where members are added at run time.",
 }
@@ -53,7 +54,9 @@ var similarName = detect.Rule{
 		"or the names around are those of its file.\n\n" +
 		"A whole word, as a writer's mistake: the text has the name in passing, in a section that otherwise has the other. " +
 		"For a word more or less, it also suffices that the page imports the name from the repository, " +
-		"or that one file declares the entries around it or its receiver's other members.\n\n" +
+		"or that one file declares the entries around it or its receiver's other members. " +
+		"An added first word counts only after the owner, in an import or among such entries. " +
+		"An example's call counts if the text of its section names the other method.\n\n" +
 		"A whole word, after a rename: the other name is public and on no page, and most of five questions say yes. " +
 		"Does the name stand among those of the declaring file? Are few names as like it? Does the manual offer it to the reader? " +
 		"Does the source have the passage's other names? Does the file still have the word that was replaced?\n\n" +

@@ -8,6 +8,7 @@ import (
 	"audit/detect"
 	"audit/detect/docdrift/internal/claim"
 	"audit/detect/docdrift/internal/rules/examples"
+	"audit/internal/pattern"
 )
 
 // suspect is a use of a word that stands nowhere in the source.
@@ -59,6 +60,7 @@ func findSuspects(page *claim.Page) []suspect {
 	for _, u := range unknowns {
 		examiner().examine(u)
 	}
+	suspects = append(suspects, plainSuspects(n, all, examiner)...)
 	isUnknown := func(word string) bool { return !n.Has(word) }
 	for u := range strayWords(page, isUnknown) {
 		if !u.isDistinctive() || all.between(u.Line, u.Line).has(u.Text) {
@@ -166,7 +168,7 @@ func (e *examiner) examine(u *unknown) {
 		u.meant = e.placesOf(meant)[0].cite()
 	case claim.Placeholder(u.word), e.endsSeries(u.word):
 		u.excuse = claim.StandIn
-	case e.manual.importsElsewhere(u.word), e.anyUse(u, isForeign):
+	case e.manual.importsElsewhere(u.word), e.anyUse(u, isForeign), e.anyUse(u, e.isCompared):
 		u.excuse = claim.OtherPackage
 	case e.hasAccessor(u):
 		u.excuse = otherForm
@@ -187,6 +189,22 @@ func (e *examiner) examine(u *unknown) {
 	if u.similar != nil && e.installsAnother() {
 		u.similar, u.excuse = nil, claim.OtherPackage
 	}
+}
+
+// comparison matches a sentence that likens something to a name in another project, and captures that name.
+var comparison = pattern.Lazy(`(?:(?:[Ss]imilar|[Aa]nalogous|[Ee]quivalent|[Aa]kin) (?:to|of)|\b(?:[Uu]nl|[Ll])ike)\s+(?:the\s+)?` +
+	"`+@?([\\w.]+)(?:\\(\\))?`+" + `\s+(?:\w+\s+)?(?:in|from|of)\s+[A-Z][a-z]`)
+
+// isCompared reports whether the text gives the word as another project's counterpart of something.
+func (e *examiner) isCompared(u use) bool {
+	doc := e.page.Document()
+	at := doc.At(u.Line)
+	if u.example || at < 0 {
+		return false
+	}
+	return slices.ContainsFunc(comparison().FindAllStringSubmatch(doc.Blocks[at].Text, -1), func(match []string) bool {
+		return strings.HasSuffix(match[1], u.Text)
+	})
 }
 
 // endsSeries reports whether the word stands for the last of several, as argN does after arg1.
