@@ -109,6 +109,24 @@ func (j *judge) codeSpells(text string) bool {
 	})
 }
 
+// mayMakeAtRunTime reports whether a module's own file has the name as the quoted key of a table, from which
+// a helper may make the member. A string in a list, such as __all__, may as well be left over from a removal.
+func (j *judge) mayMakeAtRunTime(module *symbol, name string) bool {
+	f := j.page.Index.File(module.Path)
+	if f == nil || j.isCompiled() {
+		return false
+	}
+	for line := range bytes.Lines(f.LinesWith(name)) {
+		list := tokens.Of(f.Language, line)
+		for i := range list.Tokens {
+			if list.IsString(i) && list.Unquote(i) == name && list.Is(i+1, ":") && (i == 0 || list.Is(i-1, "{", ",")) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 // awaitsPlugins reports whether an inner package has no modules. It is a folder so that others can install theirs.
 func (j *judge) awaitsPlugins(pkg *symbol) bool {
 	if pkg.Kind != decl.Module || path.Base(pkg.Path) != "__init__.py" || !strings.Contains(pkg.Import, ".") {

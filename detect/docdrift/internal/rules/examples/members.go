@@ -147,6 +147,9 @@ func (j *judge) absentMember(kind checked.Kind, owner value, closed bool, name u
 	case isModule && j.pluginMayAdd(holder, name.Text), !isModule && j.usesPluginNamed(name.Text), j.pluginOffers(kind, name.Text):
 		j.rule(kind, name, claim.Abstain(claim.OtherPackage), owner.guess)
 		return
+	case isModule && j.mayMakeAtRunTime(holder, name.Text):
+		j.rule(kind, name, claim.Abstain(claim.OpenOwner), owner.guess)
+		return
 	case isModule && owner.carried && !j.isCompiled() && j.mayMeanAnother(holder, name.Text):
 		j.rule(checked.Guessed, name, claim.Abstain(claim.UnknownOwner), nil)
 		return

@@ -196,7 +196,10 @@ func (v *visit) label(name string) claim.Ruling {
 // isOwnLabel reports whether a label that no page defines was meant for this manual
 // rather than another: it is much like one of its labels, or is the name of one of its pages.
 func (v *visit) isOwnLabel(name, meant string, likeness claim.Likeness) bool {
-	if likeness == claim.Typo || likeness == claim.Related && min(len(claim.Words(meant)), len(claim.Words(name))) > 1 {
+	// One manual keeps to one way of joining words, so a label that joins them otherwise is only on the same subject.
+	isJoinedAlike := strings.Contains(name, "_") == strings.Contains(meant, "_")
+	isRelated := likeness == claim.Related && isJoinedAlike && min(len(claim.Words(meant)), len(claim.Words(name))) > 1
+	if likeness == claim.Typo || isRelated {
 		return true
 	}
 	isPage := func(other string) bool {

@@ -67,7 +67,9 @@ func (s *scope) enter(module *lang.Symbol, dotted string) {
 		if len(inner) == 0 {
 			return
 		}
-		s.owners = slices.Insert(s.owners, 0, inner[0])
+		// In Java a method may be named like a nested class, and only the class has members.
+		first := max(0, slices.IndexFunc(inner, func(m *lang.Symbol) bool { return m.Kind == decl.Type }))
+		s.owners = slices.Insert(s.owners, 0, inner[first])
 	}
 }
 
