@@ -108,7 +108,7 @@ func readModels(x *index.Index) *models {
 			m.isTable = true
 		}
 		if mayDeclareModel(f) {
-			found = append(found, typesIn(f, languages.Declarations(f))...)
+			found = append(found, typesIn(f, withTypes(languages.Declarations(f)))...)
 		}
 		return found
 	})
@@ -192,6 +192,17 @@ func typesIn(f *index.File, decls []decl.Decl) []*model {
 		found = append(found, typesIn(f, d.Members)...)
 	}
 	return found
+}
+
+// withTypes copies the declarations that are or may hold a type, as a model would keep the whole list in memory.
+func withTypes(decls []decl.Decl) []decl.Decl {
+	var kept []decl.Decl
+	for i := range decls {
+		if d := &decls[i]; d.Kind == decl.Type || len(d.Members) > 0 {
+			kept = append(kept, *d)
+		}
+	}
+	return slices.Clone(kept)
 }
 
 // fill lists a model's settings.
