@@ -4,7 +4,8 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
-	"fmt"
+	"strconv"
+	"strings"
 )
 
 // Seed is a candidate finding.
@@ -108,16 +109,16 @@ type Location struct {
 }
 
 // String returns "path:line".
-func (l Location) String() string { return fmt.Sprintf("%s:%d", l.Path, l.StartLine) }
+func (l Location) String() string { return l.Path + ":" + strconv.Itoa(l.StartLine) }
 
 // Compare orders locations by path and then by position.
 func (l Location) Compare(m Location) int {
-	return cmp.Or(cmp.Compare(l.Path, m.Path), cmp.Compare(l.StartLine, m.StartLine), cmp.Compare(l.EndLine, m.EndLine))
+	return cmp.Or(strings.Compare(l.Path, m.Path), cmp.Compare(l.StartLine, m.StartLine), cmp.Compare(l.EndLine, m.EndLine))
 }
 
 // Digest returns a short, stable hash of its parts, in hexadecimal.
 func Digest(parts ...string) string {
-	var joined []byte
+	joined := make([]byte, 0, 256) // most fit, and then stay on the stack
 	for _, part := range parts {
 		joined = append(append(joined, part...), 0)
 	}

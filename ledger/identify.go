@@ -28,9 +28,10 @@ const (
 func (l *Ledger) Identify(family string, seeds []detect.Seed, inScope func(*Entry) bool) []Finding {
 	m := l.match(family, seeds, inScope)
 	findings := make([]Finding, len(seeds))
-	ids := idMaker{family: family, ledger: l, next: map[string]int{}}
+	ids := idMaker{family: family, ledger: l, next: make(map[string]int, len(seeds))}
 	for i, s := range m.seeds {
-		f := Finding{Family: family, Seed: s.Seed, Locations: s.Locations, Metrics: s.Metrics}
+		f := &findings[i]
+		f.Family, f.Seed, f.Locations, f.Metrics = family, s.Seed, s.Locations, s.Metrics
 		if e := s.entry; e != nil {
 			f.ID, f.Ruling, f.known = e.ID, e.Ruling, e.Ruling
 			if e.covers(s.Seed) {
@@ -41,7 +42,6 @@ func (l *Ledger) Identify(family string, seeds []detect.Seed, inScope func(*Entr
 		} else {
 			f.ID = ids.fresh(s.key)
 		}
-		findings[i] = f
 	}
 	for i, e := range m.splitVersion1() {
 		findings[i].Status, findings[i].splitFrom = Accepted, e

@@ -62,6 +62,9 @@ func version1Complexity(summary string, score int) map[string]int {
 // pairVersion1 gives the entries that have no sketch a last chance, among the seeds
 // that stand in the same file or under the same name.
 func (m *matcher) pairVersion1() {
+	if len(m.free) == 0 {
+		return
+	}
 	nearby := map[Place][]int{}
 	for i := range m.seeds {
 		if s := &m.seeds[i]; s.entry == nil && s.Review != detect.ModelOnly {

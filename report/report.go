@@ -209,10 +209,14 @@ func (r *Report) split() (pending, rest []ledger.Finding) {
 
 // withoutAccurate leaves out the passages against which neither rules nor a model had anything.
 func withoutAccurate(findings []ledger.Finding) []ledger.Finding {
-	return slices.DeleteFunc(slices.Clone(findings), func(f ledger.Finding) bool {
+	isAccurate := func(f ledger.Finding) bool {
 		wasDebatable := f.Seed == nil || f.Seed.Review == detect.Debatable
 		return f.Status == ledger.Suppressed && f.JudgedBy == "model" && f.Reason == "" && !wasDebatable
-	})
+	}
+	if !slices.ContainsFunc(findings, isAccurate) {
+		return findings
+	}
+	return slices.DeleteFunc(slices.Clone(findings), isAccurate)
 }
 
 // pending returns the open actionable findings.

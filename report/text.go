@@ -36,14 +36,23 @@ func (t terminal) paint(style, text string) string {
 	return "\x1b[" + style + "m" + text + "\x1b[0m"
 }
 
-func (t terminal) line(style, text string) { fmt.Fprintln(t, t.paint(style, text)) }
+// print writes a line. An error stays in the writer until it is flushed.
+func (t terminal) print(parts ...string) {
+	for _, part := range parts {
+		_, _ = t.WriteString(part)
+	}
+	_ = t.WriteByte('\n')
+}
+
+func (t terminal) line(style, text string) { t.print(t.paint(style, text)) }
 
 func (t terminal) detail(label, style, text string) {
-	fmt.Fprintln(t, " ", t.paint(faint, label), t.paint(style, text))
+	t.print("  ", t.paint(faint, label), " ", t.paint(style, text))
 }
 
 func writeText(w io.Writer, r *Report) error {
-	t := terminal{bufio.NewWriter(w), r.Color}
+	const bufferBytes = 64 << 10 // a large repository's report has megabytes
+	t := terminal{bufio.NewWriterSize(w, bufferBytes), r.Color}
 	if r.DryRun {
 		for _, seed := range r.Model.Plan {
 			t.line("", fmt.Sprintf("%s: about %d tokens: %s [%s]", seed.Location, seed.Tokens, seed.Location.Symbol, seed.ID))
@@ -76,8 +85,9 @@ func (t terminal) others(r *Report, rest []ledger.Finding) {
 		unnamed = max(0, len(resolved)-briefLines)
 		rest, resolved, skipped = nil, resolved[:len(resolved)-unnamed], skipped[:min(len(skipped), briefLines)]
 	}
-	for _, f := range rest {
-		t.line(faint, fmt.Sprintf("%s: %s %s: %s [%s]", f.Locations[0], f.Status, f.Category, f.Summary, f.ID))
+	for i := range rest {
+		f := &rest[i]
+		t.line(faint, f.Locations[0].String()+": "+string(f.Status)+" "+f.Category+": "+f.Summary+" ["+f.ID+"]")
 	}
 	for _, e := range resolved {
 		t.line(green, entryLine(e))

@@ -47,13 +47,18 @@ func (s *survey) areEntryPoints(a, b match.Span) bool {
 }
 
 // groupOf names the files of f's kind in its folder, as in modules/*.rs.
-func groupOf(f *index.File) string { return path.Dir(f.Path) + "/*" + path.Ext(f.Path) }
+func groupOf(f *index.File) fileGroup {
+	folder, name := path.Split(f.Path)
+	return fileGroup{folder, path.Ext(name)}
+}
+
+type fileGroup struct{ folder, extension string }
 
 // definers counts, for each group and when first asked, the files that define each function.
-type definers map[string]func() map[uint32]int
+type definers map[fileGroup]func() map[uint32]int
 
 func (k facts) definersIn(files []*index.File) definers {
-	groups := map[string][]*index.File{}
+	groups := map[fileGroup][]*index.File{}
 	for _, f := range files {
 		group := groupOf(f)
 		groups[group] = append(groups[group], f)

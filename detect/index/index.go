@@ -8,6 +8,7 @@ import (
 	"context"
 	"path"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -53,7 +54,7 @@ func Open(ctx context.Context, root string, src Source, opts Options) (*Index, e
 	if err != nil {
 		return nil, err
 	}
-	slices.SortFunc(entries, func(a, b Entry) int { return cmp.Compare(a.Path, b.Path) })
+	slices.SortFunc(entries, func(a, b Entry) int { return strings.Compare(a.Path, b.Path) })
 	entries = slices.CompactFunc(entries, func(a, b Entry) bool { return a.Path == b.Path })
 
 	live, isLive := src.(liveSource)

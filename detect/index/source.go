@@ -6,7 +6,6 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
 	"strings"
 
@@ -65,8 +64,13 @@ func (dir folder) list(parent string) (l listing) {
 	if err != nil {
 		return listing{files: []Entry{{Path: parent, Opaque: true}}, err: err}
 	}
+	prefix := parent + "/"
+	if parent == "." {
+		prefix = ""
+	}
+	l.files = make([]Entry, 0, len(children))
 	for _, child := range children {
-		if name := path.Join(parent, child.Name()); !child.IsDir() {
+		if name := prefix + child.Name(); !child.IsDir() {
 			l.files = append(l.files, Entry{Path: name, Opaque: !child.Type().IsRegular(), Link: child.Type()&fs.ModeSymlink != 0})
 		} else if !isToolFolder(child.Name()) && !strings.HasSuffix("/"+name, "/.audit/reports") {
 			l.folders = append(l.folders, name)

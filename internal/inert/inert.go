@@ -17,6 +17,9 @@ func Line(text string) string {
 	if strings.HasPrefix(strings.TrimSpace(line), "::") {
 		line = strings.Replace(line, "::", `\::`, 1)
 	}
+	if !strings.Contains(line, "##") {
+		return line
+	}
 	return strings.ReplaceAll(strings.ReplaceAll(line, "##[", `##\[`), "##vso[", `##vso\[`)
 }
 
@@ -30,7 +33,8 @@ func spell(text string) string {
 	}
 	var out strings.Builder
 	out.Grow(len(text))
-	for _, r := range text {
+	out.WriteString(text[:plain])
+	for _, r := range text[plain:] {
 		switch {
 		case ' ' <= r && r <= '~':
 			out.WriteByte(byte(r))

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -205,6 +206,12 @@ func (a *audit) detect(ctx context.Context, family detect.Family, t tree, change
 	result, err := family.Detect(ctx, &in)
 	if err != nil {
 		return outcome{}, fmt.Errorf("%s: %w", family.Name, err)
+	}
+	// The next steps keep only one core busy, so the others look for what applyIgnores will ask.
+	var ahead sync.WaitGroup
+	defer ahead.Wait()
+	if !a.req.comparing() {
+		ahead.Go(func() { _, _ = directivesIn(ctx, t.index, result.Examined) })
 	}
 	slices.SortStableFunc(result.Seeds, func(x, y detect.Seed) int {
 		if order := x.Locations[0].Compare(y.Locations[0]); order != 0 {

@@ -53,12 +53,9 @@ func Find(lines Lines, first, last int, c Concern) string {
 			return strings.TrimSpace(line[max(0, strings.IndexAny(line, "/#@")):])
 		}
 	}
-	head := lines(1, headLines)
-	if !wholeFile().MatchLine(head) {
-		return ""
-	}
-	for line := range strings.Lines(head) {
-		if wholeFile().MatchString(line) && waives(line, c) {
+	for line := range strings.Lines(lines(1, headLines)) {
+		mayCoverFile := line[0] == '#' || strings.HasPrefix(line, "/*")
+		if mayCoverFile && wholeFile().MatchString(line) && waives(line, c) {
 			return strings.TrimSpace(line)
 		}
 	}

@@ -2,7 +2,10 @@ package match
 
 import (
 	"cmp"
+	"context"
 	"slices"
+
+	"audit/internal/parallel"
 )
 
 const (
@@ -51,19 +54,12 @@ func components(pairs []pair) [][]link {
 
 func number(pairs []pair) (links []link, count int) {
 	const reach = 16
-	type end struct {
-		Span
-		id *int32
-	}
 	links = make([]link, len(pairs))
-	ends := make([]end, 0, 2*len(pairs))
 	for i, p := range pairs {
 		links[i].pair = p
-		ends = append(ends, end{p.a, &links[i].from}, end{p.b, &links[i].to})
 	}
-	slices.SortFunc(ends, func(a, b end) int { return a.Compare(b.Span) })
-	var distinct []Span
-	for _, e := range ends {
+	distinct := make([]Span, 0, len(pairs))
+	for _, e := range sortedEnds(links) {
 		id := len(distinct) - 1
 		for id >= 0 && id >= len(distinct)-reach && !coincide(distinct[id], e.Span) {
 			id--
@@ -74,6 +70,41 @@ func number(pairs []pair) (links []link, count int) {
 		*e.id = int32(id)
 	}
 	return links, len(distinct)
+}
+
+// end is one span of a link, and the place for its number.
+type end struct {
+	Span
+	id *int32
+}
+
+// sortedEnds deals the ends out by source, and then sorts those of each source on all cores.
+func sortedEnds(links []link) []end {
+	var last int32
+	for i := range links {
+		last = max(last, links[i].a.Source, links[i].b.Source)
+	}
+	counts := make([]int, last+1)
+	for i := range links {
+		counts[links[i].a.Source]++
+		counts[links[i].b.Source]++
+	}
+	ends, bySource := make([]end, 2*len(links)), make([][]end, len(counts))
+	start := 0
+	for source, count := range counts {
+		bySource[source] = ends[start:start]
+		start += count
+	}
+	for i := range links {
+		l := &links[i]
+		bySource[l.a.Source] = append(bySource[l.a.Source], end{l.a, &l.from})
+		bySource[l.b.Source] = append(bySource[l.b.Source], end{l.b, &l.to})
+	}
+	// The work is too short to be worth interrupting.
+	_ = parallel.Range(context.Background(), len(bySource), func(source int) {
+		slices.SortFunc(bySource[source], func(a, b end) int { return a.Compare(b.Span) })
+	})
+	return ends
 }
 
 func coincide(s, t Span) bool {
