@@ -17,18 +17,30 @@ var Gathered = &detect.Reason{
 	Doc:  "Most pages in the folder are copies of pages that stand beside the code, so a script writes them.",
 }
 
-// frontPages lists, by the name of its folder, each page that is that folder's index or README.
-type frontPages map[string][]*index.File
+// frontPages knows the pages that are a folder's index or README, and those that are named after such a folder.
+type frontPages struct {
+	byName map[string][]*index.File // by their folder's name
+	paired map[string][]*index.File // by folder, its pages that have such a name
+	pages  map[string]int           // by folder, how many it has
+}
 
 func readFrontPages(repo *claim.Repository) frontPages {
-	pages := frontPages{}
-	for _, f := range repo.Index.Files() {
-		if stem := strings.ToLower(stemOf(f.Path)); f.Language.IsDocument() && (stem == "index" || stem == "readme") {
+	fronts := frontPages{map[string][]*index.File{}, map[string][]*index.File{}, map[string]int{}}
+	documents := slices.DeleteFunc(slices.Clone(repo.Index.Files()), func(f *index.File) bool { return !f.Language.IsDocument() })
+	for _, f := range documents {
+		if stem := strings.ToLower(stemOf(f.Path)); stem == "index" || stem == "readme" {
 			folder := path.Base(path.Dir(f.Path))
-			pages[folder] = append(pages[folder], f)
+			fronts.byName[folder] = append(fronts.byName[folder], f)
 		}
 	}
-	return pages
+	for _, f := range documents {
+		dir := path.Dir(f.Path)
+		fronts.pages[dir]++
+		if len(fronts.byName[stemOf(f.Path)]) > 0 {
+			fronts.paired[dir] = append(fronts.paired[dir], f)
+		}
+	}
+	return fronts
 }
 
 func stemOf(name string) string { return strings.TrimSuffix(path.Base(name), path.Ext(name)) }
@@ -37,12 +49,10 @@ func stemOf(name string) string { return strings.TrimSuffix(path.Base(name), pat
 // It goes by the folder, since the page's own original may be gone.
 func isGathered(page *claim.Page) bool {
 	const sampled = 5
-	originals, dir := claim.Shared(page.Repository, readFrontPages), path.Dir(page.Path)
-	siblings := slices.DeleteFunc(slices.Clone(page.Index.Under(dir)), func(f *index.File) bool {
-		return !f.Language.IsDocument() || path.Dir(f.Path) != dir
-	})
-	paired := slices.DeleteFunc(slices.Clone(siblings), func(f *index.File) bool { return len(originals[stemOf(f.Path)]) == 0 })
-	if len(paired) < sampled || 2*len(paired) <= len(siblings) {
+	fronts := claim.Shared(page.Repository, readFrontPages)
+	originals, dir := fronts.byName, path.Dir(page.Path)
+	paired := fronts.paired[dir]
+	if len(paired) < sampled || 2*len(paired) <= fronts.pages[dir] {
 		return false
 	}
 	copies := 0

@@ -67,6 +67,8 @@ func (r *reader) signatureDefaults() []statement {
 // listedDefaults reads the entries whose group has an owner.
 func (r *reader) listedDefaults() []statement {
 	var all []statement
+	var tallied *group // the entries of a group come together
+	var agree, differ int
 	for _, l := range readListed(r.page) {
 		if l.value.Text == "" {
 			continue
@@ -78,7 +80,10 @@ func (r *reader) listedDefaults() []statement {
 		if len(options) == 0 {
 			continue
 		}
-		agree, differ := l.group.tally()
+		if l.group != tallied {
+			tallied = l.group
+			agree, differ = tallied.tally()
+		}
 		// Words such as host and port fit many an owner, but seldom with the same values.
 		isBorneOut := agree >= differ || differ == 1 && isCompound(l.name)
 		if !l.group.named && (l.group.votes < landslide && r.fitsAnother(l.entry, options) || !isBorneOut) {
