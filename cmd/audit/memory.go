@@ -14,8 +14,8 @@ const (
 	firstPercent    = 3200      // of the 4 MB with which Go reckons before it has collected
 	mostPercent     = 800       // by which the heap may grow after that
 	leastHeadroom   = 32 << 20  // bytes by which a small heap may grow
-	doublesUpTo     = 320 << 20 // bytes
-	headroomPercent = 20        // how far a large heap may grow
+	doublesUpTo     = 300 << 20 // bytes
+	headroomPercent = 15        // how far a large heap may grow
 )
 
 // limitHeadroom sets the collector's pace anew after each collection, unless the user has set it.
