@@ -62,7 +62,8 @@ var (
 	mayBeLogName = pattern.Lazy(`(?i)(?:^|/)(?:changes|history|news|releases?|updates|whats-?new)(?:$|[/_.-])`)
 	// A heading such as "1.2.0", "1.3b1", "[v2.1] - 2024-05-01" or "Kettle 3.0.1".
 	releaseHeading = pattern.Lazy(`(?i)^\W*(?:[\w@/-]+[ @])?(?:v\d+\.\d+|\d+\.\d+\.\d+|\d+\.\d+(?:(?:a|b|rc)\d+)?(?:$| *[(\]-])|\d{4}-\d\d-\d\d)`)
-	releaseNumber  = pattern.Lazy(`\bv?\d+\.\d+\.\d+|\b\d{4}-\d\d-\d\d`)
+	// A release or a date in text, or a page that is named for a release.
+	releaseNumber = pattern.Lazy(`\bv?\d+\.\d+\.\d+|/v?\d+\.\d+ |\b\d{4}-\d\d-\d\d`)
 )
 
 // severalReleases is how many make a log, where one or two may be examples.

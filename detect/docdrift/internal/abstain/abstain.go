@@ -36,6 +36,26 @@ func InPassage(claims []claim.Judged) {
 			withdraw(j, doubt(j))
 		}
 	}
+	inHeadings(claims)
+}
+
+// inHeadings withdraws a heading's name if the page says elsewhere that it is gone: the section tells what became of it.
+func inHeadings(claims []claim.Judged) {
+	gone := map[string]bool{}
+	for i := range claims {
+		if j := &claims[i]; j.Reason == SaidGone && j.Fault != nil {
+			gone[j.Fault.Subject] = true
+		}
+	}
+	for i := range claims {
+		j := &claims[i]
+		if j.Outcome != detect.False || !gone[j.Fault.Subject] {
+			continue
+		}
+		if doc := j.Page.Document(); doc.Blocks[max(0, doc.At(j.Line))].Kind == document.Heading {
+			withdraw(j, SaidGone)
+		}
+	}
 }
 
 // withdraw keeps the fault, by which the ledger knows the entry that must not be resolved.

@@ -109,7 +109,7 @@ var (
 	// "instead of `x`", which may set aside a name of ours as well as one that we lack.
 	contrastBefore = pattern.Lazy(`(?i)\b(?:not|never|(?:instead of|rather than|unlike)(?: using)?)(?: (?:the|an?))* $`)
 	// "there is no `x`", "the old `x` option".
-	goneBefore = pattern.Lazy(`(?i)(?:\b(?:no|nor|lacks?|replaces?|replacing|supersedes|renamed?|removed|dropped|deleted|` +
+	goneBefore = pattern.Lazy(`(?i)(?:\b(?:no|nor|lacks?|replaces?|replacing|supersedes|renamed?|removed|removal of|dropped|deleted|` +
 		`(?:not|n['’]t|never|no longer) (?:have|provide|offer|support|expose|export|accept|use|call|need)s?|used to (?:be|have|use)|was|typo|` + former + `)` +
 		`(?: (?:the|an?|any|such|from|called|named|known as|using|support for|need for))*[ :]*|(?:没有|不支持|移除了?|废弃|旧的|原来的) ?)$`)
 	// A sentence that opens by setting itself in another time.
