@@ -40,7 +40,7 @@ func isUnproven(rule string) bool {
 	case "dead-anchor", "dead-file-link", "dead-include", "dead-page-reference",
 		"dead-symbol-reference", "documented-parameter",
 		"example-arguments", "example-import", "example-member", "example-value",
-		"misspelt-name", "qualified-name", "stated-default", "stated-type", "written-signature":
+		"listed-name", "misspelt-name", "qualified-name", "stated-default", "stated-type", "written-signature":
 		return true
 	}
 	return false
