@@ -165,18 +165,19 @@ type inclusions map[*index.File][]*index.File
 func (m *Map) partsOf(page *index.File) (parts []*index.File, complete bool) {
 	complete = true
 	includes := slices.Clone(page.Document().Includes)
-	for _, value := range page.Document().NearHeadings {
-		if value.Kind == document.Attribute && IsPage(value.Text) { // as in <Snippet file="setup.mdx" />
-			includes = append(includes, document.Include{Target: value.Text})
-		}
-	}
 	for _, link := range page.Document().Links {
 		if link.Kind == document.Tag && IsPage(link.Target) && strings.Contains(page.Lines(link.Line, link.Line), "<embed") {
 			includes = append(includes, document.Include{Target: link.Target})
 		}
 	}
+	certain := len(includes) // an attribute may name a page for another purpose
+	for _, value := range page.Document().NearHeadings {
+		if value.Kind == document.Attribute && IsPage(value.Text) { // as in <Snippet file="setup.mdx" />
+			includes = append(includes, document.Include{Target: value.Text})
+		}
+	}
 	parts = m.originalsOf(page)
-	for _, inc := range includes {
+	for i, inc := range includes {
 		if inc.Code || inc.Syntax == "@" {
 			continue
 		}
@@ -185,7 +186,7 @@ func (m *Map) partsOf(page *index.File) (parts []*index.File, complete bool) {
 		}
 		switch part := m.locateIncluded(page, inc).File; {
 		case part == nil || part.Opaque() || !part.Language.IsDocument():
-			complete = complete && (inc.Syntax == "" || inc.Syntax == "liquid")
+			complete = complete && (i >= certain || inc.Syntax == "liquid")
 		case part != page:
 			parts = append(parts, part)
 		}
