@@ -8,6 +8,8 @@ import (
 	"audit/detect/docdrift/internal/claim"
 	"audit/detect/index"
 	"audit/detect/internal/source"
+	"audit/internal/lang/languages"
+	"audit/internal/pattern"
 	"audit/internal/syntax"
 	"audit/internal/syntax/decl"
 )
@@ -47,6 +49,10 @@ func judgeListed(page *claim.Page, l listed) claim.Ruling {
 		return claim.NotOne()
 	case o.hasMembers() && len(o.member("__"+l.name+"__")) > 0:
 		return claim.NotOne() // a built-in function, such as len, that the type supports
+	case r.labelsTest(l):
+		return claim.NotOne()
+	case r.hasUnexported(o, l.name):
+		return claim.Abstain(claim.StillSpelled)
 	case claim.Placeholder(l.name):
 		return claim.Abstain(claim.StandIn)
 	case !isOpen && misspelt && sameStyle(l.name, meant) && r.surface().byName[l.name] == nil &&
@@ -81,6 +87,37 @@ func judgeListed(page *claim.Page, l listed) claim.Ruling {
 		fault.Proof = []claim.Proof{claim.Declares(replacement.of.Symbol)}
 	}
 	return claim.False(fault).Guessing(g.guess())
+}
+
+// benchmarkResult is a figure as a benchmark prints it.
+var benchmarkResult = pattern.Lazy(`\d ?(?:[nµμm]s|B|allocs)/(?:op|iter)\b`)
+
+// labelsTest reports whether the entry names a benchmark or a test of one of the owner's members, as ParseEmpty does of Parse.
+func (r *reader) labelsTest(l listed) bool {
+	o := l.group.owners[0]
+	extends := func(e entry) bool { return strings.HasPrefix(l.name, e.name) && o.declares(e.name) }
+	if !slices.ContainsFunc(l.group.entries, extends) || r.changeTook(o.symbol, l.name) {
+		return false
+	}
+	if benchmarkResult().MatchString(r.page.File.Lines(l.line, l.line)) {
+		return true
+	}
+	code := source.Of(r.index)
+	return code.InCode("Benchmark"+l.name) || code.InCode("Test"+l.name)
+}
+
+// hasUnexported reports whether a Go type has a method or field of the name, which its list of members leaves out.
+func (r *reader) hasUnexported(o owner, name string) bool {
+	if o.Language != syntax.Go || o.Kind != decl.Type || isExported(name) {
+		return false
+	}
+	isNamed := func(d decl.Decl) bool { return d.Name == name }
+	declares := func(d decl.Decl) bool {
+		return d.Receiver == o.Name && isNamed(d) || d.Name == o.Name && slices.ContainsFunc(d.Members, isNamed)
+	}
+	return slices.ContainsFunc(r.filesWith(name), func(f *index.File) bool {
+		return path.Dir(f.Path) == path.Dir(o.Path) && slices.ContainsFunc(languages.Declarations(f), declares)
+	})
 }
 
 // mayBeComposed reports whether the name is that of a variable which the code may build from a prefix and an option.
