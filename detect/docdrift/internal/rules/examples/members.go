@@ -147,7 +147,7 @@ func (j *judge) absentMember(kind checked.Kind, owner value, closed bool, name u
 	case isModule && j.pluginMayAdd(holder, name.Text), !isModule && j.usesPluginNamed(name.Text), j.pluginOffers(kind, name.Text):
 		j.rule(kind, name, claim.Abstain(claim.OtherPackage), owner.guess)
 		return
-	case isModule && j.mayMakeAtRunTime(holder, name.Text):
+	case isModule && j.mayMakeAtRunTime(holder, name.Text), isModule && kind == checked.Member && j.defaultHas(holder, name.Text):
 		j.rule(kind, name, claim.Abstain(claim.OpenOwner), owner.guess)
 		return
 	case isModule && owner.carried && !j.isCompiled() && j.mayMeanAnother(holder, name.Text):
@@ -165,6 +165,15 @@ func (j *judge) absentMember(kind checked.Kind, owner value, closed bool, name u
 		return members
 	}
 	j.absent(missing, name)
+}
+
+// defaultHas reports whether a script's default export has the member. Many loaders give that export for the module.
+func (j *judge) defaultHas(module *symbol, name string) bool {
+	if !j.syntax.IsScript() {
+		return false
+	}
+	found, _ := j.find(j.defaultOf(module), name)
+	return len(found.symbols) > 0 && !j.changeAltered(name)
 }
 
 // absence is an owner in which a name was not found.
