@@ -166,7 +166,7 @@ func (e *examiner) examine(u *unknown) {
 	switch meant := e.mistypedName(u.word); {
 	case meant != "":
 		u.meant = e.placesOf(meant)[0].cite()
-	case claim.Placeholder(u.word), e.endsSeries(u.word):
+	case claim.Placeholder(u.word), placeholderPart().MatchString(u.word), e.endsSeries(u.word):
 		u.excuse = claim.StandIn
 	case e.manual.importsElsewhere(u.word), e.anyUse(u, isForeign), e.anyUse(u, e.isCompared):
 		u.excuse = claim.OtherPackage
@@ -190,6 +190,9 @@ func (e *examiner) examine(u *unknown) {
 		u.similar, u.excuse = nil, claim.OtherPackage
 	}
 }
+
+// placeholderPart matches a name in lower case with one part in capitals for the reader to fill in, as in create_TYPE_field.
+var placeholderPart = pattern.Lazy(`^(?:[a-z]+_)+[A-Z]{3,}(?:_[a-z]+)*$`)
 
 // comparison matches a sentence that likens something to a name in another project, and captures that name.
 var comparison = pattern.Lazy(`(?:(?:[Ss]imilar|[Aa]nalogous|[Ee]quivalent|[Aa]kin) (?:to|of)|\b(?:[Uu]nl|[Ll])ike)\s+(?:the\s+)?` +
