@@ -105,6 +105,9 @@ func misspeltKey(page *claim.Page, k configKey) (claim.Fault, bool) {
 	if _, garbled := product.Garbled(page, k.Text, []string{meant}); !garbled && !differsInEnding(k.Text, meant) {
 		return claim.Fault{}, false
 	}
+	if differsInEnding(k.Text, meant) && !isCompound(k.Text) && modelsOf(page.Index).isFreeForm(k.parent()) {
+		return claim.Fault{}, false // among the reader's own values, servers is as good a word as server
+	}
 	siblings := k.siblings()
 	ours := slices.DeleteFunc(slices.Clone(siblings), func(name string) bool { return isStranger(page, name) })
 	if slices.Contains(siblings, meant) || !most(len(ours), len(siblings)) {

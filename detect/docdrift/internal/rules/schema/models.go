@@ -92,6 +92,7 @@ type models struct {
 var (
 	configName = pattern.Lazy(`(?:Config|Configuration|Settings|Options)$`)
 	typeName   = pattern.Lazy(`(?:(\w+)(?:\.|::))?([A-Za-z_]\w*)`) // with its package or module
+	anyType    = pattern.Lazy(`\b(?:[aA]ny|unknown)\b|interface ?\{\}`)
 	mapType    = pattern.Lazy(`\bmap\[|(?:Map|Record)<|\b(?:[dD]ict|Mapping)\[|\[\w+: string\]`)
 )
 
@@ -320,6 +321,14 @@ func (all *models) resolve(typ string, from *index.File) *model {
 func (m *model) isIn(name string) bool {
 	dir, file := path.Split(m.file.Path)
 	return path.Base(dir) == name || strings.TrimSuffix(file, path.Ext(file)) == name
+}
+
+// isFreeForm reports whether a setting of this key takes values of any type.
+func (all *models) isFreeForm(key string) bool {
+	return slices.ContainsFunc(all.byKey[product.Fold(key)], func(m *model) bool {
+		s := m.lookup(key)
+		return s != nil && anyType().MatchString(s.field.Type)
+	})
 }
 
 // valueOf returns the model of a setting's value, or nil. If isMap, that is of the
