@@ -37,6 +37,9 @@ func openings(page *claim.Page) (claims []remark) {
 
 func judgeOpening(page *claim.Page, r remark) claim.Ruling {
 	name := r.Owner.Name()
+	if strings.EqualFold(r.Text, name) {
+		return claim.NotOne() // letter case alone misleads nobody
+	}
 	_, likeness := claim.Nearest(r.Text, []string{name})
 	if likeness == claim.Unlike {
 		// It speaks of something else: a product, or what the declaration serves.
