@@ -63,7 +63,7 @@ func (v *visit) anchor(written document.Link, file *index.File, to target) (stri
 	if !showsRot && (there.Status == site.Expanded || v.mayBeFilledIn(file)) {
 		return siteAnchor.Name, claim.Abstain(generated)
 	}
-	fault.Doubtful = !showsRot && v.sites.IsBuilt(file)
+	fault.Doubtful = !showsRot && len(v.sites.SiteOf(file).Config) > 0 && v.sites.IsBuilt(file)
 	if there.Status == site.Expanded || v.isDoubtful(file, to) {
 		return siteAnchor.Name, v.disprove(fault, guess)
 	}

@@ -228,7 +228,7 @@ func (v *visit) missing(written document.Link, there site.Destination, to target
 		return rule, claim.Abstain(unproven)
 	}
 	// No build supplies source code, and a successor shows rot.
-	fault.Doubtful = fault.New == "" && k != "" && v.sites.IsBuilt(v.File)
+	fault.Doubtful = fault.New == "" && k != "" && len(v.site.Config) > 0 && v.sites.IsBuilt(v.File)
 	fault.New = escape(fault.New)
 	return rule, v.disprove(fault, v.guess(to))
 }
